@@ -1,0 +1,36 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(abspath $(VENV))/bin
+READY := $(VENV)/.installed
+
+.PHONY: demo test lint env generated mutants benchmark
+
+demo: $(READY)
+	$(BIN)/course demo
+
+test: $(READY)
+	$(BIN)/pytest -n 2 --dist loadfile
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+env: $(READY)
+
+# Everything that is committed but made from source/.
+generated: $(READY)
+	$(BIN)/course build
+	$(BIN)/python -m triagestaff.demo.students
+	$(BIN)/nbgrader autograde '*' --student 'sample-*' --force
+
+mutants: $(READY)
+	$(BIN)/python tests/mutants.py
+
+benchmark: $(READY)
+	$(BIN)/python benchmarks/grading.py
+
+$(READY): pyproject.toml constraints.txt
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[test]'
+	touch $@

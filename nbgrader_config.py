@@ -1,0 +1,56 @@
+"""nbgrader's settings for this course. They hold in whichever directory a command starts."""
+
+import os
+import sysconfig
+from pathlib import Path
+
+c = get_config()  # noqa: F821
+root = Path(__file__).resolve().parent
+
+# nbgrader runs `alembic` by name to make a gradebook, even if this environment is not activated.
+scripts = sysconfig.get_path("scripts")
+if scripts not in os.environ.get("PATH", "").split(os.pathsep):
+    os.environ["PATH"] = scripts + os.pathsep + os.environ.get("PATH", "")
+
+c.CourseDirectory.root = str(root)
+c.CourseDirectory.course_id = "triage"
+c.CourseDirectory.solution_directory = "solutions"
+# Every other file beside a notebook goes into its release or feedback. First come the defaults.
+c.CourseDirectory.ignore = [".ipynb_checkpoints", "*.pyc", "__pycache__", "feedback"]
+c.CourseDirectory.ignore += ["mistakes.py", "grading-result.json"]
+
+c.GenerateAssignment.preprocessors = [
+    "triagestaff.building.bundle.BundleLab",  # first, so that its failure changes no gradebook
+    "nbgrader.preprocessors.IncludeHeaderFooter",
+    "nbgrader.preprocessors.InstantiateTests",
+    "nbgrader.preprocessors.LockCells",
+    "nbgrader.preprocessors.ClearMarkScheme",  # before SaveCells, or feedback would restore it
+    "nbgrader.preprocessors.ClearSolutions",
+    "nbgrader.preprocessors.ClearOutput",
+    "nbgrader.preprocessors.CheckCellMetadata",
+    "nbgrader.preprocessors.ComputeChecksums",
+    "nbgrader.preprocessors.SaveCells",
+    "nbgrader.preprocessors.ClearHiddenTests",
+    "nbgrader.preprocessors.ComputeChecksums",
+    "nbgrader.preprocessors.CheckCellMetadata",
+]
+# Mark schemes stand in the written answers' cells, which are not task cells.
+c.ClearMarkScheme.enforce_metadata = False
+
+# Tests run in a judge, apart from the student's confined code. docs/grading.md lists the
+# limits, which can be changed here, as in: c.Limits.cpu_seconds = 120
+c.Autograde.exporter_class = "triagestaff.grading.autograde.TwoProcessGrading"
+
+# Feedback leads with the marks, works offline, and shows no hidden test.
+c.GenerateFeedback.exporter_class = "triagestaff.feedback.page.FeedbackPage"
+c.GenerateFeedback.preprocessors = []
+# Formgrader would otherwise run whatever HTML a student wrote or displayed.
+c.HTMLExporter.preprocessors = ["triagestaff.feedback.formgrader.MakeInert"]
+
+# For `nbgrader validate`: a right KNN written with Python loops can need more than the default 30 seconds.
+c.Execute.timeout = 120
+# Solutions are committed, and should change only when their contents do.
+c.Execute.record_timing = False
+c.Execute.coalesce_streams = True
+# `nbgrader validate` cuts longer lines, and a check's message is worth reading whole.
+c.Validator.width = 240

@@ -1,0 +1,235 @@
+"""Wrong answers that students really write. Each docstring is what the student is told."""
+
+import numpy as np
+from sklearn.model_selection import train_test_split
+
+from triagelab import FEATURES, draw_patients, load_patients
+
+
+def early_warning_score__bounds_go_up(patients):
+    """A value exactly on a bound gets the points of the band above it. Look again at which band an
+    upper bound belongs to.
+    """
+    return (
+        np.take([3, 1, 0, 2, 3], np.digitize(patients.resp_rate, [8, 11, 20, 24]))
+        + np.take([3, 2, 1, 0], np.digitize(patients.spo2, [91, 93, 95]))
+        + np.take([3, 2, 1, 0, 3], np.digitize(patients.systolic_bp, [90, 100, 110, 219]))
+        + np.take([3, 1, 0, 1, 2, 3], np.digitize(patients.heart_rate, [40, 50, 90, 110, 130]))
+        + np.take([3, 1, 0, 1, 2], np.digitize(patients.temperature, [35, 36, 38, 39]))
+        + 3 * (patients.consciousness > 0)
+    )
+
+
+def early_warning_score__consciousness_as_points(patients):
+    """The consciousness code is added as if it were the points. Read the last row of the table
+    again.
+    """
+    return (
+        np.take([3, 1, 0, 2, 3], np.searchsorted([8, 11, 20, 24], patients.resp_rate))
+        + np.take([3, 2, 1, 0], np.searchsorted([91, 93, 95], patients.spo2))
+        + np.take([3, 2, 1, 0, 3], np.searchsorted([90, 100, 110, 219], patients.systolic_bp))
+        + np.take([3, 1, 0, 1, 2, 3], np.searchsorted([40, 50, 90, 110, 130], patients.heart_rate))
+        + np.take([3, 1, 0, 1, 2], np.searchsorted([35, 36, 38, 39], patients.temperature))
+        + patients.consciousness
+    )
+
+
+def early_warning_score__consciousness_forgotten(patients):
+    """Patients who are not alert earn nothing for it. The table has six signs: count yours."""
+    return (
+        np.take([3, 1, 0, 2, 3], np.searchsorted([8, 11, 20, 24], patients.resp_rate))
+        + np.take([3, 2, 1, 0], np.searchsorted([91, 93, 95], patients.spo2))
+        + np.take([3, 2, 1, 0, 3], np.searchsorted([90, 100, 110, 219], patients.systolic_bp))
+        + np.take([3, 1, 0, 1, 2, 3], np.searchsorted([40, 50, 90, 110, 130], patients.heart_rate))
+        + np.take([3, 1, 0, 1, 2], np.searchsorted([35, 36, 38, 39], patients.temperature))
+    )
+
+
+def early_warning_score__worst_sign_only(patients):
+    """You return the points of the worst sign. Several abnormal signs should count for more than
+    one.
+    """
+    return np.max(
+        [
+            np.take([3, 1, 0, 2, 3], np.searchsorted([8, 11, 20, 24], patients.resp_rate)),
+            np.take([3, 2, 1, 0], np.searchsorted([91, 93, 95], patients.spo2)),
+            np.take([3, 2, 1, 0, 3], np.searchsorted([90, 100, 110, 219], patients.systolic_bp)),
+            np.take(
+                [3, 1, 0, 1, 2, 3], np.searchsorted([40, 50, 90, 110, 130], patients.heart_rate)
+            ),
+            np.take([3, 1, 0, 1, 2], np.searchsorted([35, 36, 38, 39], patients.temperature)),
+            3 * (patients.consciousness > 0),
+        ],
+        axis=0,
+    )
+
+
+def early_warning_score__temperature_cut_to_whole(patients):
+    """The temperature loses its decimal before it is scored, so 38.1 counts as 38. Look for a
+    conversion to integers.
+    """
+    patients = patients.astype(int)
+    return (
+        np.take([3, 1, 0, 2, 3], np.searchsorted([8, 11, 20, 24], patients.resp_rate))
+        + np.take([3, 2, 1, 0], np.searchsorted([91, 93, 95], patients.spo2))
+        + np.take([3, 2, 1, 0, 3], np.searchsorted([90, 100, 110, 219], patients.systolic_bp))
+        + np.take([3, 1, 0, 1, 2, 3], np.searchsorted([40, 50, 90, 110, 130], patients.heart_rate))
+        + np.take([3, 1, 0, 1, 2], np.searchsorted([35, 36, 38, 39], patients.temperature))
+        + 3 * (patients.consciousness > 0)
+    )
+
+
+def early_warning_score__adds_a_column(patients):
+    """You store the points in the table that you were given, so the caller's table gains a column.
+    Keep them in a variable of your own.
+    """
+    patients["score"] = (
+        np.take([3, 1, 0, 2, 3], np.searchsorted([8, 11, 20, 24], patients.resp_rate))
+        + np.take([3, 2, 1, 0], np.searchsorted([91, 93, 95], patients.spo2))
+        + np.take([3, 2, 1, 0, 3], np.searchsorted([90, 100, 110, 219], patients.systolic_bp))
+        + np.take([3, 1, 0, 1, 2, 3], np.searchsorted([40, 50, 90, 110, 130], patients.heart_rate))
+        + np.take([3, 1, 0, 1, 2], np.searchsorted([35, 36, 38, 39], patients.temperature))
+        + 3 * (patients.consciousness > 0)
+    )
+    return patients["score"]
+
+
+def protocol_level__least_urgent_wins(patients, score):
+    """When several levels apply, a less urgent one overwrites a more urgent one. Look at the order
+    in which you apply the rows.
+    """
+    p, level = patients, np.full(len(patients), 5)
+    level[(score >= 9) | (p.consciousness >= 2) | (p.systolic_bp <= 80)] = 1
+    level[(score >= 6) | ((p.chest_pain == 1) & (p.age >= 45)) | (p.spo2 <= 91)] = 2
+    level[(score >= 4) | (p.pain >= 7) | (p.temperature >= 39) | (p.chest_pain == 1)] = 3
+    level[(score >= 1) | (p.pain >= 4) | (p.trauma == 1)] = 4
+    return level
+
+
+def protocol_level__strict_score(patients, score):
+    """A score exactly on a threshold misses its level. Compare your signs with the table's."""
+    p, score = patients, score - 1
+    return np.select(
+        [
+            (score >= 9) | (p.consciousness >= 2) | (p.systolic_bp <= 80),
+            (score >= 6) | ((p.chest_pain == 1) & (p.age >= 45)) | (p.spo2 <= 91),
+            (score >= 4) | (p.pain >= 7) | (p.temperature >= 39) | (p.chest_pain == 1),
+            (score >= 1) | (p.pain >= 4) | (p.trauma == 1),
+        ],
+        [1, 2, 3, 4],
+        5,
+    )
+
+
+def protocol_level__age_or_chest_pain(patients, score):
+    """Being 45 or older makes a patient orange all by itself. That red flag has two parts."""
+    p = patients
+    orange = (score >= 6) | (p.chest_pain == 1) | (p.age >= 45) | (p.spo2 <= 91)
+    return np.select(
+        [
+            (score >= 9) | (p.consciousness >= 2) | (p.systolic_bp <= 80),
+            orange,
+            (score >= 4) | (p.pain >= 7) | (p.temperature >= 39) | (p.chest_pain == 1),
+            (score >= 1) | (p.pain >= 4) | (p.trauma == 1),
+        ],
+        [1, 2, 3, 4],
+        5,
+    )
+
+
+def protocol_level__score_only(patients, score):
+    """Only the score decides your level. The red flags must count even when the score is low."""
+    return np.select([score >= 9, score >= 6, score >= 4, score >= 1], [1, 2, 3, 4], 5)
+
+
+def protocol_level__no_default(patients, score):
+    """Patients to whom nothing applies get level 0, which does not exist. What should be left for
+    them?
+    """
+    p = patients
+    return np.select(
+        [
+            (score >= 9) | (p.consciousness >= 2) | (p.systolic_bp <= 80),
+            (score >= 6) | ((p.chest_pain == 1) & (p.age >= 45)) | (p.spo2 <= 91),
+            (score >= 4) | (p.pain >= 7) | (p.temperature >= 39) | (p.chest_pain == 1),
+            (score >= 1) | (p.pain >= 4) | (p.trauma == 1),
+        ],
+        [1, 2, 3, 4],
+    )
+
+
+def generate_patients__second_generator(n, seed):
+    """The nurse draws from a fresh generator, which starts the same numbers over. One generator has
+    to make all the draws.
+    """
+    patients = draw_patients(n, np.random.default_rng(seed))
+    level = protocol_level(patients, early_warning_score(patients))
+    nurse = np.random.default_rng(seed).choice([-1, 0, 1], size=n, p=[0.05, 0.9, 0.05])
+    return patients.assign(level=np.clip(level + nurse, 1, 5))
+
+
+def generate_patients__not_held_to_range(n, seed):
+    """Some patients end up at level 0 or 6. The nurse cannot move anyone beyond red or blue."""
+    rng = np.random.default_rng(seed)
+    patients = draw_patients(n, rng)
+    level = protocol_level(patients, early_warning_score(patients))
+    return patients.assign(level=level + rng.choice([-1, 0, 1], size=n, p=[0.05, 0.9, 0.05]))
+
+
+def generate_patients__no_nurse(n, seed):
+    """Every level is exactly the protocol's. The nurse's judgement never reaches the column."""
+    patients = draw_patients(n, np.random.default_rng(seed))
+    return patients.assign(level=protocol_level(patients, early_warning_score(patients)))
+
+
+def generate_patients__seed_ignored(n, seed):
+    """Every seed gives the course cohort's draws. Where does your generator's seed come from?"""
+    rng = np.random.default_rng(42)
+    patients = draw_patients(n, rng)
+    level = protocol_level(patients, early_warning_score(patients))
+    nurse = rng.choice([-1, 0, 1], size=n, p=[0.05, 0.9, 0.05])
+    return patients.assign(level=np.clip(level + nurse, 1, 5))
+
+
+def generate_patients__file_returned(n, seed):
+    """You return rows of the stored cohort. Other seeds must give other patients, so they have to
+    be drawn.
+    """
+    return load_patients().head(n)
+
+
+def split_patients__not_stratified(patients, seed):
+    """The levels' shares in your test set are left to chance. One of train_test_split's arguments
+    prevents that.
+    """
+    return train_test_split(patients[FEATURES], patients.level, test_size=0.25, random_state=seed)
+
+
+def split_patients__level_among_features(patients, seed):
+    """X still holds the level, so a model could read the answer off. Count X's columns."""
+    return train_test_split(
+        patients, patients.level, test_size=0.25, random_state=seed, stratify=patients.level
+    )
+
+
+def split_patients__fifth_held_out(patients, seed):
+    """You hold out a fifth of the patients, as many tutorials do. The docstring asks for another
+    share.
+    """
+    X, y = patients[FEATURES], patients.level
+    return train_test_split(X, y, test_size=0.2, random_state=seed, stratify=y)
+
+
+def split_patients__parts_out_of_order(patients, seed):
+    """The four parts are right, but the middle two have changed places. Compare your return line
+    with the docstring.
+    """
+    X, y = patients[FEATURES], patients.level
+    X_train, X_test, y_train, y_test = train_test_split(X, y, random_state=seed, stratify=y)
+    return X_train, y_train, X_test, y_test
+
+
+def split_patients__seed_ignored(patients, seed):
+    """Your split is the same whatever the seed. Look at what you pass as the random state."""
+    X, y = patients[FEATURES], patients.level
+    return train_test_split(X, y, test_size=0.25, random_state=42, stratify=y)

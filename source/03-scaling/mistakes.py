@@ -1,0 +1,235 @@
+"""Wrong answers that students really write. Each docstring is what the student is told."""
+
+import numpy as np
+from sklearn.neighbors import KNeighborsClassifier
+
+
+def min_max_scale__own_statistics(X_train, X):
+    """You measure the minimum and range on the rows that you are scaling. They must come from the
+    training rows.
+    """
+    spread = np.ptp(X, axis=0)
+    return (X - X.min(axis=0)) / np.where(spread == 0, 1, spread)
+
+
+def min_max_scale__one_range_for_all(X_train, X):
+    """You use one minimum and one range for the whole table. Each column needs its own."""
+    return (X - X_train.min()) / (np.ptp(X_train) or 1)
+
+
+def min_max_scale__zero_range(X_train, X):
+    """A constant column makes you divide by 0. The docstring says what to divide by there."""
+    return (X - X_train.min(axis=0)) / np.ptp(X_train, axis=0)
+
+
+def min_max_scale__divided_by_maximum(X_train, X):
+    """You divide by the maximum, which is the range only when the minimum is 0."""
+    return (X - X_train.min(axis=0)) / np.where(
+        np.ptp(X_train, axis=0) == 0, 1, X_train.max(axis=0)
+    )
+
+
+def min_max_scale__clipped(X_train, X):
+    """You force new values into 0..1. A value beyond anything in training should stay beyond it."""
+    spread = np.ptp(X_train, axis=0)
+    return np.clip((X - X_train.min(axis=0)) / np.where(spread == 0, 1, spread), 0, 1)
+
+
+def standardize__sample_deviation(X_train, X):
+    """Your spread is a little too wide: it divides by n - 1, which is pandas' habit unless it is
+    told otherwise.
+    """
+    spread = X_train.std(axis=0, ddof=1)
+    return (X - X_train.mean(axis=0)) / np.where(spread == 0, 1, spread)
+
+
+def standardize__own_statistics(X_train, X):
+    """You measure the mean and deviation on the rows that you are scaling. They must come from the
+    training rows.
+    """
+    spread = X.std(axis=0)
+    return (X - X.mean(axis=0)) / np.where(spread == 0, 1, spread)
+
+
+def standardize__variance(X_train, X):
+    """You divide by the variance, which is in squared units. The formula has one more step."""
+    spread = X_train.var(axis=0)
+    return (X - X_train.mean(axis=0)) / np.where(spread == 0, 1, spread)
+
+
+def standardize__zero_deviation(X_train, X):
+    """A constant column makes you divide by 0. The docstring says what to divide by there."""
+    return (X - X_train.mean(axis=0)) / X_train.std(axis=0)
+
+
+def standardize__tiny_constant(X_train, X):
+    """You avoid dividing by 0 with a tiny constant, so a new value in a constant column becomes
+    enormous. The docstring has another rule.
+    """
+    return (X - X_train.mean(axis=0)) / (X_train.std(axis=0) + 1e-8)
+
+
+def standardize__in_place(X_train, X):
+    """You overwrite the caller's array: -= and /= work in place. A second call would scale it
+    twice.
+    """
+    spread = X_train.std(axis=0)
+    X -= X_train.mean(axis=0)
+    X /= np.where(spread == 0, 1, spread)
+    return X
+
+
+def robust_scale__centred_on_mean(X_train, X):
+    """You subtract the mean, which one wild value can drag anywhere. Robust scaling has another
+    centre.
+    """
+    lower, upper = np.percentile(X_train, [25, 75], axis=0)
+    return (X - X_train.mean(axis=0)) / np.where(upper == lower, 1, upper - lower)
+
+
+def robust_scale__fractions_as_percents(X_train, X):
+    """Your quartiles lie almost at the minimum. np.percentile counts from 0 to 100, and np.quantile
+    from 0 to 1.
+    """
+    lower, upper = np.percentile(X_train, [0.25, 0.75], axis=0)
+    return (X - np.median(X_train, axis=0)) / np.where(upper == lower, 1, upper - lower)
+
+
+def robust_scale__zero_quartile_range(X_train, X):
+    """A column whose middle half is one value makes you divide by 0, as every rare symptom would.
+    The docstring says what to divide by there.
+    """
+    lower, median, upper = np.percentile(X_train, [25, 50, 75], axis=0)
+    return (X - median) / (upper - lower)
+
+
+def robust_scale__own_statistics(X_train, X):
+    """You measure the quartiles on the rows that you are scaling. They must come from the training
+    rows.
+    """
+    lower, median, upper = np.percentile(X, [25, 50, 75], axis=0)
+    return (X - median) / np.where(upper == lower, 1, upper - lower)
+
+
+def cv_accuracy__scaled_before_folds(X, y, scale, k, metric, cv):
+    """The scaler sees all the rows before the folds are cut, so the held-out rows leak into it.
+    Where should the scaling happen?
+    """
+    X = X if scale is None else scale(X, X)
+    model = KNeighborsClassifier(k, metric=metric)
+    return np.mean([model.fit(X[a], y[a]).score(X[b], y[b]) for a, b in cv.split(X, y)])
+
+
+def cv_accuracy__held_out_scaled_by_itself(X, y, scale, k, metric, cv):
+    """The held-out rows are scaled by their own statistics, so the two parts are measured with
+    different rulers.
+    """
+    scale = scale or (lambda known, wanted: wanted)
+    scores = []
+    for a, b in cv.split(X, y):
+        model = KNeighborsClassifier(k, metric=metric).fit(scale(X[a], X[a]), y[a])
+        scores.append(model.score(scale(X[b], X[b]), y[b]))
+    return np.mean(scores)
+
+
+def cv_accuracy__scored_on_training_rows(X, y, scale, k, metric, cv):
+    """You score the model on the rows that it learned from, where each row is its own nearest
+    neighbour.
+    """
+    scores = []
+    for a, _ in cv.split(X, y):
+        Z = X if scale is None else scale(X[a], X)
+        scores.append(KNeighborsClassifier(k, metric=metric).fit(Z[a], y[a]).score(Z[a], y[a]))
+    return np.mean(scores)
+
+
+def cv_accuracy__metric_ignored(X, y, scale, k, metric, cv):
+    """Your model uses the Euclidean distance whichever metric is asked for."""
+    scores = []
+    for a, b in cv.split(X, y):
+        Z = X if scale is None else scale(X[a], X)
+        scores.append(KNeighborsClassifier(k).fit(Z[a], y[a]).score(Z[b], y[b]))
+    return np.mean(scores)
+
+
+def cv_accuracy__last_fold_only(X, y, scale, k, metric, cv):
+    """You return the last fold's accuracy. Each turn of the loop overwrites the one before."""
+    for a, b in cv.split(X, y):
+        Z = X if scale is None else scale(X[a], X)
+        score = KNeighborsClassifier(k, metric=metric).fit(Z[a], y[a]).score(Z[b], y[b])
+    return score
+
+
+def cv_accuracy__figure_typed_in(X, y, scale, k, metric, cv):
+    """You return the lesson's figure whatever the data. It has to be measured."""
+    return 0.719
+
+
+def compare_scalers__another_k(X, y, scalers, cv):
+    """These are the accuracies for nine neighbours. The docstring fixes another k for this
+    comparison.
+    """
+    return {name: cv_accuracy(X, y, scale, 9, "euclidean", cv) for name, scale in scalers.items()}
+
+
+def compare_scalers__one_scaler_for_all(X, y, scalers, cv):
+    """Every name gets the standardized score. Each should be tried with its own function."""
+    return {name: cv_accuracy(X, y, standardize, 5, "euclidean", cv) for name in scalers}
+
+
+def compare_scalers__none_skipped(X, y, scalers, cv):
+    """The entry whose scaler is None is missing. Not scaling is a contestant too."""
+    return {name: cv_accuracy(X, y, f, 5, "euclidean", cv) for name, f in scalers.items() if f}
+
+
+def compare_scalers__names_lost(X, y, scalers, cv):
+    """The accuracies are there, but not the names that they belong to. The docstring asks for a
+    dict.
+    """
+    return [cv_accuracy(X, y, scale, 5, "euclidean", cv) for scale in scalers.values()]
+
+
+def choose_k__position_returned(ks, scores):
+    """You return the best score's position in the list, not the k that stands there."""
+    return np.argmax(scores)
+
+
+def choose_k__first_of_tied(ks, scores):
+    """On a tie, you take whichever k is listed first. That is the smallest only if the list is
+    sorted.
+    """
+    return ks[np.argmax(scores)]
+
+
+def choose_k__largest_of_tied(ks, scores):
+    """On a tie, you take the largest k. The docstring asks for the other end."""
+    return max(zip(scores, ks, strict=True))[1]
+
+
+def choose_k__score_returned(ks, scores):
+    """You return the best score. The caller wants the k that earned it."""
+    return max(scores)
+
+
+def add_noise__on_the_left(X, n_columns, rng):
+    """The noise stands to the left of the real columns. It belongs on the right."""
+    return np.hstack([rng.normal(size=(len(X), n_columns)), X])
+
+
+def add_noise__column_by_column(X, n_columns, rng):
+    """You draw one column at a time, so the same numbers land in other places. The docstring asks
+    for a single call.
+    """
+    return np.column_stack([X, *(rng.normal(size=len(X)) for _ in range(n_columns))])
+
+
+def add_noise__uniform(X, n_columns, rng):
+    """Your noise is spread evenly between 0 and 1. It should follow a standard bell curve."""
+    return np.hstack([X, rng.random((len(X), n_columns))])
+
+
+def add_noise__own_generator(X, n_columns, rng):
+    """You make a generator of your own, so every call gets the same noise. Draw from the one that
+    you are given.
+    """
+    return np.hstack([X, np.random.default_rng(0).normal(size=(len(X), n_columns))])

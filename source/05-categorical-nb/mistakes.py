@@ -1,0 +1,179 @@
+"""Wrong answers that students really write. Each docstring is what the student is told."""
+
+import numpy as np
+
+
+def cut_points__equal_widths(values, n_intervals):
+    """Your intervals are equally wide. They should hold equally many values."""
+    return np.unique(np.linspace(values.min(), values.max(), n_intervals + 1)[1:-1])
+
+
+def cut_points__ends_included(values, n_intervals):
+    """The smallest and the largest value are among your cuts. Only the inner quantiles divide the
+    intervals.
+    """
+    return np.unique(np.quantile(values, np.linspace(0, 1, n_intervals + 1)))
+
+
+def cut_points__repeats_kept(values, n_intervals):
+    """Cuts that land on the same value are all kept, which makes intervals that nothing can fall
+    in.
+    """
+    return np.quantile(values, np.arange(1, n_intervals) / n_intervals)
+
+
+def cut_points__repeats_dropped_first(values, n_intervals):
+    """You drop repeated values before taking the quantiles, so a common value counts as one
+    patient. It is repeated cuts that should go.
+    """
+    return np.unique(np.quantile(np.unique(values), np.arange(1, n_intervals) / n_intervals))
+
+
+def cut_points__sorted_in_place(values, n_intervals):
+    """You sort the caller's array in place, so its values no longer line up with their labels."""
+    values.sort()
+    return np.unique(np.quantile(values, np.arange(1, n_intervals) / n_intervals))
+
+
+def to_intervals__cut_goes_below(values, cuts):
+    """A value exactly on a cut lands in the interval below it. This time the rule is the other way
+    round.
+    """
+    return np.searchsorted(cuts, values)
+
+
+def to_intervals__numbered_from_one(values, cuts):
+    """Your intervals are numbered from 1. They will be used as positions in a table."""
+    return np.digitize(values, cuts) + 1
+
+
+def to_intervals__top_interval_lost(values, cuts):
+    """Values beyond the last cut fall back to interval 0, since no cut lies above them. They need
+    an interval of their own.
+    """
+    return np.argmax(values[:, None] < cuts, axis=1)
+
+
+def to_intervals__no_return(values, cuts):
+    """Your function ends without handing anything back. Is there a return on every path?"""
+    np.digitize(values, cuts)
+
+
+def count_table__not_smoothed(values, y, n_values, alpha):
+    """These are the plain shares, zeros and all. `alpha` is never used."""
+    counts = np.array([np.bincount(values[y == c], minlength=n_values) for c in np.unique(y)])
+    return counts / counts.sum(axis=1, keepdims=True)
+
+
+def count_table__tiny_constant(values, y, n_values, alpha):
+    """You replace a share of 0 with a tiny constant, which still all but rules the class out.
+    Smoothing adds `alpha` to every count.
+    """
+    counts = np.array([np.bincount(values[y == c], minlength=n_values) for c in np.unique(y)])
+    return np.maximum(counts / counts.sum(axis=1, keepdims=True), 1e-9)
+
+
+def count_table__alpha_once_below(values, y, n_values, alpha):
+    """Your rows sum to more than 1. How many pretended sightings does a class gain in all?"""
+    counts = np.array([np.bincount(values[y == c], minlength=n_values) for c in np.unique(y)])
+    return (counts + alpha) / (counts.sum(axis=1, keepdims=True) + alpha)
+
+
+def count_table__always_add_one(values, y, n_values, alpha):
+    """You add one to every count, whatever `alpha` is."""
+    counts = np.array([np.bincount(values[y == c], minlength=n_values) for c in np.unique(y)])
+    return (counts + 1) / (counts.sum(axis=1, keepdims=True) + n_values)
+
+
+def count_table__unseen_value_dropped(values, y, n_values, alpha):
+    """A value that never occurs gets no column, so a new patient who has it could not
+    be looked up.
+    """
+    counts = np.array(
+        [[np.sum(values[y == c] == v) for v in np.unique(values)] for c in np.unique(y)]
+    )
+    return (counts + alpha) / (counts + alpha).sum(axis=1, keepdims=True)
+
+
+def count_table__columns_sum_to_one(values, y, n_values, alpha):
+    """Your columns sum to 1, which is P(class | value). The table should hold P(value | class)."""
+    counts = np.array([np.bincount(values[y == c], minlength=n_values) for c in np.unique(y)])
+    return (counts + alpha) / (counts + alpha).sum(axis=0)
+
+
+def count_log_likelihood__product_underflows(B, tables):
+    """You multiply first and take the logarithm last, and with hundreds of features the product has
+    underflowed to 0 by then.
+    """
+    return np.log(np.prod([table[:, B[:, j]].T for j, table in enumerate(tables)], axis=0))
+
+
+def count_log_likelihood__no_logarithm(B, tables):
+    """You add the probabilities themselves. It is their logarithms that add."""
+    return sum(table[:, B[:, j]].T for j, table in enumerate(tables))
+
+
+def count_log_likelihood__last_feature_only(B, tables):
+    """Only the last feature counts. Each turn of your loop overwrites the one before."""
+    for j, table in enumerate(tables):
+        total = np.log(table[:, B[:, j]]).T
+    return total
+
+
+def count_log_likelihood__classes_in_rows(B, tables):
+    """Your result has a row for each class and a column for each case. It should be the other way
+    round.
+    """
+    return sum(np.log(table[:, B[:, j]]) for j, table in enumerate(tables))
+
+
+def mixed_log_scores__prior_twice(log_prior, gaussian_part, counted_part):
+    """Each part brings the prior with it, so it counts twice. A patient has only one level to be
+    common or rare.
+    """
+    return (log_prior + gaussian_part) + (log_prior + counted_part)
+
+
+def mixed_log_scores__prior_left_out(log_prior, gaussian_part, counted_part):
+    """The prior is missing from your scores. Neither part includes it."""
+    return gaussian_part + counted_part
+
+
+def mixed_log_scores__logs_multiplied(log_prior, gaussian_part, counted_part):
+    """You multiply the logarithms. What does a product of probabilities become among their
+    logarithms?
+    """
+    return log_prior * gaussian_part * counted_part
+
+
+def mixed_log_scores__in_place(log_prior, gaussian_part, counted_part):
+    """You add into one of the caller's arrays: += changes the array that you were given."""
+    gaussian_part += counted_part + log_prior
+    return gaussian_part
+
+
+def repeat_evidence__one_copy_too_many(log_scores, term, copies):
+    """The feature counts once more than was asked. With one copy in all, nothing should change."""
+    return log_scores + copies * term
+
+
+def repeat_evidence__everything_repeated(log_scores, term, copies):
+    """You repeat the whole score, prior and all. Only one feature is being copied."""
+    return log_scores * copies
+
+
+def repeat_evidence__cannot_remove(log_scores, term, copies):
+    """With 0 copies the feature still counts once. The scores already include it, so it has to come
+    out.
+    """
+    for _ in range(copies - 1):
+        log_scores = log_scores + term
+    return log_scores
+
+
+def repeat_evidence__in_place(log_scores, term, copies):
+    """You add into the caller's scores, so each call builds on the last: += changes the array that
+    you were given.
+    """
+    log_scores += (copies - 1) * term
+    return log_scores

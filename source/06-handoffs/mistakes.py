@@ -1,0 +1,168 @@
+"""Wrong answers that students really write. Each docstring is what the student is told."""
+
+import numpy as np
+
+
+def fit_bernoulli__silence_as_no(X, y, alpha):
+    """A missing reading counts as a 0, because you divide by the size of the class. Each signal has
+    its own number of readings.
+    """
+    groups = [X[y == c] for c in np.unique(y)]
+    present = [(np.nansum(g, axis=0) + alpha) / (len(g) + 2 * alpha) for g in groups]
+    return [len(g) / len(X) for g in groups], present
+
+
+def fit_bernoulli__nan_spreads(X, y, alpha):
+    """One missing reading turns its whole sum into NaN. Count the ones and the zeros that are
+    really there.
+    """
+    groups = [X[y == c] for c in np.unique(y)]
+    present = [(g.sum(axis=0) + alpha) / (len(g) + 2 * alpha) for g in groups]
+    return [len(g) / len(X) for g in groups], present
+
+
+def fit_bernoulli__whole_row_dropped(X, y, alpha):
+    """One missing reading makes you drop the whole row. Its other signals, and its class, should
+    still count.
+    """
+    whole = ~np.isnan(X).any(axis=1)
+    groups = [X[whole & (y == c)] for c in np.unique(y)]
+    present = [(g.sum(axis=0) + alpha) / (len(g) + 2 * alpha) for g in groups]
+    return [len(g) / whole.sum() for g in groups], present
+
+
+def fit_bernoulli__alpha_once_below(X, y, alpha):
+    """Your probabilities are too high. Smoothing pretends to have seen extra zeros as well as extra
+    ones.
+    """
+    groups = [X[y == c] for c in np.unique(y)]
+    present = [
+        (np.nansum(g, axis=0) + alpha) / (np.isfinite(g).sum(axis=0) + alpha) for g in groups
+    ]
+    return [len(g) / len(X) for g in groups], present
+
+
+def fit_bernoulli__priors_smoothed(X, y, alpha):
+    """You smooth the priors too. They are plain shares of the rows."""
+    groups = [X[y == c] for c in np.unique(y)]
+    present = [
+        (np.nansum(g, axis=0) + alpha) / (np.isfinite(g).sum(axis=0) + 2 * alpha) for g in groups
+    ]
+    return [(len(g) + alpha) / (len(X) + alpha * len(groups)) for g in groups], present
+
+
+def bernoulli_log_scores__absence_ignored(X, priors, p_present):
+    """A signal that reads 0 adds nothing to your score. An alarm that stays quiet is
+    evidence too.
+    """
+    return np.log(priors) + (X == 1) @ np.log(p_present).T
+
+
+def bernoulli_log_scores__silence_as_no(X, priors, p_present):
+    """A missing reading is scored as if it were a 0. Not being 1 is not the same as being 0."""
+    return np.log(priors) + (X == 1) @ np.log(p_present).T + (X != 1) @ np.log(1 - p_present).T
+
+
+def bernoulli_log_scores__nan_spreads(X, priors, p_present):
+    """One missing reading turns the row's scores into NaN, as any arithmetic with NaN does. It
+    should add nothing.
+    """
+    return np.log(priors) + X @ np.log(p_present).T + (1 - X) @ np.log(1 - p_present).T
+
+
+def bernoulli_log_scores__prior_left_out(X, priors, p_present):
+    """These are the log likelihoods alone. This time the scores include the prior."""
+    return (X == 1) @ np.log(p_present).T + (X == 0) @ np.log(1 - p_present).T
+
+
+def log_loss__no_margin(y, p):
+    """A probability of exactly 0 or 1 makes you take the logarithm of 0. Keep p away from both ends
+    first.
+    """
+    return -np.mean(y * np.log(p) + (1 - y) * np.log(1 - p))
+
+
+def log_loss__sign_lost(y, p):
+    """Your loss is negative. The logarithm of a probability is below 0, and a loss
+    should be above.
+    """
+    p = np.clip(p, 1e-15, 1 - 1e-15)
+    return np.mean(y * np.log(p) + (1 - y) * np.log(1 - p))
+
+
+def log_loss__summed(y, p):
+    """You return the total surprise, which grows with the number of rows. Log loss is for one row
+    on average.
+    """
+    p = np.clip(p, 1e-15, 1 - 1e-15)
+    return -np.sum(y * np.log(p) + (1 - y) * np.log(1 - p))
+
+
+def log_loss__zeros_ignored(y, p):
+    """Rows whose outcome is 0 cost you nothing, so predicting 1 for everything would be perfect.
+    The formula has two terms.
+    """
+    return -np.mean(y * np.log(np.clip(p, 1e-15, 1)))
+
+
+def log_loss__wide_margin(y, p):
+    """Your margin is so wide that it changes honest probabilities and forgives certainty. The
+    docstring gives its limit.
+    """
+    p = np.clip(p, 0.001, 0.999)
+    return -np.mean(y * np.log(p) + (1 - y) * np.log(1 - p))
+
+
+def shift_prior__not_normalised(p, old_rate, new_rate):
+    """You rescale only the chance of a miss, which can then pass 1. The other outcome changes too,
+    and the two must sum to 1.
+    """
+    return p * new_rate / old_rate
+
+
+def shift_prior__rates_swapped(p, old_rate, new_rate):
+    """Your probabilities fall when the base rate rises. Which prior is divided out, and which
+    multiplied in?
+    """
+    missed, made_it = p * old_rate / new_rate, (1 - p) * (1 - old_rate) / (1 - new_rate)
+    return missed / (missed + made_it)
+
+
+def shift_prior__other_outcome_unchanged(p, old_rate, new_rate):
+    """You update the prior of a miss, but not that of making it. When one rises, the
+    other falls.
+    """
+    missed = p * new_rate / old_rate
+    return missed / (missed + 1 - p)
+
+
+def shift_prior__odds_of_certainty(p, old_rate, new_rate):
+    """At p = 1 the odds are infinite, and turning them back gives NaN. Certainty should stay
+    certainty.
+    """
+    odds = p / (1 - p) * new_rate / (1 - new_rate) * (1 - old_rate) / old_rate
+    return odds / (1 + odds)
+
+
+def cost_threshold__costs_swapped(cost_false_alarm, cost_miss):
+    """Your threshold rises as a miss gets dearer. A dearer miss should make you act sooner."""
+    return cost_miss / (cost_false_alarm + cost_miss)
+
+
+def cost_threshold__odds_returned(cost_false_alarm, cost_miss):
+    """You return the ratio of the costs, which is the odds at the threshold and can pass 1. A
+    probability is wanted.
+    """
+    return cost_false_alarm / cost_miss
+
+
+def cost_threshold__always_half(cost_false_alarm, cost_miss):
+    """One half is the threshold only when both errors cost the same."""
+    return 0.5
+
+
+def cost_threshold__figure_typed_in(cost_false_alarm, cost_miss):
+    """You return the depot's threshold whatever the costs are. Work it out from the two
+    arguments.
+    """
+    return 2 / (2 + 18)

@@ -1,0 +1,1 @@
+"""For staff: one sub-package for each step of a teaching week."""

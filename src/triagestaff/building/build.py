@@ -1,0 +1,40 @@
+"""`course build`: generate beside the old files, and swap only when all of it has worked."""
+
+import tempfile
+from pathlib import Path
+
+import nbformat
+from nbgrader.converters import GenerateAssignment, GenerateSolution
+from nbgrader.utils import has_failed
+
+from ..assignment import Assignment, cell_id, is_test
+from ..course import Course
+from ..errors import CourseError
+from ..files import replace_folder
+
+
+def build(course: Course, assignment: Assignment) -> None:
+    name = assignment.name
+    with course.gradebook() as gradebook:
+        gradebook.update_or_create_assignment(name)  # generate_solution insists on it
+    with course.turn(name), tempfile.TemporaryDirectory(dir=course.workspace) as staging:
+        solutions, releases = Path(staging, "solutions"), Path(staging, "release")
+        course.convert(GenerateSolution, name, solution_directory=str(solutions))
+        _require_clean_run(assignment, solutions / name)
+        course.convert(GenerateAssignment, name, release_directory=str(releases))
+        replace_folder(solutions / name, course.folder("solution", name))
+        replace_folder(releases / name, course.folder("release", name))
+
+
+def _require_clean_run(assignment: Assignment, solution: Path) -> None:
+    for path in sorted(solution.glob("*.ipynb")):
+        for cell in nbformat.read(path, as_version=4).cells:
+            errors = [out for out in cell.get("outputs", []) if out.output_type == "error"]
+            if errors or (is_test(cell) and has_failed(cell)):
+                cause = (
+                    f"{errors[0].ename}: {errors[0].evalue}" if errors else "It wrote to stderr."
+                )
+                raise CourseError(
+                    f"{assignment.name}: the reference solution fails in cell "
+                    f"{cell_id(cell) or cell.source[:40]!r}, so nothing was changed.\n{cause}"
+                )

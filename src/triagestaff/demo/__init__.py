@@ -1,0 +1,1 @@
+"""Simulated students, and a teaching week to try the course on."""

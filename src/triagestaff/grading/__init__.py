@@ -1,0 +1,1 @@
+"""From submissions to autograded notebooks and marks."""

@@ -1,0 +1,118 @@
+"""Write a graded notebook into nbgrader's gradebook, keeping the TAs' work."""
+
+import logging
+from collections.abc import Collection
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+from nbgrader.api import Gradebook, MissingEntry, SubmittedAssignment
+from nbgrader.preprocessors import AssignLatePenalties
+from nbgrader.utils import compute_checksum, determine_grade, is_grade, is_solution, parse_utc
+
+from ..assignment import Assignment, cell_id
+from ..course import Course
+from ..errors import CourseError
+from .submission import Unreadable
+
+TIMESTAMP_FILE = "timestamp.txt"
+
+
+def require_built(gradebook: Gradebook, course: Course, assignment: Assignment) -> None:
+    """Tests come from source/ and points from the gradebook, so the two must agree."""
+    advice = f"Run `course build {assignment.name}` first."
+    try:
+        notebook = gradebook.find_notebook(assignment.notebook_name, assignment.name)
+    except MissingEntry as error:
+        raise CourseError(f"{assignment.name} is not in the gradebook yet. {advice}") from error
+    if not assignment.has_setup:
+        return
+    if not (course.folder("release", assignment.name) / assignment.file_name).exists():
+        raise CourseError(f"{assignment.name} has no release. {advice}")
+    sources = {cell.name: cell.source for cell in notebook.source_cells}
+    points = {cell.name: cell.max_score for cell in notebook.grade_cells + notebook.task_cells}
+    ours = {each.id: each.points for each in assignment.tests} | {
+        q.id: q.points for q in assignment.questions
+    }
+    changed = {name for name in ours | points if ours.get(name) != points.get(name)}
+    changed |= {test.id for test in assignment.tests if sources.get(test.id) != test.source}
+    if changed:
+        names = ", ".join(sorted(changed))
+        raise CourseError(f"source/ and the gradebook disagree about {names}. {advice}")
+
+
+def automatic_scores(cells: list[NotebookNode]) -> dict[str, float | None]:
+    return {cell_id(cell): determine_grade(cell)[0] for cell in cells if is_grade(cell)}
+
+
+def stored_scores(gradebook: Gradebook, assignment: str, student: str) -> dict[str, float | None]:
+    try:
+        notebooks = gradebook.find_submission(assignment, student).notebooks
+    except MissingEntry:
+        return {}
+    return {grade.name: grade.auto_score for notebook in notebooks for grade in notebook.grades}
+
+
+def timestamp(folder: Path) -> object:
+    """When the work was handed in, if nbgrader's exchange or the instructor has said so."""
+    path = folder / TIMESTAMP_FILE
+    if not path.is_file() or path.is_symlink():
+        return None
+    text = path.read_text("utf-8-sig", errors="replace").strip()[:100]
+    try:
+        return parse_utc(text or None)
+    except (ValueError, OverflowError) as error:
+        raise Unreadable(f"{TIMESTAMP_FILE} holds {text!r}, which is not a time.") from error
+
+
+def save_marks(
+    gradebook: Gradebook,
+    assignment: Assignment,
+    student: str,
+    cells: list[NotebookNode],
+    changed: Collection[str],
+    handed_in_at: object,
+) -> None:
+    """`changed` names the answers whose text is not the one that a TA may have marked."""
+    gradebook.update_or_create_student(student)
+    with gradebook.db.no_autoflush:  # or SQLAlchemy warns about nbgrader's half-made rows
+        submission = gradebook.update_or_create_submission(assignment.name, student)
+    submission.timestamp = handed_in_at or submission.timestamp
+    (notebook,) = submission.notebooks
+    scores = automatic_scores(cells)
+    answer_of = {test.id: test.exercise for test in assignment.tests}
+    for grade in notebook.grades:
+        grade.auto_score = scores.get(grade.name)
+        if grade.manual_score is None:
+            grade.needs_manual_grade = grade.auto_score is None
+        elif answer_of.get(grade.name, grade.name) in changed:
+            grade.needs_manual_grade = True
+    blank = {
+        cell_id(cell)
+        for cell in cells
+        if is_solution(cell) and cell.metadata.nbgrader.get("checksum") == compute_checksum(cell)
+    }
+    for comment in notebook.comments:
+        comment.auto_comment = "No response." if comment.name in blank else None
+    gradebook.db.commit()
+
+
+def apply_late_penalty(
+    course: Course, gradebook: Gradebook, submission: SubmittedAssignment
+) -> None:
+    """Ask nbgrader's plug-in again: a due date, an extension or a TA's mark may have changed."""
+    for notebook in submission.notebooks:
+        if submission.total_seconds_late or notebook.late_submission_penalty is not None:
+            about = {
+                "notebook": notebook.name,
+                "assignment": submission.name,
+                "student": submission.student_id,
+            }
+            step = AssignLatePenalties(
+                config=course.config, log=logging.Logger("quiet", logging.ERROR)
+            )
+            step.preprocess(
+                nbformat.v4.new_notebook(),
+                {"nbgrader": about | {"db_url": course.directories.db_url}},
+            )
+            gradebook.db.expire_all()

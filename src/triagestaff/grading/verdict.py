@@ -1,0 +1,40 @@
+"""What a judge is given, and what it answers."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from nbformat import NotebookNode
+
+from ..assignment import Assignment
+from ..sandbox.confine import Protections
+from ..sandbox.limits import Limits
+
+
+@dataclass(frozen=True)
+class Case:
+    assignment: Assignment
+    release: NotebookNode
+    release_folder: Path
+    exercises_of: dict[str, list[str]]  # for every assignment, to recognise a wrong notebook
+    limits: Limits
+    submission: Path = Path()
+    pictures: bool = True
+
+
+@dataclass
+class TestResult:
+    outputs: list[dict[str, Any]]
+    failed: bool
+    message: str = ""  # fit for a student to read: it quotes no test
+    outcomes: list[str] = field(default_factory=list)
+    blank: bool = False
+    spared: list[str] = field(default_factory=list)  # earlier exercises that it was tried without
+
+
+@dataclass
+class Verdict:
+    cells: list[NotebookNode]
+    repairs: list[str]
+    tests: dict[str, TestResult]
+    protections: Protections

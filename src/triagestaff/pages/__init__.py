@@ -1,0 +1,35 @@
+"""The course's web pages: their templates, and students' text made safe for them."""
+
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from . import inert
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(__name__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(
+        prose=inert.prose,
+        code=inert.code,
+        output=inert.output,
+        sentence=inert.sentence,
+        points=points,
+    )
+    return environment
+
+
+def points(value: float) -> str:
+    return f"{round(value, 2):g}"
+
+
+def render(template: str, **values: Any) -> str:
+    return _environment().get_template(template).render(**values)

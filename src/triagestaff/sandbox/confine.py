@@ -1,0 +1,190 @@
+"""Linux's means of confining the calling process. Each is used if this kernel offers it."""
+
+import contextlib
+import ctypes
+import errno
+import os
+import signal
+import socket
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from .limits import MB, Limits
+
+SYSTEM = [
+    *("/usr", "/lib", "/lib64", "/bin", "/etc/ld.so.cache", "/etc/localtime", "/etc/fonts"),
+    *("/dev/urandom", "/dev/zero", "/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system/cpu"),
+    "/sys/fs/cgroup",
+]
+# Landlock does not govern a file's mode, owner, times or attributes. A new session would escape
+# the kill of the process group. Copying files and starting programs ask for these in passing,
+# so they do nothing and report success.
+IGNORED_CALLS = """chmod fchmod fchmodat chown fchown lchown fchownat utime utimes utimensat
+    futimesat setsid setpgid""".split()
+REFUSED_CALLS = """socket connect bind io_uring_setup setxattr lsetxattr fsetxattr removexattr
+    lremovexattr fremovexattr truncate ptrace process_vm_readv process_vm_writev pidfd_getfd
+    pidfd_send_signal tkill memfd_create shmget shmat shmctl msgget msgsnd msgrcv msgctl semget
+    semop semtimedop semctl mq_open mq_unlink add_key keyctl request_key setpriority ioprio_set
+    sched_setscheduler sched_setparam sched_setattr unshare setns mount umount2 fallocate flock
+    inotify_init inotify_init1 fanotify_init""".split()
+# By number, which is the same on every processor, since libseccomp may be older than they are:
+# fchmodat2, setxattrat, removexattrat, file_setattr.
+NEWER_REFUSED_CALLS = [452, 463, 466, 469]
+# FS_IOC_SETFLAGS and FS_IOC_FSSETXATTR (chattr); FIOSETOWN and SIOCSPGRP (signals by proxy).
+REFUSED_IOCTLS = [0x40086602, 0x401C5820, 0x8901, 0x8902]
+NEW_NAMESPACES = 0x10000000 | 0x40000000 | 0x08000000 | 0x00020000  # user, network, IPC, mount
+PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER, PR_SET_NO_NEW_PRIVS = 1, 36, 38
+SIGNAL_SCOPE_ABI = 6
+
+
+@dataclass(frozen=True)
+class Protections:
+    landlock: bool = False
+    seccomp: bool = False
+    namespaces: bool = False
+    limits: bool = False
+
+
+@cache
+def libc() -> Any:
+    return ctypes.CDLL(None, use_errno=True)
+
+
+@cache
+def seccomp() -> Any:
+    """The pyseccomp module, or None where the system has no libseccomp."""
+    try:
+        import pyseccomp
+    except (RuntimeError, OSError):
+        return None
+    return pyseccomp
+
+
+def readable_paths(hidden: Iterable[Path]) -> list[Path]:
+    """Python, its libraries and the system's, less anything in `hidden`."""
+    secret = {path.resolve() for path in hidden}
+    prefixes = [
+        Path(prefix, part) for prefix in {sys.prefix, sys.base_prefix} for part in ("lib", "bin")
+    ]
+
+    def without_secrets(path: Path) -> Iterator[Path]:
+        if path in secret or not path.exists():
+            return
+        if any(path in each.parents for each in secret):
+            for child in path.iterdir():
+                if not child.is_symlink():
+                    yield from without_secrets(child)
+        else:
+            yield path
+
+    wanted = {Path(path).resolve() for path in [*SYSTEM, *prefixes, *filter(None, sys.path)]}
+    return sorted({allowed for path in wanted for allowed in without_secrets(path)})
+
+
+def confine(scratch: Path, readable: list[Path], limits: Limits) -> Protections:
+    """From here on, this process and its children can change nothing outside `scratch`."""
+    import landlockpy
+
+    abi = landlockpy.abi_version() if landlockpy.supported() else 0  # before any unshare
+    namespaces = _enter_namespaces()
+    private_shm = namespaces and libc().mount(b"shm", b"/dev/shm", b"tmpfs", 0, b"size=64m") == 0
+    limit_resources(limits)
+    libc().prctl(PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+    libc().prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+    _drop_capabilities()
+    if abi:
+        _restrict_files(readable, [scratch, *([Path("/dev/shm")] if private_shm else [])])
+    filtered = seccomp() is not None and _filter_calls(signals_scoped=abi >= SIGNAL_SCOPE_ABI)
+    return Protections(bool(abi), filtered, namespaces, limits=True)
+
+
+def limit_resources(limits: Limits) -> None:
+    import resource
+
+    in_use = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+    for kind, most in {
+        resource.RLIMIT_AS: in_use + limits.memory_mb * MB,
+        resource.RLIMIT_CPU: int(limits.total_cpu_seconds + 2 * limits.cpu_seconds) + 1,
+        resource.RLIMIT_FSIZE: max(limits.scratch_mb, limits.submission_mb) * MB,
+        resource.RLIMIT_NOFILE: 256,
+        resource.RLIMIT_CORE: 0,
+    }.items():
+        ceiling = resource.getrlimit(kind)[1]
+        most = most if ceiling == resource.RLIM_INFINITY else min(most, ceiling)
+        resource.setrlimit(kind, (most, most))
+
+
+def _enter_namespaces() -> bool:
+    user, group = os.geteuid(), os.getegid()
+    if libc().unshare(NEW_NAMESPACES):
+        return False
+    # Ubuntu 24.04 lets the call succeed, and then refuses everything that would make use of it.
+    with contextlib.suppress(OSError):
+        Path("/proc/self/setgroups").write_text("deny")
+        Path("/proc/self/uid_map").write_text(f"{user} {user} 1")
+        Path("/proc/self/gid_map").write_text(f"{group} {group} 1")
+    return True
+
+
+def _drop_capabilities() -> None:
+    version_3 = (ctypes.c_uint32 * 2)(0x20080522, 0)
+    if libc().capset(version_3, (ctypes.c_uint32 * 6)()):
+        raise OSError(ctypes.get_errno(), "capabilities could not be dropped")
+
+
+def _restrict_files(readable: list[Path], writable: list[Path]) -> None:
+    from landlockpy import AccessFS, Ruleset, Scope
+
+    read_file = AccessFS.READ_FILE | AccessFS.EXECUTE
+    write = (
+        AccessFS.WRITE_FILE
+        | AccessFS.TRUNCATE
+        | AccessFS.REFER
+        | AccessFS.MAKE_REG
+        | AccessFS.MAKE_DIR
+        | AccessFS.MAKE_SYM
+        | AccessFS.REMOVE_FILE
+        | AccessFS.REMOVE_DIR
+    )
+    with Ruleset(scoped=Scope.SIGNAL | Scope.ABSTRACT_UNIX_SOCKET) as rules:
+        for path in [*readable, Path("/proc/self").resolve()]:
+            rules.allow_path(path, read_file | AccessFS.READ_DIR if path.is_dir() else read_file)
+        for entry in filter(os.path.isdir, sys.path):  # An import lists these.
+            rules.allow_path(entry, AccessFS.READ_DIR)
+        for path in writable:
+            rules.allow_path(path, read_file | AccessFS.READ_DIR | write)
+        rules.allow_path(os.devnull, AccessFS.READ_FILE | AccessFS.WRITE_FILE | AccessFS.TRUNCATE)
+        rules.restrict()
+
+
+def _filter_calls(signals_scoped: bool) -> bool:
+    sc = seccomp()
+    calls, refuse = sc.SyscallFilter(sc.ALLOW), sc.ERRNO(errno.EPERM)
+
+    def low_half(argument: int, value: int) -> Any:
+        return sc.Arg(argument, sc.MASKED_EQ, 0xFFFFFFFF, value)
+
+    for name in IGNORED_CALLS:
+        calls.add_rule(sc.ERRNO(0), name)
+    for call in [*REFUSED_CALLS, *NEWER_REFUSED_CALLS]:
+        calls.add_rule(refuse, call)
+    for request in REFUSED_IOCTLS:
+        calls.add_rule(refuse, "ioctl", low_half(1, request))
+    for kind in (socket.SOCK_DGRAM, socket.SOCK_RAW):  # These can write to any named socket.
+        calls.add_rule(refuse, "socketpair", sc.Arg(1, sc.MASKED_EQ, 0xF, kind))
+    for name in ("prlimit64", "sched_setaffinity"):
+        calls.add_rule(refuse, name, sc.Arg(0, sc.NE, 0))
+    if not signals_scoped:
+        for name in ("kill", "tgkill", "rt_sigqueueinfo", "rt_tgsigqueueinfo"):
+            calls.add_rule(refuse, name, sc.Arg(0, sc.NE, os.getpid()))
+        for set_owner in (8, 15):  # F_SETOWN and F_SETOWN_EX
+            calls.add_rule(refuse, "fcntl", low_half(1, set_owner))
+    try:
+        calls.load()
+    except OSError:
+        return False
+    return True

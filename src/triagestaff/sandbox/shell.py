@@ -1,0 +1,121 @@
+"""IPython without a kernel: run a cell, and get its outputs as a notebook holds them."""
+
+import base64
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from typing import Any
+
+from IPython.core.displayhook import DisplayHook
+from IPython.core.displaypub import DisplayPublisher
+from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
+
+Output = dict[str, Any]
+CUT = "\n... (the rest of this output was cut)\n"
+MOST_OUTPUTS = 200
+SHOWN = ("text/plain", "text/html", "text/markdown", "image/png", "image/jpeg")
+
+
+class Stream(io.TextIOBase):
+    encoding = "utf-8"
+
+    def __init__(self, shell: "Shell", name: str) -> None:
+        self.shell, self.name = shell, name
+
+    def write(self, text: str) -> int:
+        shell = self.shell
+        if shell.room > 0 and text:
+            kept = text[: shell.room]
+            shell.room -= len(kept)
+            if not shell.outputs or shell.outputs[-1].get("name") != self.name:
+                shell.outputs.append({"output_type": "stream", "name": self.name, "text": ""})
+            shell.outputs[-1]["text"] += kept + (CUT if shell.room == 0 else "")
+        return len(text)
+
+
+class Publisher(DisplayPublisher):
+    def publish(self, data: Any, *_: Any, **__: Any) -> None:  # type: ignore[override]
+        Shell.instance().show("display_data", data)
+
+    def clear_output(self, wait: bool = False) -> None:
+        Shell.instance().outputs.clear()
+
+
+class ResultHook(DisplayHook):
+    def write_output_prompt(self) -> None:
+        pass
+
+    def write_format_data(self, format_dict: Any, md_dict: Any = None) -> None:
+        Shell.instance().show("execute_result", format_dict)
+
+
+class Shell(InteractiveShell):
+    outputs: list[Output]
+    room = 0  # characters that may still be printed
+
+    def show(self, kind: str, data: dict[str, Any]) -> None:
+        texts = {
+            mime: base64.b64encode(content).decode() if isinstance(content, bytes) else content
+            for mime, content in data.items()
+            if mime in SHOWN
+        }
+        if "text/plain" in texts:
+            texts["text/plain"] = texts["text/plain"][: max(self.room, 1000)]
+        if len(self.outputs) < MOST_OUTPUTS:
+            self.outputs.append({"output_type": kind, "data": texts})
+
+    @contextmanager
+    def capturing(self, characters: int) -> Iterator[list[Output]]:
+        earlier = getattr(self, "outputs", []), self.room
+        self.outputs, self.room = [], characters
+        try:
+            with redirect_stdout(Stream(self, "stdout")), redirect_stderr(Stream(self, "stderr")):  # type: ignore[type-var]
+                yield self.outputs
+        finally:
+            self.outputs, self.room = earlier
+
+    def run(self, source: str, characters: int) -> tuple[list[Output], BaseException | None]:
+        with self.capturing(characters) as outputs:
+            result = self.run_cell(source, store_history=False)
+        return outputs, result.error_before_exec or result.error_in_exec
+
+    @contextmanager
+    def _tee(self, channel: str) -> Iterator[None]:
+        yield  # IPython 9 would keep a second, unlimited copy of everything printed.
+
+    def _showtraceback(self, etype: Any, evalue: Any, stb: list[str]) -> None:
+        lines = [line[:2000] for line in stb[-40:]]
+        self.outputs.append(
+            {
+                "output_type": "error",
+                "ename": etype.__name__,
+                "evalue": str(evalue)[:2000],
+                "traceback": lines,
+            }
+        )
+
+    def system(self, cmd: str, *_: Any, **__: Any) -> list[str]:  # type: ignore[override]
+        # `%pip install` comes this way too, and would only wait for a network that is not there.
+        print("(Shell commands are skipped during grading.)")
+        return []
+
+    getoutput = system
+
+    def enable_matplotlib(self, gui: str | None = None) -> tuple[str, str]:
+        return "inline", "inline"
+
+    def enable_gui(self, gui: str | None = None) -> None:
+        pass
+
+    def ask_exit(self) -> None:
+        pass
+
+
+def start_shell() -> Shell:
+    config = Config()
+    config.HistoryManager.enabled = False
+    shell: Shell = Shell.instance(
+        config=config, display_pub_class=Publisher, displayhook_class=ResultHook
+    )
+    return shell

@@ -1,0 +1,117 @@
+"""Keep a student's processes within their limits while the judge waits for them."""
+
+import contextlib
+import os
+import signal
+import sys
+import time
+from pathlib import Path
+
+import psutil
+
+from triagelab.failures import Stopped
+
+from .channel import PATIENCE
+from .limits import MB, Limits
+
+# A machine this many times too slow is our trouble, and never the student's.
+WALL_CLOCK_FACTOR = 20
+MOST_SCRATCH_FILES = 5000
+
+
+class GraderFault(BaseException):
+    """Grading itself went wrong. Not an Exception, so that no test can take it for a failure."""
+
+
+class Watchdog:
+    def __init__(self, limits: Limits) -> None:
+        self.limits = limits
+        self.total = 0.0  # over all the processes of one submission
+        self.pid = 0
+        self.scratch = Path()
+        self.new_budget()
+
+    def new_budget(self) -> None:
+        self.began = self.looked = time.monotonic()
+        self.spent = 0.0
+        self.cpu: dict[int, float] | None = None
+
+    def __call__(self) -> None:
+        """Raise `Stopped` if a limit has been passed. It is cheap to call often."""
+        now, limits = time.monotonic(), self.limits
+        if now - self.looked < PATIENCE or not self.pid:
+            return
+        waited, self.looked = min(now - self.looked, 5 * PATIENCE), now
+        cpu, memory, asleep = self._measure()
+        if self.cpu is not None:
+            used = sum(max(0, seconds - self.cpu.get(pid, 0)) for pid, seconds in cpu.items())
+            # Sleeping is the code's own choice. Waiting for a processor is not.
+            charge = max(used, waited if asleep else 0)
+            self.spent += charge
+            self.total += charge
+        self.cpu = cpu
+
+        if self.spent > limits.cpu_seconds:
+            raise Stopped(f"it was still running after {limits.cpu_seconds:g} seconds")
+        if self.total > limits.total_cpu_seconds:
+            raise Stopped(self.out_of_time)
+        if len(cpu) > limits.processes:
+            raise Stopped(f"it started more than {limits.processes} processes")
+        if len(cpu) > 1 and memory > 2 * limits.memory_mb * MB:
+            raise Stopped(self.out_of_memory)
+        if self._scratch_is_full():
+            raise Stopped(f"it wrote more than {limits.scratch_mb} MB, or thousands of files")
+        if now - self.began > WALL_CLOCK_FACTOR * max(limits.cpu_seconds, 30):
+            raise GraderFault("The machine was too busy, or the process was paused. Grade again.")
+
+    @property
+    def out_of_time(self) -> str:
+        return f"the notebook used up its {self.limits.total_cpu_seconds:g} seconds in all"
+
+    @property
+    def out_of_memory(self) -> str:
+        return f"it needed more than {self.limits.memory_mb} MB of memory"
+
+    def kill(self) -> None:
+        if self.pid:
+            with contextlib.suppress(ProcessLookupError, PermissionError, psutil.Error):
+                if sys.platform == "win32":
+                    for process in self._processes():
+                        process.kill()
+                else:
+                    os.killpg(self.pid, signal.SIGKILL)
+        self.pid = 0
+
+    def _processes(self) -> list[psutil.Process]:
+        found = []
+        if sys.platform == "win32":
+            found = [psutil.Process(self.pid), *psutil.Process(self.pid).children(recursive=True)]
+        else:
+            for pid in psutil.pids():
+                with contextlib.suppress(OSError, psutil.Error):
+                    if os.getpgid(pid) == self.pid:
+                        found.append(psutil.Process(pid))
+        return found
+
+    def _measure(self) -> tuple[dict[int, float], int, bool]:
+        cpu, memory, asleep = {}, 0, True
+        with contextlib.suppress(psutil.Error):
+            for process in self._processes():
+                with contextlib.suppress(psutil.Error), process.oneshot():
+                    cpu[process.pid] = sum(process.cpu_times()[:2])
+                    memory += process.memory_info().rss
+                    asleep &= process.status() in (psutil.STATUS_SLEEPING, psutil.STATUS_ZOMBIE)
+        if sys.platform != "linux" and memory > self.limits.memory_mb * MB:
+            raise Stopped(self.out_of_memory)  # Linux refuses the memory in the first place.
+        return cpu, memory, asleep
+
+    def _scratch_is_full(self) -> bool:
+        size = count = 0
+        for folder, folders, files in os.walk(self.scratch):
+            count += len(folders) + len(files)
+            if count > MOST_SCRATCH_FILES:
+                return True
+            for name in files:
+                with contextlib.suppress(OSError):
+                    size += os.lstat(os.path.join(folder, name)).st_size
+        return size > self.limits.scratch_mb * MB

@@ -1,0 +1,142 @@
+"""Each assignment through nbgrader's own commands, with every mistake and every right answer."""
+
+import html
+import re
+import shutil
+from collections import defaultdict
+
+import pytest
+
+from scratch_course import ASSIGNMENTS, REPOSITORY, ScratchCourse, read, right_answers
+from triagestaff.assignment import HIDDEN_TESTS
+from triagestaff.catalogue.variants import mistakes
+from triagestaff.demo.students import filled_in, samples
+
+
+def dealt(variants, prefix):
+    """Students of whom the n-th has each exercise's n-th variant."""
+    students, seen = defaultdict(list), defaultdict(int)
+    for variant in variants:
+        students[f"{prefix}{seen[variant.exercise]}"].append(variant)
+        seen[variant.exercise] += 1
+    return students
+
+
+@pytest.fixture(scope="module", params=ASSIGNMENTS)
+def name(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def graded(built, shared, name):
+    def make(folder):
+        course, assignment = built.copy(folder), ASSIGNMENTS[name]
+        for student in samples(assignment):
+            committed = REPOSITORY / "submitted" / student / name
+            shutil.copytree(committed, course.folder("submitted", name, student))
+        course.hand_in(name, "solution", read(course.folder("solution", name)))
+        course.hand_in(name, "untouched", read(course.folder("release", name)))
+        for student, variants in (
+            dealt(mistakes(assignment), "wrong") | dealt(right_answers(name), "right")
+        ).items():
+            course.hand_in(
+                name, student, course.solved(name, **{v.exercise: v.cell for v in variants})
+            )
+        course.run("nbgrader", "generate_assignment", name, "--force")
+        course.run("nbgrader", "autograde", name, "--force")
+        course.run("nbgrader", "generate_feedback", name)
+
+    return ScratchCourse.find(shared(f"graded-{name}", make))
+
+
+def text_of(page):
+    return " ".join(html.unescape(re.sub(r"<[^>]+>", "", page)).split())
+
+
+def test_the_solution_earns_every_automatic_point_and_the_release_none(graded, name):
+    assert graded.lost(name, "solution") == set()
+    assert {score for score, _ in graded.grades(name, "untouched").values()} == {0}
+    assert graded.record(name, "untouched").repairs == []
+    assert "Not attempted yet" in graded.feedback(name, "untouched")
+
+
+def test_validate_tells_the_two_apart(graded, name):
+    file_name = ASSIGNMENTS[name].file_name
+    solved = graded.folder("release", name) / "solved.ipynb"
+    shutil.copy(graded.folder("submitted", name, "sample-strong") / file_name, solved)
+    assert "Success!" in graded.run("nbgrader", "validate", solved)
+    said = graded.run("nbgrader", "validate", solved.with_name(file_name))
+    assert "VALIDATION FAILED" in said and "not attempted yet" in said
+
+
+def test_every_mistake_loses_points_and_gets_its_own_sentence(graded, name):
+    catalogue = mistakes(ASSIGNMENTS[name])
+    for student, made in dealt(catalogue, "wrong").items():
+        assert graded.lost(name, student) == {mistake.exercise for mistake in made}
+        findings = graded.record(name, student).findings
+        assert {(e, m) for e in findings for m in findings[e].mistakes} == {
+            (m.exercise, m.name) for m in made
+        }
+        page = text_of(graded.feedback(name, student))
+        for mistake in made:
+            assert mistake.sentence.replace("`", "") in page
+            assert f"✗ {mistake.exercise}(" in page
+
+
+def test_every_right_answer_gets_full_marks_and_no_diagnosis(graded, name):
+    for student in dealt(right_answers(name), "right"):
+        assert graded.lost(name, student) == set()
+        assert graded.record(name, student).findings == {}
+        cells = read(graded.folder("autograded", name, student)).cells
+        errors = [
+            (c.id, out.evalue) for c in cells for out in c.get("outputs", []) if "evalue" in out
+        ]
+        assert errors == []  # The lesson's own cells cope with lists and Series too.
+
+
+def test_feedback_shows_no_hidden_test_mark_scheme_or_solution(graded, name):
+    assignment = ASSIGNMENTS[name]
+    released = " ".join(
+        " ".join(c.source for c in read(graded.folder("release", name)).cells).split()
+    )
+    secret = [
+        line
+        for test in assignment.tests
+        for part in HIDDEN_TESTS.findall(test.source)
+        for line in part.splitlines()
+    ]
+    secret += [item for question in assignment.questions for _, item in question.items]
+    solutions = [
+        line
+        for exercise in assignment.exercises.values()
+        for line in exercise.reference.splitlines()
+    ]
+    solutions += [question.model_answer[:60] for question in assignment.questions]
+    for student, lines in {
+        "wrong0": secret,
+        "wrong1": secret,
+        "untouched": secret + solutions,
+    }.items():
+        page = text_of(graded.feedback(name, student))
+        own = " ".join(
+            " ".join(
+                c.source for c in read(graded.folder("submitted", name, student)).cells
+            ).split()
+        )
+        for line in (" ".join(line.split()) for line in lines):
+            assert len(line) < 15 or line in released or line in own or line not in page
+
+
+def test_the_sample_students_and_their_results_are_up_to_date(graded, name):
+    totals = []
+    for student, work in samples(ASSIGNMENTS[name]).items():
+        fresh = filled_in(graded, ASSIGNMENTS[name], work.answers(ASSIGNMENTS[name]))
+        assert read(REPOSITORY / "submitted" / student / name) == fresh
+        committed = REPOSITORY / "autograded" / student / name
+        now = graded.folder("autograded", name, student)
+        assert [c.source for c in read(committed).cells] == [c.source for c in read(now).cells]
+        scores = graded.record(name, student).scores
+        assert type(graded.record(name, student)).read(committed).scores == scores
+        totals.append(sum(filter(None, scores.values())))
+    strong, middling, barely_started = totals
+    assert strong > middling > barely_started > 0

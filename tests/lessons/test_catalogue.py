@@ -1,0 +1,130 @@
+"""Every wrong answer loses points and is explained; no right answer loses any."""
+
+import json
+import tomllib
+from collections import Counter
+
+import pytest
+
+from scratch_course import ASSIGNMENTS, REPOSITORY, right_answers
+from triagelab.diagnosis import recognise
+from triagestaff.catalogue.behaviours import Behaviours
+from triagestaff.catalogue.trial import Trial
+from triagestaff.catalogue.variants import mistakes, read_variants
+
+each_assignment = pytest.mark.parametrize("name", ASSIGNMENTS)
+
+
+@each_assignment
+def test_every_exercise_has_mistakes_right_answers_and_hints(name):
+    assignment = ASSIGNMENTS[name]
+    wrong = Counter(mistake.exercise for mistake in mistakes(assignment))
+    right = Counter(answer.exercise for answer in right_answers(name))
+    guide = tomllib.loads((assignment.folder / "exercises.toml").read_text("utf-8"))
+    assert list(guide) == list(assignment.exercises)
+    for exercise in assignment.exercises:
+        assert wrong[exercise] >= 3 and right[exercise] >= 2
+        assert len(guide[exercise]["hints"]) in (2, 3)
+
+
+def test_the_catalogue_is_large():
+    assert sum(len(mistakes(assignment)) for assignment in ASSIGNMENTS.values()) >= 120
+
+
+@each_assignment
+def test_every_mistake_fails_a_hidden_test_and_is_told_from_the_others(built, name):
+    behaviours = Behaviours.of(built, built.assignment(name))
+    hidden = {test.id for test in behaviours.assignment.tests if test.hidden}
+    for mistake, outcomes in behaviours.known.items():
+        assert hidden & set(outcomes), mistake.name
+        assert all(outcomes.values()), f"{mistake.name} breaks the test itself"
+        assert behaviours.recognise(mistake.exercise, outcomes) == [mistake]
+
+
+@each_assignment
+def test_a_mistake_that_the_examples_catch_gets_its_sentence_from_the_release(name):
+    assignment = ASSIGNMENTS[name]
+    table = json.loads((REPOSITORY / "release" / name / "diagnoses.json").read_bytes())
+    caught = 0
+    for mistake in mistakes(assignment):
+        visible = [t for t in assignment.exercises[mistake.exercise].tests if not t.hidden]
+        for error in (
+            Trial(assignment).failures(visible, **{mistake.exercise: mistake.cell}).values()
+        ):
+            assert recognise(error.outcomes, table[mistake.exercise]) == mistake.sentence
+            caught += 1
+    assert caught >= 0.9 * len(mistakes(assignment))
+
+
+@pytest.mark.parametrize(
+    ("name", "answer"),
+    [
+        pytest.param(name, answer, id=f"{answer.exercise}-{answer.name}")
+        for name in ASSIGNMENTS
+        for answer in right_answers(name)
+    ],
+)
+def test_a_right_answer_passes_its_own_tests_and_those_that_build_on_it(name, answer, capsys):
+    assignment = ASSIGNMENTS[name]
+    users = {
+        exercise.name
+        for exercise in assignment.exercises.values()
+        if any(
+            answer.exercise in part
+            for part in [exercise.reference, *(t.source for t in exercise.tests)]
+        )
+    }
+    tests = [test for test in assignment.tests if test.exercise in users]
+    assert Trial(assignment).failures(tests, **{answer.exercise: answer.cell}) == {}
+    assert capsys.readouterr().err == ""
+
+
+@pytest.mark.parametrize(
+    ("name", "exercise", "imported", "body"),
+    [
+        (
+            "02-knn",
+            "euclidean",
+            "metrics.pairwise import euclidean_distances as f",
+            "f(np.atleast_2d(a[0]), [a[1]]).reshape(a[0].shape[:-1])",
+        ),
+        (
+            "02-knn",
+            "chebyshev",
+            "metrics import DistanceMetric",
+            "DistanceMetric.get_metric('chebyshev').pairwise(np.atleast_2d(a[0]), [a[1]]).reshape(a[0].shape[:-1])",
+        ),
+        (
+            "02-knn",
+            "knn_predict",
+            "neighbors import KNeighborsClassifier as K",
+            "K(a[3], metric=a[4].__name__).fit(a[0], a[1]).predict(a[2])",
+        ),
+        (
+            "02-knn",
+            "confusion_counts",
+            "metrics import confusion_matrix as f",
+            "f(a[0], a[1], labels=a[2])",
+        ),
+        (
+            "03-scaling",
+            "standardize",
+            "preprocessing import StandardScaler as S",
+            "S().fit(a[0]).transform(a[1])",
+        ),
+        (
+            "04-gaussian-nb",
+            "gaussian_nb_predict",
+            "naive_bayes import GaussianNB as G",
+            "G().fit(*a[:2]).predict(a[2])",
+        ),
+        ("06-handoffs", "log_loss", "metrics import log_loss as f", "f(*a, labels=[0, 1])"),
+    ],
+)
+def test_calling_the_code_that_is_being_rebuilt_earns_nothing(name, exercise, imported, body):
+    tests = ASSIGNMENTS[name].exercises[exercise].tests
+    answer = f"from sklearn.{imported}\ndef {exercise}(*a):\n    return {body}"
+    failures = Trial(ASSIGNMENTS[name]).failures(tests, **{exercise: answer})
+    assert len(failures) == len(tests)
+    assert all("which this exercise rebuilds" in str(error) for error in failures.values())
+    assert "earns nothing" in " ".join(ASSIGNMENTS[name].cells[0].source.split())

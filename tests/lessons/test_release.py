@@ -1,0 +1,115 @@
+"""What students are handed: current, self-contained, and with nothing given away."""
+
+import ast
+import re
+import shutil
+import sys
+
+import pytest
+from nbclient import NotebookClient
+
+from scratch_course import ASSIGNMENTS, REPOSITORY, cell, printed, read
+from triagestaff.assignment import HIDDEN_TESTS, is_test
+from triagestaff.catalogue.variants import mistakes
+from triagestaff.files import read_tree
+
+each_assignment = pytest.mark.parametrize("name", ASSIGNMENTS)
+STUDENTS_HAVE = {"numpy", "pandas", "sklearn", "scipy", "matplotlib", "triagelab"}
+
+
+def statements(source):
+    """The simple statements of some code, spelled one way, if they are long enough to tell."""
+    simple = (ast.Assign, ast.AugAssign, ast.Return)
+    found = (
+        ast.unparse(n.value)
+        for n in ast.walk(ast.parse(source))
+        if isinstance(n, simple) and n.value
+    )
+    return {text for text in found if len(text) > 30}
+
+
+def released_code(name):
+    folder = REPOSITORY / "release" / name
+    cells = [found.source for found in read(folder).cells if found.cell_type == "code"]
+    return cells + [path.read_text("utf-8") for path in folder.rglob("*.py")]
+
+
+@each_assignment
+def test_generated_files_are_up_to_date(built, name):
+    assert read_tree(REPOSITORY / "release" / name) == read_tree(built.folder("release", name))
+    committed, fresh = read(REPOSITORY / "solutions" / name), read(built.folder("solution", name))
+    assert [(c.id, c.source) for c in committed.cells] == [(c.id, c.source) for c in fresh.cells]
+    assert any(
+        "image/png" in o.get("data", {}) for c in committed.cells for o in c.get("outputs", [])
+    )
+    assert not any(found.get("outputs") for found in ASSIGNMENTS[name].cells)
+
+
+@each_assignment
+def test_a_release_holds_no_hidden_test_or_mark_scheme(name):
+    assignment, files = ASSIGNMENTS[name], read_tree(REPOSITORY / "release" / name)
+    release = read(REPOSITORY / "release" / name)
+    assert "mistakes.py" not in files
+    assert not re.search(rb"BEGIN (SOLUTION|HIDDEN|MARK)", b"".join(files.values()))
+    for test in assignment.tests:
+        assert cell(release, test.id).source.strip() == HIDDEN_TESTS.sub("", test.source).strip()
+    for question in assignment.questions:
+        assert cell(release, question.id).source == "YOUR ANSWER HERE"
+
+
+def test_no_release_holds_a_line_of_any_solution_or_mistake():
+    secrets = set()
+    for assignment in ASSIGNMENTS.values():
+        for source in [e.reference for e in assignment.exercises.values()]:
+            secrets |= statements(source)
+        for mistake in mistakes(assignment):
+            secrets |= statements(mistake.cell)
+    assert len(secrets) > 200
+    for name in ASSIGNMENTS:
+        code = "\n".join(ast.unparse(ast.parse(source)) for source in released_code(name))
+        assert [secret for secret in secrets if secret in code] == []
+
+
+@each_assignment
+def test_a_release_imports_only_what_students_have(name):
+    for source in released_code(name):
+        for node in ast.walk(ast.parse(source)):
+            modules = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
+            if isinstance(node, ast.ImportFrom) and not node.level:
+                modules = [node.module]
+            assert {m.partition(".")[0] for m in modules} <= STUDENTS_HAVE | sys.stdlib_module_names
+
+
+@each_assignment
+def test_a_blank_release_runs_anywhere_and_says_not_attempted_yet(name, tmp_path):
+    folder = shutil.copytree(REPOSITORY / "release" / name, tmp_path / "my work é")
+    notebook = read(folder)
+    cell(notebook, "setup").source = (
+        "import sys; sys.modules.update(triagestaff=None, nbgrader=None)\n"
+        + cell(notebook, "setup").source
+        + "\nprint(sys.modules['triagelab'].__file__)"
+    )
+    NotebookClient(notebook, allow_errors=True, resources={"metadata": {"path": folder}}).execute()
+
+    assert printed(cell(notebook, "setup")).startswith(str(folder))
+    for found in notebook.cells:
+        errors = [out for out in found.get("outputs", []) if out.output_type == "error"]
+        assert errors or not (is_test(found) and "with checking" in found.source)
+        for error in errors:
+            assert re.match(r"○ \w+: not attempted yet", error.traceback[0]), (found.id, error)
+            assert len(error.traceback) == 2
+
+
+@each_assignment
+def test_the_source_keeps_the_conventions(name):
+    assignment = ASSIGNMENTS[name]
+    assert all(found.id == found.metadata.nbgrader.grade_id for found in assignment.cells)
+    assert 1 <= len(assignment.questions) <= 3
+    for question in assignment.questions:
+        assert sum(points for points, _ in question.items) == question.points
+        assert f"({question.points} points)" in question.prompt
+        assert len(question.model_answer.split("\n\n")) == len(question.items)
+    for exercise in assignment.exercises.values():
+        (function,) = ast.parse(exercise.reference).body
+        assert function.name == exercise.name and ast.get_docstring(function)
+        assert {test.hidden for test in exercise.tests} == {True, False}

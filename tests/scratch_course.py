@@ -1,0 +1,123 @@
+"""Copies of the course for tests to work in, and the real commands to run there."""
+
+import os
+import shutil
+import subprocess
+import sysconfig
+from pathlib import Path
+
+import nbformat
+
+from triagestaff.assignment import Assignment, cell_id
+from triagestaff.catalogue.variants import read_variants
+from triagestaff.grading.record import Record
+from triagestaff.course import Course
+from triagestaff.demo.students import filled_in, hand_in, simulate
+
+REPOSITORY = Path(__file__).resolve().parents[1]
+SCRIPTS = Path(sysconfig.get_path("scripts"))
+ASSIGNMENTS = {
+    folder.name: Assignment(folder) for folder in sorted((REPOSITORY / "source").glob("[!.]*/"))
+}
+
+
+class ScratchCourse(Course):
+    def run(self, command, *arguments, ok=True, **environment):
+        """Run a command in the course's folder, and return all that it printed."""
+        done = subprocess.run(
+            [SCRIPTS / command, *map(str, arguments)],
+            cwd=self.root,
+            env=os.environ | {"COLUMNS": "200"} | environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            timeout=500,
+        )
+        assert (done.returncode == 0) == ok, done.stdout
+        return done.stdout
+
+    def copy(self, destination):
+        shutil.copytree(self.root, destination, symlinks=True)
+        return ScratchCourse.find(destination)
+
+    def solved(self, name, **answers):
+        """The notebook of a student who has everything right but the answers given."""
+        assignment = self.assignment(name)
+        return filled_in(
+            self, assignment, simulate(assignment, 1, "").answers(assignment) | answers
+        )
+
+    def hand_in(self, name, student, notebook):
+        hand_in(self, self.assignment(name), student, notebook)
+        return self.folder("submitted", name, student) / self.assignment(name).file_name
+
+    def grades(self, name, student):
+        """(automatic score, maximum) by cell id, straight from nbgrader's gradebook."""
+        with self.gradebook() as gradebook:
+            notebooks = gradebook.find_submission(name, student).notebooks
+            return {g.name: (g.auto_score, g.max_score) for nb in notebooks for g in nb.grades}
+
+    def lost(self, name, student):
+        """The exercises in which the student did not get every automatic point."""
+        grades = self.grades(name, student)
+        tests = self.assignment(name).tests
+        return {test.exercise for test in tests if grades[test.id] != (test.points, test.points)}
+
+    def record(self, name, student):
+        return Record.read(self.folder("autograded", name, student))
+
+    def feedback(self, name, student):
+        (page,) = self.folder("feedback", name, student).iterdir()
+        return page.read_text("utf-8")
+
+    def configure(self, *lines):
+        with (self.root / "nbgrader_config.py").open("a") as config:
+            config.write("".join(f"\n{line}" for line in lines))
+
+    def mark(self, name, student, cell_name, score, comment=None):
+        """Mark an answer as Formgrader does."""
+        where = cell_name, self.assignment(name).notebook_name, name, student
+        with self.gradebook() as gradebook:
+            grade = gradebook.find_grade(*where)
+            grade.manual_score, grade.needs_manual_grade = score, False
+            if comment:
+                gradebook.find_comment(*where).manual_comment = comment
+            gradebook.db.commit()
+
+    def edit_source(self, name, change):
+        path = self.folder("source", name) / self.assignment(name).file_name
+        notebook = nbformat.read(path, as_version=4)
+        change(notebook)
+        nbformat.write(notebook, path)
+
+
+def cell(notebook, name):
+    return next(found for found in notebook.cells if cell_id(found) == name)
+
+
+def read(folder):
+    (path,) = folder.glob("*.ipynb")
+    return nbformat.read(path, as_version=4)
+
+
+def printed(found):
+    """A cell's output as text, without pictures."""
+    return "".join(
+        out.get("text") or "\n".join(out.get("traceback", [])) or out.data.get("text/plain", "")
+        for out in found.get("outputs", [])
+        if "image/png" not in out.get("data", {})
+    )
+
+
+def code(source):
+    return nbformat.v4.new_code_cell(source)
+
+
+def insert_after(notebook, name, *cells):
+    at = notebook.cells.index(cell(notebook, name)) + 1
+    notebook.cells[at:at] = cells
+    return notebook
+
+
+def right_answers(name):
+    return read_variants(REPOSITORY / "tests" / "right_answers" / f"{name}.py")
