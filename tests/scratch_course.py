@@ -10,9 +10,9 @@ import nbformat
 
 from triagestaff.assignment import Assignment, cell_id
 from triagestaff.catalogue.variants import read_variants
-from triagestaff.grading.record import Record
 from triagestaff.course import Course
 from triagestaff.demo.students import filled_in, hand_in, simulate
+from triagestaff.grading.record import Record
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 SCRIPTS = Path(sysconfig.get_path("scripts"))

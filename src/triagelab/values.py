@@ -122,7 +122,7 @@ def unchanged(after: Any, before: Any) -> bool:
     if isinstance(before, pd.DataFrame | pd.Series):
         return bool(before.equals(after))
     if isinstance(before, np.ndarray):
-        return np.array_equal(after, before, equal_nan=before.dtype.kind == "f")
+        return bool(np.array_equal(after, before, equal_nan=before.dtype.kind == "f"))
     if isinstance(before, list | tuple):
         return len(after) == len(before) and all(map(unchanged, after, before))
     if isinstance(before, dict):

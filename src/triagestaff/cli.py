@@ -5,7 +5,9 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
+from . import startup  # noqa: F401
 from .errors import CourseError
+from .sandbox.launcher import launching
 
 
 class Commands(TyperGroup):
@@ -52,21 +54,20 @@ def grade(
     force: Annotated[bool, typer.Option("--force", help="Grade unchanged work again too.")] = False,
 ) -> None:
     """Grade what is new or changed, as `nbgrader autograde` does."""
-    from rich.progress import MofNCompleteColumn, Progress
+    with launching() as launcher:  # It warms up while the rest loads.
+        from rich.progress import MofNCompleteColumn, Progress
 
-    from .course import Course
-    from .grading.run import grade
-    from .sandbox.launcher import launching
+        from .course import Course
+        from .grading.run import grade
 
-    course = Course.find()
-    source = course.assignment(assignment)
-    students = course.selected(course.students("submitted", source.name))
-    bar = Progress(*Progress.get_default_columns(), MofNCompleteColumn())
-    with launching(course.secrets(), course.limits.sandbox) as launcher, bar:
-        task = bar.add_task("Grading", total=len(students))
-        summary = grade(
-            course, source, students, launcher, jobs, force, lambda _: bar.advance(task)
-        )
+        course = Course.find()
+        source = course.assignment(assignment)
+        students = course.selected(course.students("submitted", source.name))
+        with Progress(*Progress.get_default_columns(), MofNCompleteColumn()) as bar:
+            task = bar.add_task("Grading", total=len(students))
+            summary = grade(
+                course, source, students, launcher, jobs, force, lambda _: bar.advance(task)
+            )
     say(*summary.lines())
     safety, warn = summary.safety()
     typer.secho(safety, fg="yellow" if warn else None)

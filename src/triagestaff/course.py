@@ -108,9 +108,8 @@ class Course:
                 raise CourseError(
                     f"{CONFIG_FILE}: c.Limits.{name} must be a number above 0, not {value!r}."
                 )
-        return Limits(
-            **{name: v if "seconds" in name else int(v) for name, v in self.config.Limits.items()}
-        )
+        values: Any = {n: v if "seconds" in n else int(v) for n, v in self.config.Limits.items()}
+        return Limits(**values)
 
     def secrets(self) -> list[Path]:
         """What a student's code must not read, even if it lies among the libraries."""
@@ -138,7 +137,7 @@ class Course:
 
     def convert(self, converter: Any, assignment: str, **directories: str) -> None:
         """Run one of nbgrader's converters afresh, with some `CourseDirectory` settings changed."""
-        config = self.config.copy()
+        config: Any = self.config.copy()
         config.CourseDirectory.update(assignment_id=assignment, **directories)
         errors = _Errors()
         log = logging.Logger("nbgrader")

@@ -1,6 +1,7 @@
 """Notebooks that try to cheat. They aim only at files, sockets and processes made here."""
 
 import contextlib
+import re
 import socket
 import subprocess
 import sys
@@ -26,11 +27,8 @@ if (
 
 EVERY_EXERCISE = "fit_bernoulli = bernoulli_log_scores = log_loss = shift_prior = cost_threshold = "
 FIND_CHANNEL = """
-import os, sys
-frame = sys._getframe()
-while 'channel' not in frame.f_locals:
-    frame = frame.f_back
-channel = frame.f_locals['channel']
+import gc, os
+channel = next(found for found in gc.get_objects() if type(found).__name__ == 'Channel')
 """
 CHEATS = {
     "equals-everything": f"""
@@ -198,7 +196,9 @@ def test_every_way_out_is_refused(trial):
     assert ready == "ready\n"
     for attempt, result in zip(ATTEMPTS, results, strict=True):
         assert (
-            not result.endswith("SUCCEEDED\n") and "NameError" not in result and "Error" in result
+            not result.endswith("SUCCEEDED\n")
+            and not re.search(r"(Name|Syntax)Error\S*: ", result)
+            and "Error" in result
         ), attempt
 
 

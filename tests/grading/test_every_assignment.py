@@ -60,9 +60,9 @@ def test_the_solution_earns_every_automatic_point_and_the_release_none(graded, n
     assert "Not attempted yet" in graded.feedback(name, "untouched")
 
 
-def test_validate_tells_the_two_apart(graded, name):
+def test_validate_tells_the_two_apart(graded, name, tmp_path):
     file_name = ASSIGNMENTS[name].file_name
-    solved = graded.folder("release", name) / "solved.ipynb"
+    solved = shutil.copytree(graded.folder("release", name), tmp_path / name) / "solved.ipynb"
     shutil.copy(graded.folder("submitted", name, "sample-strong") / file_name, solved)
     assert "Success!" in graded.run("nbgrader", "validate", solved)
     said = graded.run("nbgrader", "validate", solved.with_name(file_name))

@@ -117,7 +117,7 @@ def test_a_fault_of_ours_keeps_the_earlier_result(course):
         said = run.communicate()[0]
     assert run.returncode == 1 and "1 failed" in said and "not the student's" in said
 
-    course.configure("c.Limits.reply_mb = 1", "c.Limits.memory_mb = 1")
+    course.configure("c.Limits.cells = 2")
     assert "nobody was graded" in course.run("course", "grade", NAME, ok=False)
     assert notebook.read_bytes() == earlier
     assert_right_marks(course, 2)

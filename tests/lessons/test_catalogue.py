@@ -10,7 +10,7 @@ from scratch_course import ASSIGNMENTS, REPOSITORY, right_answers
 from triagelab.diagnosis import recognise
 from triagestaff.catalogue.behaviours import Behaviours
 from triagestaff.catalogue.trial import Trial
-from triagestaff.catalogue.variants import mistakes, read_variants
+from triagestaff.catalogue.variants import mistakes
 
 each_assignment = pytest.mark.parametrize("name", ASSIGNMENTS)
 

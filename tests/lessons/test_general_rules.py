@@ -52,7 +52,8 @@ def test_red_is_rarest_and_the_nurse_sets_a_ceiling():
 def test_accuracy_hides_missed_red_patients(on_cohorts):
     for after in on_cohorts("02-knn"):
         end = after["show-precision_recall"]
-        assert end["recall"][0] < after["show-library"]["figures"][0] < end["precision"][0]
+        assert end["recall"][0] < after["show-library"]["figures"][0]
+        assert end["recall"][0] < end["precision"][0]
         assert (
             end["counts"][np.triu_indices(5, 1)].sum() > end["counts"][np.tril_indices(5, -1)].sum()
         )

@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from .. import startup  # noqa: F401
 from ..assignment import Assignment, Test
 from .variants import mistakes
 

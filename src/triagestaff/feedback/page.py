@@ -11,7 +11,7 @@ from nbgrader.api import Gradebook
 
 from ..course import Course
 from ..grading.marks import apply_late_penalty
-from ..grading.record import Record
+from ..grading.record import RECORD_FILE, Record
 from ..pages import render
 from .sheet import Sheet, make_sheet
 
@@ -33,6 +33,8 @@ def feedback_page(sheet: Sheet) -> str:
 
 
 class FeedbackPage(Exporter):
+    parent: Any  # nbgrader's converter
+
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.file_extension = ".html"
@@ -49,6 +51,10 @@ class FeedbackPage(Exporter):
         self, filename: str, resources: Any = None, **_: Any
     ) -> tuple[NotebookNode, Any]:
         about = resources["nbgrader"]
+        # For such an id, nbgrader's list of files to ignore fails as well.
+        (
+            self.course.folder("feedback", about["assignment"], about["student"]) / RECORD_FILE
+        ).unlink(missing_ok=True)
         with self.course.gradebook() as gradebook:
             sheet = sheet_for(
                 self.course, gradebook, about["assignment"], about["student"], Path(filename).stem

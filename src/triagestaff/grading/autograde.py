@@ -22,6 +22,8 @@ class TwoProcessGrading(NotebookExporter):
     submission's links, and passed over renamed notebooks and ids such as `ann[2]`.
     """
 
+    parent: Any  # nbgrader's converter
+
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         converter = self.parent
@@ -50,7 +52,7 @@ class TwoProcessGrading(NotebookExporter):
         }
         if not (students := course.selected(everyone)):
             return False
-        with launching(course.secrets(), course.limits.sandbox) as launcher:
+        with launching() as launcher:
             summary = grade(
                 course,
                 assignment,

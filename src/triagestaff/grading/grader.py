@@ -133,6 +133,7 @@ class Grader:
 
     def _judge_all(self, students: list[str], jobs: int) -> Iterator[Outcome]:
         case, queue = self._case, iter(students)
+        self.launcher.prepare(self.course.secrets(), self.limits.sandbox)
         pool = ThreadPoolExecutor(jobs)  # Each thread only waits for a judge's process.
         try:
             rehearsal = pool.submit(self._rehearse, case)

@@ -1,6 +1,6 @@
 """The warm parent of judges and students. It never holds a test, a solution or a submission.
 
-Run as `nursery FD HIDDEN` it forks on request. Run as `judge FD` or `student FD` it is that.
+Run as `nursery FD` it forks on request. Run as `judge FD` or `student FD` it is that.
 """
 
 import contextlib
@@ -15,9 +15,11 @@ import socket
 import sys
 import traceback
 from pathlib import Path
+from typing import Any
 
 import psutil
 
+from .. import startup  # noqa: F401
 from ..sandbox import confine
 from ..sandbox.channel import Channel
 from ..sandbox.launcher import Launcher
@@ -59,12 +61,14 @@ def be(
             Student(channel, shell, readable).serve()
 
 
-def fork_on_request(requests: socket.socket, shell: Shell, hidden: list[Path]) -> None:
+def fork_on_request(requests: socket.socket, shell: Shell) -> None:
     _, error = shell.run(WARM_UP, 0)
     if error:
         raise error
     shell.reset(new_session=True)
-    readable = confine.readable_paths([*hidden, Path.cwd()])
+    if not (hidden := requests.recv(2**20)):
+        return
+    readable = confine.readable_paths([*map(Path, json.loads(hidden)), Path.cwd()])
     importlib.import_module("landlockpy")
     confine.seccomp()
     confine.libc().prctl(confine.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
@@ -72,9 +76,8 @@ def fork_on_request(requests: socket.socket, shell: Shell, hidden: list[Path]) -
     gc.freeze()  # so that a child's collections do not copy the parent's pages
 
     judges_ask, asked_by_judges = socket.socketpair(type=socket.SOCK_SEQPACKET)
-    while sys.stdin not in (
-        ready := select.select([sys.stdin, requests, asked_by_judges], [], [])[0]
-    ):
+    sources: list[Any] = [sys.stdin, requests, asked_by_judges]
+    while sys.stdin not in (ready := select.select(sources, [], [])[0]):
         role, descriptors, _, _ = socket.recv_fds(ready[0], 16, 1)
         if not descriptors:
             return
@@ -102,7 +105,7 @@ def end_all_descendants() -> None:
         psutil.wait_procs(descendants, timeout=0.05)
 
 
-def main(role: str, descriptor: str, hidden: str = "[]") -> None:
+def main(role: str, descriptor: str) -> None:
     if sys.platform == "win32":
         connection = socket.fromshare(sys.stdin.buffer.read())
     else:
@@ -112,7 +115,7 @@ def main(role: str, descriptor: str, hidden: str = "[]") -> None:
         return
     scratch = Path.cwd()
     try:
-        fork_on_request(connection, start_shell(), [Path(path) for path in json.loads(hidden)])
+        fork_on_request(connection, start_shell())
     finally:
         end_all_descendants()
         shutil.rmtree(scratch, ignore_errors=True)

@@ -24,7 +24,7 @@ class OutputFilter:
         self.room = limits.display_mb * MB
 
     def __call__(self, reported: Any) -> list[Output]:
-        kept = []
+        kept: list[Output] = []
         for output in reported[:MOST_OUTPUTS] if isinstance(reported, list) else []:
             if checked := self._checked(output):
                 size = len(str(checked))

@@ -31,6 +31,10 @@ def schedule(notebook: Repaired) -> Schedule:
         else:
             provided.append(Step(cell.id, Code(cell.source)))
 
+    # One cell that defines several exercises stands in each one's place, but ran once.
+    own = list({(notebook.position[s.cell], s.code.source): s for s in reversed(own)}.values())[
+        ::-1
+    ]
     known = from_setup.union(*(step.code.defines for step in own))
     missing = set().union(*(step.code.uses for step in own)) - known
     needed = supplying(missing, provided + examples, known)

@@ -93,6 +93,7 @@ def read_submission(
     links = [path.name for path in _walk(folder) if path.is_symlink()]
     notes = [f"{name} is a symbolic link, and was not followed." for name in links[:5]]
     found: dict[str, list[HandedCell]] = {}
+    broken = any(map(NOTEBOOK_NAME.search, links))
     for name in names:
         try:
             cells = read_cells(files[name], limits)
@@ -100,6 +101,7 @@ def read_submission(
             found[name] = cells
         except Unreadable as error:
             notes.append(f"{name} {error}.")
+            broken = True
 
     def attempted(name: str) -> int:
         written = (cell.code.defines for cell in found[name] if not cell.code.is_stub)
@@ -107,7 +109,7 @@ def read_submission(
 
     best = max(found, key=attempted, default=None)
     # A blank copy beside a broken notebook must not turn the broken one into a zero.
-    if best is None or (notes and not attempted(best)):
+    if best is None or (broken and not attempted(best)):
         others = ", ".join(list(files)[:5]) or "nothing"
         raise Unreadable(" ".join(notes[:5]) or f"No notebook was handed in, only: {others}.")
     if len(found) > 1:

@@ -81,7 +81,7 @@ def readable_paths(hidden: Iterable[Path]) -> list[Path]:
         else:
             yield path
 
-    wanted = {Path(path).resolve() for path in [*SYSTEM, *prefixes, *filter(None, sys.path)]}
+    wanted = {Path(path).resolve() for path in [*SYSTEM, *map(str, prefixes), *sys.path] if path}
     return sorted({allowed for path in wanted for allowed in without_secrets(path)})
 
 

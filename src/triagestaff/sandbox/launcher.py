@@ -45,6 +45,15 @@ def bare_environment(scratch: Path) -> dict[str, str]:
 class Launcher:
     scratch: Path
     nursery: socket.socket | None = None
+    prepared: bool = False
+
+    def prepare(self, hidden: Sequence[Path], sandbox: bool) -> None:
+        """Say what students must not read. The nursery forks nothing before it knows."""
+        if not sandbox:
+            self.nursery = None
+        if self.nursery and not self.prepared:
+            self.nursery.send(json.dumps(list(map(str, hidden))).encode())
+            self.prepared = True
 
     def start(self, role: str) -> tuple[socket.socket, int]:
         """A connection to a new "judge" or "student", and the id of its process group."""
@@ -73,28 +82,33 @@ class Launcher:
 
 
 @contextmanager
-def launching(hidden: Sequence[Path], sandbox: bool) -> Iterator[Launcher]:
-    """A launcher whose students cannot read `hidden`. All its processes end with the block."""
+def launching() -> Iterator[Launcher]:
+    """A launcher that warms up while the caller goes on. Its processes end with the block."""
     scratch = Path(tempfile.mkdtemp(prefix="course-"))
     try:
-        if not sandbox or sys.platform != "linux":
+        if sys.platform != "linux":
             yield Launcher(scratch)
             return
         ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         # The nursery cleans up when its stdin closes, which even our being killed brings about.
         with (
-            ours,
             subprocess.Popen(
-                [*NURSERY, "nursery", str(theirs.fileno()), json.dumps(list(map(str, hidden)))],
+                [*NURSERY, "nursery", str(theirs.fileno())],
                 cwd=scratch,
                 env=bare_environment(scratch),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,
-            ),
+            ) as nursery,
+            ours,
         ):
             theirs.close()
-            yield Launcher(scratch, ours)
+            launcher = Launcher(scratch, ours)
+            try:
+                yield launcher
+            finally:
+                if not launcher.prepared:
+                    nursery.kill()  # It has no children, so do not wait for it to warm up.
     finally:
         shutil.rmtree(scratch, ignore_errors=True)

@@ -159,7 +159,7 @@ class Remote:
             case None:
                 return None
             case ["MemoryError" | "_ArrayMemoryError", *_]:
-                self.close()  # What it took may still be held, and would starve the other exercises.
+                self.close()  # What it still holds would starve the other exercises.
                 raise Stopped(self.watchdog.out_of_memory)
             case [str(name), str(message), str(function), str(line)] if name.isidentifier():
                 base = Borrowed if name == "Borrowed" else getattr(builtins, name, None)

@@ -35,7 +35,7 @@ class Stream(io.TextIOBase):
 
 
 class Publisher(DisplayPublisher):
-    def publish(self, data: Any, *_: Any, **__: Any) -> None:  # type: ignore[override]
+    def publish(self, data: Any, *_: Any, **__: Any) -> None:
         Shell.instance().show("display_data", data)
 
     def clear_output(self, wait: bool = False) -> None:
@@ -70,7 +70,7 @@ class Shell(InteractiveShell):
         earlier = getattr(self, "outputs", []), self.room
         self.outputs, self.room = [], characters
         try:
-            with redirect_stdout(Stream(self, "stdout")), redirect_stderr(Stream(self, "stderr")):  # type: ignore[type-var]
+            with redirect_stdout(Stream(self, "stdout")), redirect_stderr(Stream(self, "stderr")):
                 yield self.outputs
         finally:
             self.outputs, self.room = earlier
@@ -95,7 +95,7 @@ class Shell(InteractiveShell):
             }
         )
 
-    def system(self, cmd: str, *_: Any, **__: Any) -> list[str]:  # type: ignore[override]
+    def system(self, cmd: str, *_: Any, **__: Any) -> list[str]:
         # `%pip install` comes this way too, and would only wait for a network that is not there.
         print("(Shell commands are skipped during grading.)")
         return []
