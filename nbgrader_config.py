@@ -24,12 +24,12 @@ c.GenerateAssignment.preprocessors = [
     "nbgrader.preprocessors.IncludeHeaderFooter",
     "nbgrader.preprocessors.InstantiateTests",
     "nbgrader.preprocessors.LockCells",
-    "nbgrader.preprocessors.ClearMarkScheme",  # before SaveCells, or feedback would restore it
+    "nbgrader.preprocessors.ClearMarkScheme",  # before the cells are saved for grading
     "nbgrader.preprocessors.ClearSolutions",
     "nbgrader.preprocessors.ClearOutput",
     "nbgrader.preprocessors.CheckCellMetadata",
     "nbgrader.preprocessors.ComputeChecksums",
-    "nbgrader.preprocessors.SaveCells",
+    "triagestaff.building.mending.MendCells",  # SaveCells, but tests can be added and removed
     "nbgrader.preprocessors.ClearHiddenTests",
     "nbgrader.preprocessors.ComputeChecksums",
     "nbgrader.preprocessors.CheckCellMetadata",
@@ -47,7 +47,14 @@ c.GenerateFeedback.preprocessors = []
 # Formgrader would otherwise run whatever HTML a student wrote or displayed.
 c.HTMLExporter.preprocessors = ["triagestaff.feedback.formgrader.MakeInert"]
 
-# For `nbgrader validate`: a right KNN written with Python loops can need more than the default 30 seconds.
+# Work that is missing, unreadable or not fully marked exports as a blank, not as 0.
+c.ExportApp.plugin_class = "triagestaff.exporting.spreadsheet.NoFalseZeros"
+# "zero" gives late work no points. docs/lms.md shows how to set a due date and other penalties.
+c.LateSubmissionPlugin.penalty_method = "none"
+# The default folder does not exist. On JupyterHub, name one that students can reach.
+c.Exchange.root = str(root / "exchange")
+
+# For `nbgrader validate`: a right KNN with Python loops can need more than the default 30 seconds.
 c.Execute.timeout = 120
 # Solutions are committed, and should change only when their contents do.
 c.Execute.record_timing = False

@@ -5,6 +5,7 @@ python benchmarks/grading.py [--students 30] [--no-stock] [ASSIGNMENT ...]
 
 import argparse
 import contextlib
+import math
 import os
 import random
 import shutil
@@ -90,34 +91,38 @@ def run_cells(course: Course, name: str) -> float:
 
 def compare(built: Course, scratch: Path, names: list[str], size: int, stock: bool) -> None:
     print(
-        "| Assignment | Stock | Two stock | `course grade` | × stock | × two stock | Beyond the cells |"
+        "| Assignment | Stock | Two stock | Ours | × stock | × two stock | Overhead | Less start-up |"
     )
-    print("|---|--:|--:|--:|--:|--:|--:|")
-    rows = {}
+    print("|---|--:|--:|--:|--:|--:|--:|--:|")
+    rows = []
     for name in names:
-        ours = with_class(built, scratch / name, name, range(size))
-        grade = timed(["course", "grade", name, "--jobs", "2"], ours)[0]
-        halves = [
-            with_class(built, scratch / f"{name}-{i}", name, range(i, size, 2), stock=True)
-            for i in (0, 1)
-        ]
-        one = two = float("nan")
-        if stock:
-            autograde = ["nbgrader", "autograde", name]
-            whole = with_class(built, scratch / f"{name}-stock", name, range(size), stock=True)
-            one, two = timed(autograde, whole)[0], timed(autograde, *halves)[0]
-        rows[name] = one, two, grade, cells_alone(halves, name)
-        report(name, *rows[name], size)
-    report("All", *map(sum, zip(*rows.values(), strict=True)), size * len(names))
+        grade, autograde = ["course", "grade", name, "--jobs", "2"], ["nbgrader", "autograde", name]
+        ours = timed(grade, with_class(built, scratch / name, name, range(size)))[0]
+        pair = timed(grade, with_class(built, scratch / f"{name}-pair", name, range(2)))[0]
+        start_up = pair - max(0, ours - pair) * 2 / (size - 2)
+        whole, *halves = (
+            with_class(built, scratch / f"{name}-stock-{i}", name, numbers, stock=True)
+            for i, numbers in enumerate([range(size), range(0, size, 2), range(1, size, 2)])
+        )
+        one, two = (timed(autograde, *f)[0] if stock else math.nan for f in ([whole], halves))
+        rows.append((one, two, ours, start_up, cells_alone(halves, name), size))
+        report(name, *rows[-1])
+    report("All", *map(sum, zip(*rows, strict=True)))
 
 
-def report(name: str, one: float, two: float, ours: float, cells: float, size: int) -> None:
-    # Both cores are charged for the whole run, start-up and idling included.
-    beyond = (2 * ours - cells) / size
-    print(
-        f"| {name} | {one:.0f} s | {two:.0f} s | {ours:.1f} s | {one / ours:.1f} | {two / ours:.1f} | {beyond:.2f} s |",
-        flush=True,
-    )
+def report(
+    name: str, one: float, two: float, ours: float, start_up: float, cells: float, size: float
+) -> None:
+    # For each submission, beyond its cells. Both cores are charged for all the time, even idle.
+    overheads = [f"{(2 * seconds - cells) / size:.2f} s" for seconds in (ours, ours - start_up)]
+    columns = [
+        f"{one:.0f} s",
+        f"{two:.0f} s",
+        f"{ours:.1f} s",
+        f"{one / ours:.1f}",
+        f"{two / ours:.1f}",
+    ]
+    print("|", " | ".join([name, *columns, *overheads]), "|", flush=True)
 
 
 def scale(built: Course, scratch: Path, name: str, size: int) -> None:

@@ -93,7 +93,9 @@ class Assignment:
         found = {}
         for path in sorted(self.folder.glob("*.ipynb")):
             try:
-                found[path.stem] = nbformat.read(path, as_version=4)
+                found[path.stem] = nbformat.convert(
+                    nbformat.reader.reads(path.read_text("utf-8")), 4
+                )
             except (ValueError, nbformat.ValidationError) as error:
                 raise CourseError(f"{path} is not a readable notebook: {error}") from error
         return found

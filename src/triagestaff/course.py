@@ -2,7 +2,7 @@
 
 import contextlib
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property
@@ -21,6 +21,12 @@ from .sandbox.limits import Limits
 
 CONFIG_FILE = "nbgrader_config.py"
 SAMPLE_PREFIX = "sample-"
+
+
+def real_class(students: Iterable[str]) -> list[str]:
+    """The sample students count only while there is nobody else."""
+    everyone = sorted(students)
+    return [s for s in everyone if not s.startswith(SAMPLE_PREFIX)] or everyone
 
 
 def template_folder() -> Path:

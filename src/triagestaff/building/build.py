@@ -10,10 +10,11 @@ from nbgrader.utils import has_failed
 from ..assignment import Assignment, cell_id, is_test
 from ..course import Course
 from ..errors import CourseError
-from ..files import replace_folder
+from ..files import read_tree, replace_folder, replacing, write_zip
 
 
-def build(course: Course, assignment: Assignment) -> None:
+def build(course: Course, assignment: Assignment) -> Path:
+    """Returns the zip to hand out."""
     name = assignment.name
     with course.gradebook() as gradebook:
         gradebook.update_or_create_assignment(name)  # generate_solution insists on it
@@ -24,6 +25,7 @@ def build(course: Course, assignment: Assignment) -> None:
         course.convert(GenerateAssignment, name, release_directory=str(releases))
         replace_folder(solutions / name, course.folder("solution", name))
         replace_folder(releases / name, course.folder("release", name))
+    return prepare_handout(course, name)
 
 
 def _require_clean_run(assignment: Assignment, solution: Path) -> None:
@@ -38,3 +40,13 @@ def _require_clean_run(assignment: Assignment, solution: Path) -> None:
                     f"{assignment.name}: the reference solution fails in cell "
                     f"{cell_id(cell) or cell.source[:40]!r}, so nothing was changed.\n{cause}"
                 )
+
+
+def prepare_handout(course: Course, name: str) -> Path:
+    """Zip the release for an LMS, and see that nbgrader's exchange has a folder to go to."""
+    (course.root / "exchange").mkdir(exist_ok=True)
+    files = read_tree(course.folder("release", name))
+    handout = Path("handouts", f"{name}.zip")
+    with replacing(course.root / handout) as partial:
+        write_zip(partial, ((f"{name}/{path}", content) for path, content in files.items()))
+    return handout

@@ -6,6 +6,7 @@ As a program, it prints what each mistake of the assignment in the working direc
 import contextlib
 import io
 import json
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,8 @@ from .variants import mistakes
 class Trial:
     def __init__(self, assignment: Assignment) -> None:
         self.assignment = assignment
+        if str(assignment.folder) not in sys.path:
+            sys.path.append(str(assignment.folder))  # for a module that the assignment provides
 
     def namespace(self, **answers: str) -> dict[str, Any]:
         """The notebook's names after its setup and answer cells, with some answers replaced."""

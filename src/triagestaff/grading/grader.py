@@ -15,6 +15,7 @@ import nbformat
 from nbgrader.api import Gradebook
 
 from ..assignment import Assignment, cell_id
+from ..building.mending import added_since_grading
 from ..catalogue.behaviours import Behaviours
 from ..course import Course
 from ..errors import CourseError
@@ -129,6 +130,7 @@ class Grader:
             release,
             course.exercises_of(),
             self.limits,
+            added_since_grading(course, assignment.name),
         )
 
     def _judge_all(self, students: list[str], jobs: int) -> Iterator[Outcome]:
@@ -240,8 +242,9 @@ class Grader:
             )
             record.scores = marks.stored_scores(self.gradebook, self.assignment.name, student)
             write_whole(folder / self.assignment.file_name, text)
-            if handed_in_at:  # nbgrader's exchange needs it to return feedback.
-                stamp = self._folder("submitted", student) / marks.TIMESTAMP_FILE
-                write_whole(folder / stamp.name, stamp.read_bytes())
+            for name in (marks.TIMESTAMP_FILE, "submission_secret.txt"):  # The exchange wants them.
+                path = self._folder("submitted", student) / name
+                if path.is_file() and not path.is_symlink():
+                    write_whole(folder / name, path.read_bytes())
         record.write(folder)  # Last: if we are killed before this, the student is graded again.
         return self._outcome(student, record, before=before)

@@ -57,10 +57,11 @@ class Judge:
     def verdict(self) -> Verdict:
         case, assignment = self.case, self.assignment
         handed, notes = read_submission(case.submission, assignment, case.exercises_of, case.limits)
-        notebook = repair(handed, assignment, case.release)
+        notebook = repair(handed, case)
         plan = schedule(notebook)
         session = Session(self.launcher, self.watchdog, self._files(), assignment.setup, plan.work)
         os.chdir(assignment.folder)
+        sys.path.append(str(assignment.folder))  # for a module that the assignment provides
         by_hand.STEPS_WATCHED = 0  # That watch is kept where the student's code runs.
 
         results = self._run_tests(session, assignment.tests)

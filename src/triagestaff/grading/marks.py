@@ -3,10 +3,11 @@
 import logging
 from collections.abc import Collection
 from pathlib import Path
+from typing import Any
 
 import nbformat
 from nbformat import NotebookNode
-from nbgrader.api import Gradebook, MissingEntry, SubmittedAssignment
+from nbgrader.api import BaseCell, Comment, Grade, Gradebook, MissingEntry, SubmittedAssignment
 from nbgrader.preprocessors import AssignLatePenalties
 from nbgrader.utils import compute_checksum, determine_grade, is_grade, is_solution, parse_utc
 
@@ -47,10 +48,17 @@ def automatic_scores(cells: list[NotebookNode]) -> dict[str, float | None]:
 
 def stored_scores(gradebook: Gradebook, assignment: str, student: str) -> dict[str, float | None]:
     try:
-        notebooks = gradebook.find_submission(assignment, student).notebooks
+        submission = gradebook.find_submission(assignment, student)
     except MissingEntry:
         return {}
-    return {grade.name: grade.auto_score for notebook in notebooks for grade in notebook.grades}
+    return {name: grade.auto_score for name, grade in _by_cell(gradebook, Grade, submission)}
+
+
+def _by_cell(gradebook: Gradebook, kind: Any, submission: SubmittedAssignment) -> list[Any]:
+    """Grades or comments with their cells' names, in one query where `.name` would make one each."""
+    rows = gradebook.db.query(BaseCell.name, kind).join(BaseCell, BaseCell.id == kind.cell_id)
+    notebooks = [notebook.id for notebook in submission.notebooks]
+    return list(rows.filter(kind.notebook_id.in_(notebooks)).order_by(BaseCell.name))
 
 
 def timestamp(folder: Path) -> object:
@@ -75,25 +83,27 @@ def save_marks(
 ) -> None:
     """`changed` names the answers whose text is not the one that a TA may have marked."""
     gradebook.update_or_create_student(student)
-    with gradebook.db.no_autoflush:  # or SQLAlchemy warns about nbgrader's half-made rows
-        submission = gradebook.update_or_create_submission(assignment.name, student)
+    try:
+        submission = gradebook.find_submission(assignment.name, student)
+    except MissingEntry:
+        with gradebook.db.no_autoflush:  # or SQLAlchemy warns about nbgrader's half-made rows
+            submission = gradebook.add_submission(assignment.name, student)
     submission.timestamp = handed_in_at or submission.timestamp
-    (notebook,) = submission.notebooks
     scores = automatic_scores(cells)
     answer_of = {test.id: test.exercise for test in assignment.tests}
-    for grade in notebook.grades:
-        grade.auto_score = scores.get(grade.name)
+    for name, grade in _by_cell(gradebook, Grade, submission):
+        grade.auto_score = scores.get(name)
         if grade.manual_score is None:
             grade.needs_manual_grade = grade.auto_score is None
-        elif answer_of.get(grade.name, grade.name) in changed:
+        elif answer_of.get(name, name) in changed:
             grade.needs_manual_grade = True
     blank = {
         cell_id(cell)
         for cell in cells
         if is_solution(cell) and cell.metadata.nbgrader.get("checksum") == compute_checksum(cell)
     }
-    for comment in notebook.comments:
-        comment.auto_comment = "No response." if comment.name in blank else None
+    for name, comment in _by_cell(gradebook, Comment, submission):
+        comment.auto_comment = "No response." if name in blank else None
     gradebook.db.commit()
 
 

@@ -36,7 +36,12 @@ import triagelab
 X = np.arange(8.0).reshape(4, 2)
 neighbors.KNeighborsClassifier(1, algorithm="brute").fit(X, [0, 0, 1, 1]).score(X, [0, 0, 1, 1])
 triagelab.plots.lines([1, 2], {"a": [1, 2], "b": [2, 1]}, title="a", xlabel="b", ylabel="c")
-triagelab.load_patients().head()
+table = triagelab.load_patients()
+model_selection.train_test_split(table, table["level"], stratify=table["level"])
+preprocessing.StandardScaler().fit_transform(table)
+naive_bayes.GaussianNB().fit(table, table["level"]).score(table, table["level"])
+np.percentile(X, 50), np.random.default_rng(0).choice(3, 2, p=[0.2, 0.3, 0.5])
+table.head()
 """
 
 
@@ -65,6 +70,7 @@ def fork_on_request(requests: socket.socket, shell: Shell) -> None:
     _, error = shell.run(WARM_UP, 0)
     if error:
         raise error
+    shell.run("[][0]", 0)  # The first traceback is slow as well.
     shell.reset(new_session=True)
     if not (hidden := requests.recv(2**20)):
         return

@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 
 from nbformat import NotebookNode, from_dict
 
-from ..assignment import MARK_SCHEME, Assignment, cell_id, is_exercise, is_question
+from ..assignment import MARK_SCHEME, cell_id, is_exercise, is_question
 from .code import DEFINITIONS, Code
 from .submission import HandedCell
+from .verdict import Case
 
 
 @dataclass
@@ -22,20 +23,19 @@ class Repaired:
     notes: list[str] = field(default_factory=list)
 
 
-def repair(handed: list[HandedCell], assignment: Assignment, release: NotebookNode) -> Repaired:
-    return _Repair(handed, assignment, release).run()
+def repair(handed: list[HandedCell], case: Case) -> Repaired:
+    return _Repair(handed, case).run()
 
 
 class _Repair:
-    def __init__(
-        self, handed: list[HandedCell], assignment: Assignment, release: NotebookNode
-    ) -> None:
+    def __init__(self, handed: list[HandedCell], case: Case) -> None:
+        self.added_later = case.added_later
         self.handed = handed
         self.result = Repaired()
         self.trouble: dict[str, list[str]] = defaultdict(list)
         # The release supplies the checksums, and any text that students see. Tests come whole.
-        self.released = {cell_id(cell) or cell.id: cell for cell in release.cells}
-        self.tests = {test.id: test.source for test in assignment.tests}
+        self.released = {cell_id(cell) or cell.id: cell for cell in case.release.cells}
+        self.tests = {test.id: test.source for test in case.assignment.tests}
         self.exercises = [name for name, cell in self.released.items() if is_exercise(cell)]
         self.questions = [
             name
@@ -172,7 +172,7 @@ class _Repair:
         else:
             source = self.tests.get(name) or MARK_SCHEME.sub("", released.source)
             matters = released.cell_type == "code"
-            if matters and not claiming:
+            if matters and not claiming and name not in self.added_later:
                 self.trouble["Missing cells were restored"].append(name)
             elif matters and any(
                 c.source.strip() != released.source.strip() and not _is_untouched(c)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from ..assignment import Assignment
+from ..collecting.receipt import Receipt
 from ..course import SAMPLE_PREFIX, Course
 from ..sandbox.confine import Protections
 from ..sandbox.launcher import Launcher
@@ -18,6 +19,7 @@ class Summary:
     assignment: Assignment
     outcomes: list[Outcome]
     missing: list[str]
+    flagged_late: list[str]
     protections: Protections | None
 
     @property
@@ -44,6 +46,7 @@ class Summary:
             if o.notes
         ]
         rows += [(student, "missing", "") for student in self.missing]
+        rows += [(student, "late", "Canvas marks it as late.") for student in self.flagged_late]
         rows += [
             (
                 o.student,
@@ -107,6 +110,9 @@ def grade(
             for s in gradebook.students
             if s.id not in present and not s.id.startswith(SAMPLE_PREFIX)
         )
+    late = [
+        s for s in students if Receipt.read(course.folder("submitted", assignment.name, s)).late
+    ]
     return Summary(
-        assignment, sorted(outcomes, key=lambda o: o.student), missing, grader.protections
+        assignment, sorted(outcomes, key=lambda o: o.student), missing, late, grader.protections
     )

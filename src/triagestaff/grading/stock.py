@@ -21,7 +21,7 @@ def grade_unconfined(course: Course, assignment: Assignment, student: str) -> No
         raise Unreadable(f"No notebook is called {' or '.join(assignment.notebooks)}.")
     for name in names:
         try:
-            read_cells(files[name], course.limits)
+            read_cells(files[name].read_bytes(), course.limits)
         except Unreadable as error:
             raise Unreadable(f"{name} {error}.") from error
     # nbgrader deletes the earlier result before it starts, so let it work elsewhere.

@@ -96,20 +96,16 @@ def read_submission(
     broken = any(map(NOTEBOOK_NAME.search, links))
     for name in names:
         try:
-            cells = read_cells(files[name], limits)
-            _require_own(cells, assignment, exercises_of)
+            cells = read_cells(files[name].read_bytes(), limits)
+            require_own(cells, assignment, exercises_of)
             found[name] = cells
         except Unreadable as error:
             notes.append(f"{name} {error}.")
             broken = True
 
-    def attempted(name: str) -> int:
-        written = (cell.code.defines for cell in found[name] if not cell.code.is_stub)
-        return len(set(assignment.exercises) & set().union(*written))
-
-    best = max(found, key=attempted, default=None)
+    best = max(found, key=lambda name: answers_in(found[name], assignment), default=None)
     # A blank copy beside a broken notebook must not turn the broken one into a zero.
-    if best is None or (broken and not attempted(best)):
+    if best is None or (broken and not answers_in(found[best], assignment)):
         others = ", ".join(list(files)[:5]) or "nothing"
         raise Unreadable(" ".join(notes[:5]) or f"No notebook was handed in, only: {others}.")
     if len(found) > 1:
@@ -119,10 +115,14 @@ def read_submission(
     return found[best], notes
 
 
-def read_cells(path: Path, limits: Limits) -> list[HandedCell]:
+def answers_in(cells: list[HandedCell], assignment: Assignment) -> int:
+    written = (cell.code.defines for cell in cells if not cell.code.is_stub)
+    return len(set(assignment.exercises) & set().union(*written))
+
+
+def read_cells(content: bytes, limits: Limits) -> list[HandedCell]:
     """Read leniently: a notebook that Jupyter would call invalid can still hold good work."""
     too_deep = Unreadable(f"is nested more than {limits.nesting} levels deep")
-    content = path.read_bytes()
     if not content.strip():
         raise Unreadable("is empty")
     try:
@@ -176,7 +176,7 @@ def _cell(cell: dict[str, Any]) -> HandedCell:
     )
 
 
-def _require_own(
+def require_own(
     cells: list[HandedCell], assignment: Assignment, exercises_of: Mapping[str, list[str]]
 ) -> None:
     names = {name for cell in cells for name in (cell.grade_id, cell.id, *cell.code.defines)}

@@ -18,6 +18,7 @@ class Case:
     release_folder: Path
     exercises_of: dict[str, list[str]]  # for every assignment, to recognise a wrong notebook
     limits: Limits
+    added_later: list[str]  # cells that the notebook handed out may not have had
     submission: Path = Path()
     pictures: bool = True
 

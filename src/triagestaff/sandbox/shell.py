@@ -6,10 +6,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import Any
 
+import matplotlib.pyplot as plt
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
+from matplotlib.figure import Figure
 from traitlets.config import Config
+
+from .pictures import as_png
 
 Output = dict[str, Any]
 CUT = "\n... (the rest of this output was cut)\n"
@@ -118,4 +122,7 @@ def start_shell() -> Shell:
     shell: Shell = Shell.instance(
         config=config, display_pub_class=Publisher, displayhook_class=ResultHook
     )
+    plt.draw_if_interactive()  # loads the inline backend, which would replace our formatter
+    assert shell.display_formatter
+    shell.display_formatter.formatters["image/png"].for_type(Figure, as_png)
     return shell

@@ -1,0 +1,54 @@
+"""`course export`: the marks and the feedback zip."""
+
+from pathlib import Path
+
+from ..assignment import Assignment
+from ..course import SAMPLE_PREFIX, Course
+from ..errors import CourseError
+from ..files import write_whole
+from ..tables import read_lms_file
+from .filling import fill
+from .returning import write_feedback_zip
+from .spreadsheet import left_blank, marks_table
+from .standing import standings
+
+
+def export(
+    course: Course,
+    assignment: Assignment,
+    out: Path,
+    into: Path | None = None,
+    feedback: Path | None = None,
+    column: str = "",
+    maximum: float | None = None,
+) -> list[str]:
+    """Write the files, and return what to tell the instructor."""
+    feedback = feedback or out.with_name(f"{assignment.name}-feedback.zip")
+    if feedback.resolve() in {path.resolve() for path in (out, into) if path}:
+        raise CourseError(f"The feedback zip would overwrite {feedback}. Choose another name.")
+    with course.turn(assignment.name), course.gradebook() as gradebook:
+        everyone = standings(course, gradebook, assignment)
+        if into:
+            everyone = [s for s in everyone if not s.student.startswith(SAMPLE_PREFIX)]
+            file = read_lms_file(into)
+            others = [name for name in course.assignment_names() if name != assignment.name]
+            filled = fill(file, assignment, others, everyone, column, maximum)
+            write_whole(out, file.to_bytes())
+            lines = [
+                f"{assignment.name}: {filled.count} marks filled into {filled.column!r} of {out}",
+                *filled.notes,
+            ]
+        else:
+            write_whole(out, marks_table(assignment, everyone))
+            blank = left_blank(everyone)
+            lines = [
+                f"{assignment.name}: {len(everyone) - len(blank)} marks and {len(blank)} blanks in {out}",
+                *blank,
+            ]
+        for each in everyone:
+            if each.late:
+                lines.append(
+                    f"  {each.who}: {each.late}; {each.penalty or 'no':} points taken off."
+                )
+        count = write_feedback_zip(course, gradebook, assignment, everyone, feedback)
+    return [*lines, f"Feedback for {count} students is in {feedback}"]

@@ -1,0 +1,91 @@
+"""Change each reference solution in one small way at a time, and see that a test notices.
+
+Run it with `make mutants`. It fails if a mutant survives that is not listed as equivalent.
+"""
+
+import ast
+import copy
+import sys
+import warnings
+
+from scratch_course import ASSIGNMENTS
+from triagestaff.catalogue.trial import Trial
+
+OPERATORS = {
+    ast.Add: [ast.Sub, ast.Mult], ast.Sub: [ast.Add], ast.Mult: [ast.Div, ast.Add],
+    ast.Div: [ast.Mult, ast.FloorDiv], ast.Pow: [ast.Mult], ast.BitAnd: [ast.BitOr],
+    ast.BitOr: [ast.BitAnd, ast.BitXor], ast.USub: [ast.UAdd], ast.Invert: [ast.UAdd],
+    ast.Lt: [ast.LtE, ast.Gt], ast.LtE: [ast.Lt, ast.GtE], ast.Gt: [ast.GtE, ast.Lt],
+    ast.GtE: [ast.Gt, ast.LtE, ast.Eq], ast.Eq: [ast.NotEq, ast.GtE, ast.LtE],
+    ast.NotEq: [ast.Eq], ast.Is: [ast.IsNot],
+}  # fmt: skip
+NAMES = {
+    "min": "max", "max": "min", "argmin": "argmax", "argmax": "argmin", "sum": "mean",
+    "mean": "sum", "maximum": "minimum", "minimum": "maximum", "var": "std", "std": "var",
+    "prod": "sum", "log": "log2", "exp": "exp2", "abs": "positive", "unique": "sort",
+}  # fmt: skip
+TEXTS = {"right": "left", "stable": "quicksort", "euclidean": "manhattan"}
+
+# (exercise, the changed expression) -> why no input within the docstring's promises can tell.
+EQUIVALENT = {
+}
+
+
+def changed_versions(node):
+    if isinstance(node, ast.BinOp | ast.UnaryOp):
+        yield from ({"op": other()} for other in OPERATORS.get(type(node.op), []))
+    elif isinstance(node, ast.Compare):
+        yield from ({"ops": [other()]} for other in OPERATORS.get(type(node.ops[0]), []))
+    elif isinstance(node, ast.Constant):
+        if isinstance(node.value, bool):
+            yield {"value": not node.value}
+        elif isinstance(node.value, int):
+            yield from ({"value": node.value + step} for step in (1, -1))
+        elif isinstance(node.value, float):
+            yield from ({"value": node.value * factor} for factor in (2, 0.5, 0))
+        elif node.value in TEXTS:
+            yield {"value": TEXTS[node.value]}
+    elif isinstance(node, ast.Attribute) and node.attr in NAMES:
+        yield {"attr": NAMES[node.attr]}
+    elif isinstance(node, ast.Name) and node.id in ("min", "max"):
+        yield {"id": NAMES[node.id]}
+    elif isinstance(node, ast.Call):
+        for left_out in node.keywords:
+            yield {"keywords": [keyword for keyword in node.keywords if keyword is not left_out]}
+
+
+def mutants(reference):
+    """Each mutant's code, with the smallest expression that shows what changed."""
+    tree = ast.parse(reference)
+    parents = {child: node for node in ast.walk(tree) for child in ast.iter_child_nodes(node)}
+    for node in [node for line in tree.body[0].body[1:] for node in ast.walk(line)]:
+        for change in list(changed_versions(node)):
+            original = copy.copy(vars(node))
+            vars(node).update(change)
+            shown = node
+            while not isinstance(shown, ast.BinOp | ast.Compare | ast.Call | ast.Tuple | ast.stmt):
+                shown = parents[shown]
+            yield ast.unparse(tree), ast.unparse(shown)
+            vars(node).update(original)
+
+
+def main(names):
+    warnings.simplefilter("ignore")
+    total, survivors = 0, []
+    for name in names:
+        trial = Trial(ASSIGNMENTS[name])
+        for exercise in ASSIGNMENTS[name].exercises.values():
+            for source, change in mutants(exercise.reference):
+                total += 1
+                if not any(trial.failures([test], **{exercise.name: source}) for test in exercise.tests):
+                    survivors.append((exercise.name, change))
+    unexplained = [survivor for survivor in survivors if survivor not in EQUIVALENT]
+    for survivor in unexplained:
+        print("survived:", survivor)
+    equivalent = len(survivors) - len(unexplained)
+    print(f"{total} mutants: {total - len(survivors)} caught, {equivalent} equivalent, {len(unexplained)} missed")
+    return bool(unexplained)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:] or ASSIGNMENTS))
