@@ -29,6 +29,7 @@ mutants: $(READY)
 
 benchmark: $(READY)
 	$(BIN)/python benchmarks/grading.py
+	$(BIN)/python benchmarks/review.py
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)

@@ -29,14 +29,21 @@ SCRIPTS = Path(sysconfig.get_path("scripts"))
 STOCK = '\nc.Autograde.exporter_class = "nbconvert.exporters.NotebookExporter"\n'
 
 
-def with_class(built: Course, folder: Path, name: str, numbers: range, stock: bool = False) -> Path:
+def with_class(
+    built: Course, folder: Path, name: str, numbers: range, stock: bool = False, blank: bool = False
+) -> Path:
     shutil.copytree(built.root, folder)
     course = Course.find(folder)
     assignment = course.assignment(name)
     for number in numbers:
         work = simulate(assignment, random.Random(number).uniform(0.6, 1), f"{name} {number}")
         answers = {k: f"{text}\n# {number}" for k, text in work.answers(assignment).items()}
-        hand_in(course, assignment, f"s{number}", filled_in(course, assignment, answers))
+        hand_in(
+            course,
+            assignment,
+            f"s{number}",
+            filled_in(course, assignment, {} if blank else answers),
+        )
     with (folder / "nbgrader_config.py").open("a") as config:
         config.write(STOCK if stock else "")
     return folder
@@ -90,39 +97,38 @@ def run_cells(course: Course, name: str) -> float:
 
 
 def compare(built: Course, scratch: Path, names: list[str], size: int, stock: bool) -> None:
-    print(
-        "| Assignment | Stock | Two stock | Ours | × stock | × two stock | Overhead | Less start-up |"
-    )
+    print("| Assignment | Stock | Two stock | Ours | × stock | × two | Beyond the cells | Blank |")
     print("|---|--:|--:|--:|--:|--:|--:|--:|")
     rows = []
     for name in names:
         grade, autograde = ["course", "grade", name, "--jobs", "2"], ["nbgrader", "autograde", name]
         ours = timed(grade, with_class(built, scratch / name, name, range(size)))[0]
-        pair = timed(grade, with_class(built, scratch / f"{name}-pair", name, range(2)))[0]
-        start_up = pair - max(0, ours - pair) * 2 / (size - 2)
+        blank = timed(
+            grade, with_class(built, scratch / f"{name}-blank", name, range(size), blank=True)
+        )[0]
         whole, *halves = (
             with_class(built, scratch / f"{name}-stock-{i}", name, numbers, stock=True)
             for i, numbers in enumerate([range(size), range(0, size, 2), range(1, size, 2)])
         )
         one, two = (timed(autograde, *f)[0] if stock else math.nan for f in ([whole], halves))
-        rows.append((one, two, ours, start_up, cells_alone(halves, name), size))
+        rows.append((one, two, ours, blank, cells_alone(halves, name), size))
         report(name, *rows[-1])
     report("All", *map(sum, zip(*rows, strict=True)))
 
 
 def report(
-    name: str, one: float, two: float, ours: float, start_up: float, cells: float, size: float
+    name: str, one: float, two: float, ours: float, blank: float, cells: float, size: float
 ) -> None:
-    # For each submission, beyond its cells. Both cores are charged for all the time, even idle.
-    overheads = [f"{(2 * seconds - cells) / size:.2f} s" for seconds in (ours, ours - start_up)]
-    columns = [
+    times = [
         f"{one:.0f} s",
         f"{two:.0f} s",
         f"{ours:.1f} s",
         f"{one / ours:.1f}",
         f"{two / ours:.1f}",
     ]
-    print("|", " | ".join([name, *columns, *overheads]), "|", flush=True)
+    # For each submission. Both cores are charged for the whole run, start-up and idling included.
+    each = [f"{seconds / size:.2f} s" for seconds in (2 * ours - cells, 2 * blank)]
+    print("|", " | ".join([name, *times, *each]), "|", flush=True)
 
 
 def scale(built: Course, scratch: Path, name: str, size: int) -> None:

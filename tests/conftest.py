@@ -4,6 +4,7 @@ import os
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from filelock import FileLock
@@ -39,7 +40,14 @@ def built(shared):
     def make(folder):
         shutil.copytree(REPOSITORY / "source", folder / "source")
         shutil.copy(REPOSITORY / "nbgrader_config.py", folder)
-        ScratchCourse.find(folder).run("course", "build")
+        course = ScratchCourse.find(folder)
+        course.gradebook().close()
+        with ThreadPoolExecutor(2) as pool:  # The other worker is waiting for this.
+            list(
+                pool.map(
+                    lambda name: course.run("course", "build", name), course.assignment_names()
+                )
+            )
 
     return ScratchCourse.find(shared("built", make))
 

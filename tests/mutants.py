@@ -27,8 +27,7 @@ NAMES = {
 TEXTS = {"right": "left", "stable": "quicksort", "euclidean": "manhattan"}
 
 # (exercise, the changed expression) -> why no input within the docstring's promises can tell.
-EQUIVALENT = {
-}
+EQUIVALENT = {}
 
 
 def changed_versions(node):
@@ -77,13 +76,17 @@ def main(names):
         for exercise in ASSIGNMENTS[name].exercises.values():
             for source, change in mutants(exercise.reference):
                 total += 1
-                if not any(trial.failures([test], **{exercise.name: source}) for test in exercise.tests):
+                if not any(
+                    trial.failures([test], **{exercise.name: source}) for test in exercise.tests
+                ):
                     survivors.append((exercise.name, change))
     unexplained = [survivor for survivor in survivors if survivor not in EQUIVALENT]
     for survivor in unexplained:
         print("survived:", survivor)
     equivalent = len(survivors) - len(unexplained)
-    print(f"{total} mutants: {total - len(survivors)} caught, {equivalent} equivalent, {len(unexplained)} missed")
+    print(
+        f"{total} mutants: {total - len(survivors)} caught, {equivalent} equivalent, {len(unexplained)} missed"
+    )
     return bool(unexplained)
 
 

@@ -1,15 +1,21 @@
 """Copies of the course for tests to work in, and the real commands to run there."""
 
+import contextlib
+import csv
+import io
 import os
 import shutil
 import subprocess
 import sysconfig
+import zipfile
 from pathlib import Path
 
 import nbformat
+from typer.testing import CliRunner
 
 from triagestaff.assignment import Assignment, cell_id
 from triagestaff.catalogue.variants import read_variants
+from triagestaff.cli import app
 from triagestaff.course import Course
 from triagestaff.demo.students import filled_in, hand_in, simulate
 from triagestaff.grading.record import Record
@@ -35,6 +41,13 @@ class ScratchCourse(Course):
         )
         assert (done.returncode == 0) == ok, done.stdout
         return done.stdout
+
+    def call(self, *arguments, ok=True):
+        """Run `course ...` in this process, which saves the time that it takes to start."""
+        with contextlib.chdir(self.root):
+            done = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+        assert (done.exit_code == 0) == ok, done.output
+        return done.output
 
     def copy(self, destination):
         shutil.copytree(self.root, destination, symlinks=True)
@@ -121,3 +134,21 @@ def insert_after(notebook, name, *cells):
 
 def right_answers(name):
     return read_variants(REPOSITORY / "tests" / "right_answers" / f"{name}.py")
+
+
+def zipped(entries):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in entries.items():
+            archive.writestr(name, data)
+    return content.getvalue()
+
+
+def table(path, separator=","):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.reader(file, delimiter=separator))
+
+
+def records(path, key):
+    header, *rows = table(path)
+    return {row[header.index(key)]: dict(zip(header, row, strict=True)) for row in rows}

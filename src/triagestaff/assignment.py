@@ -72,6 +72,7 @@ class Exercise:
 
 @dataclass(frozen=True)
 class Question:
+    notebook: str
     id: str
     points: float
     prompt: str
@@ -158,19 +159,21 @@ class Assignment:
     @cached_property
     def questions(self) -> list[Question]:
         return [
-            _question(cell, before)
-            for before, cell in zip([None, *self.cells], self.cells, strict=False)
+            _question(name, cell, before)
+            for name, notebook in self.notebooks.items()
+            for before, cell in zip([None, *notebook.cells], notebook.cells, strict=False)
             if is_question(cell)
         ]
 
 
-def _question(cell: NotebookNode, before: NotebookNode | None) -> Question:
+def _question(notebook: str, cell: NotebookNode, before: NotebookNode | None) -> Question:
     lead = before.source if before and before.cell_type == "markdown" else ""
     scheme = "\n".join(MARK_SCHEME.findall(lead + "\n" + cell.source))
     own = MARK_SCHEME.sub("", cell.source).strip()
     # The cell above may discuss a result before it comes to the question's heading.
     prompt = re.split(r"^(?=#+ )", MARK_SCHEME.sub("", lead), flags=re.MULTILINE)[-1]
     return Question(
+        notebook=notebook,
         id=cell_id(cell),
         points=cell.metadata.nbgrader.points,
         prompt=own if _nbgrader(cell, "task") else prompt,

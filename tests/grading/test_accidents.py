@@ -331,6 +331,16 @@ def test_one_hang_is_not_waited_for_in_every_cell(graded):
     assert ["still running" in text for text in stops] == [True, False, False, False, False]
 
 
+def test_provided_cells_show_the_students_own_result_where_it_is_wrong(graded):
+    def shown(student):
+        return printed(
+            cell(read(graded.folder("autograded", NAME, student)), "show-symptom_posterior")
+        )
+
+    assert shown("nothing_wrong").startswith("Posterior: 0.116 0.671")
+    assert shown("one_mistake_that_others_call").startswith("Posterior: 0.2")
+
+
 def test_a_flood_of_output_is_cut_short(graded):
     path = graded.folder("autograded", NAME, "hundred_megabytes_printed") / FILE
     assert path.stat().st_size < 10**6 and "was cut" in path.read_text()

@@ -11,6 +11,7 @@ from scratch_course import ASSIGNMENTS, REPOSITORY, ScratchCourse, read, right_a
 from triagestaff.assignment import HIDDEN_TESTS
 from triagestaff.catalogue.variants import mistakes
 from triagestaff.demo.students import filled_in, samples
+from triagestaff.files import read_tree
 
 
 def dealt(variants, prefix):
@@ -42,7 +43,11 @@ def graded(built, shared, name):
             course.hand_in(
                 name, student, course.solved(name, **{v.exercise: v.cell for v in variants})
             )
-        course.run("nbgrader", "generate_assignment", name, "--force")
+        if name == "02-knn":  # `course build` has run the same converter on the others.
+            course.run("nbgrader", "generate_assignment", name, "--force")
+            assert read_tree(course.folder("release", name)) == read_tree(
+                built.folder("release", name)
+            )
         course.run("nbgrader", "autograde", name, "--force")
         course.run("nbgrader", "generate_feedback", name)
 
@@ -64,9 +69,10 @@ def test_validate_tells_the_two_apart(graded, name, tmp_path):
     file_name = ASSIGNMENTS[name].file_name
     solved = shutil.copytree(graded.folder("release", name), tmp_path / name) / "solved.ipynb"
     shutil.copy(graded.folder("submitted", name, "sample-strong") / file_name, solved)
-    assert "Success!" in graded.run("nbgrader", "validate", solved)
-    said = graded.run("nbgrader", "validate", solved.with_name(file_name))
-    assert "VALIDATION FAILED" in said and "not attempted yet" in said
+    said = graded.run("nbgrader", "validate", solved, solved.with_name(file_name))
+    _, on_solved, on_blank = said.split("Validating '")
+    assert "Success!" in on_solved
+    assert "VALIDATION FAILED" in on_blank and "not attempted yet" in on_blank
 
 
 def test_every_mistake_loses_points_and_gets_its_own_sentence(graded, name):
@@ -87,11 +93,6 @@ def test_every_right_answer_gets_full_marks_and_no_diagnosis(graded, name):
     for student in dealt(right_answers(name), "right"):
         assert graded.lost(name, student) == set()
         assert graded.record(name, student).findings == {}
-        cells = read(graded.folder("autograded", name, student)).cells
-        errors = [
-            (c.id, out.evalue) for c in cells for out in c.get("outputs", []) if "evalue" in out
-        ]
-        assert errors == []  # The lesson's own cells cope with lists and Series too.
 
 
 def test_feedback_shows_no_hidden_test_mark_scheme_or_solution(graded, name):

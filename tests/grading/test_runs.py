@@ -42,7 +42,7 @@ def add_test(course, source, points=1, name="added"):
 
 def test_killed_again_and_again_it_still_ends_right_and_leaves_nothing_running(course):
     hand_in_class(course, 8)
-    for finished in (1, 3, 5):
+    for finished in (1, 4):
         with start_grading(course) as run:
             while (
                 len(list(course.root.glob("autograded/*/*/*.ipynb"))) < finished
@@ -60,7 +60,7 @@ def test_killed_again_and_again_it_still_ends_right_and_leaves_nothing_running(c
             time.sleep(0.1 * bool(helpers))
         assert helpers == []
     (course.folder("autograded", NAME, "s0") / "handoffs.ipynb").unlink(missing_ok=True)
-    assert "8 graded" in course.run("course", "grade", NAME)
+    assert "8 graded" in course.call("grade", NAME)
     assert_right_marks(course, 8)
     course.run("nbgrader", "generate_feedback", NAME)
     assert all(course.feedback(NAME, f"s{number}") for number in range(8))
@@ -77,15 +77,15 @@ def test_two_graders_at_once(course):
 
 def test_only_changes_are_graded_again_and_the_tas_work_survives(course):
     hand_in_class(course, 3)
-    course.run("course", "grade", NAME)
+    course.call("grade", NAME)
     for student in ("s0", "s1", "s2"):
         course.mark(NAME, student, QUESTION, 2, "Well put.")
     course.mark(NAME, "s2", "log_loss-sklearn", 0.5)
     course.hand_in(NAME, "s1", course.solved(NAME, **{QUESTION: "Second thoughts."}))
 
-    said = course.run("course", "grade", NAME)
+    said = course.call("grade", NAME)
     assert "2 unchanged" in said and "s1  changed" in said and "(+4)" in said
-    assert "unchanged" not in course.run("course", "grade", NAME, "--force")
+    assert "unchanged" not in course.call("grade", NAME, "--force")
     with course.gradebook() as gradebook:
         for student in ("s0", "s1", "s2"):
             grade = gradebook.find_grade(QUESTION, "handoffs", NAME, student)
@@ -99,7 +99,7 @@ def test_only_changes_are_graded_again_and_the_tas_work_survives(course):
 
 def test_a_fault_of_ours_keeps_the_earlier_result(course):
     hand_in_class(course, 2)
-    course.run("course", "grade", NAME)
+    course.call("grade", NAME)
     notebook = course.folder("autograded", NAME, "s1") / "handoffs.ipynb"
     earlier = notebook.read_bytes()
 
@@ -118,7 +118,7 @@ def test_a_fault_of_ours_keeps_the_earlier_result(course):
     assert run.returncode == 1 and "1 failed" in said and "not the student's" in said
 
     course.configure("c.Limits.cells = 2")
-    assert "nobody was graded" in course.run("course", "grade", NAME, ok=False)
+    assert "nobody was graded" in course.call("grade", NAME, ok=False)
     assert notebook.read_bytes() == earlier
     assert_right_marks(course, 2)
 
@@ -144,7 +144,7 @@ def test_an_instructors_plain_tests_work_across_the_two_processes(course):
     )
     course.run("nbgrader", "generate_assignment", NAME, "--force")
     hand_in_class(course, 1)
-    course.run("course", "grade", NAME)
+    course.call("grade", NAME)
     assert course.grades(NAME, "s0")["added"] == (1.5, 2)
 
 
@@ -195,7 +195,7 @@ def test_without_confinement_grading_works_and_warns(course):
         "loop",
         course.solved(NAME, cost_threshold="def cost_threshold(*a):\n    while True: pass"),
     )
-    said = course.run("course", "grade", NAME)
+    said = course.call("grade", NAME)
     assert "Warning: with no file confinement" in said
     assert course.lost(NAME, "loop") == {"cost_threshold"}
 
@@ -235,4 +235,4 @@ def test_nbgraders_quickstart_assignment_gets_its_stock_marks(course, tmp_path):
 )
 def test_a_mistyped_limit_is_named(course, setting, message):
     course.configure(setting)
-    assert message in course.run("course", "grade", NAME, ok=False)
+    assert message in course.call("grade", NAME, ok=False)

@@ -4,6 +4,7 @@ import json
 import tomllib
 from collections import Counter
 
+import matplotlib
 import pytest
 
 from scratch_course import ASSIGNMENTS, REPOSITORY, right_answers
@@ -128,3 +129,18 @@ def test_calling_the_code_that_is_being_rebuilt_earns_nothing(name, exercise, im
     assert len(failures) == len(tests)
     assert all("which this exercise rebuilds" in str(error) for error in failures.values())
     assert "earns nothing" in " ".join(ASSIGNMENTS[name].cells[0].source.split())
+
+
+@pytest.mark.filterwarnings("ignore")
+@each_assignment
+@pytest.mark.parametrize("which", [0, 1])
+def test_the_lessons_own_cells_cope_with_lists_and_series(name, which):
+    matplotlib.use("Agg")
+    answers = [answer for answer in right_answers(name)[which::2] if answer.name != "slow_loops"]
+    names = Trial(ASSIGNMENTS[name]).namespace(
+        **{answer.exercise: answer.cell for answer in answers}
+    )
+    shown = [cell for cell in ASSIGNMENTS[name].cells if cell.id.startswith("show-")]
+    assert shown
+    for cell in shown:
+        exec(cell.source, names)

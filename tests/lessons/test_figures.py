@@ -55,6 +55,16 @@ FIGURES = {
             "5 0.701 0.759 0.976",
         ],
     },
+    "07-decisions": {
+        "show-difference": [r"False \d+ 86 True 108"],
+        "show-mcnemar": ["0.131"],
+        "show-multiclass_log_loss": [
+            "Gaussian log loss 3.400 counted log loss 0.736",
+            "recalibrated log loss 0.6[56]",
+        ],
+        "show-cheapest_level": ["1.098 0.770 0.832 0.6[678]"],
+        "show-forest": ["0.8[678]"],
+    },
     "06-handoffs": {"show-small": ["0 0 0.2 0.2 1 0 1 0.5 0.5 2 1 0 0.5 0.5 3 1 1 0.8 0.8"]},
 }
 COHORT_SHA256 = "8fc8a72120bb6ae5c393646b520f16045a8c6f8a57ce963b8b36c755312f8013"

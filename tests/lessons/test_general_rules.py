@@ -3,6 +3,7 @@
 import contextlib
 import io
 import re
+from functools import cache
 from unittest.mock import Mock, patch
 
 import numpy as np
@@ -37,7 +38,7 @@ def on_cohorts():
     for seed in SEEDS:
         parts = first["split_patients"](first["generate_patients"](4000, seed), 42)
         splits.append([part.to_numpy(dtype=float if part.ndim == 2 else int) for part in parts])
-    return lambda name: [run_lesson(name, load_split=lambda s=split: s) for split in splits]
+    return cache(lambda name: [run_lesson(name, load_split=lambda s=split: s) for split in splits])
 
 
 def test_red_is_rarest_and_the_nurse_sets_a_ceiling():
@@ -109,3 +110,16 @@ def test_the_depot(seed):
     end = after["show-cost_threshold"]
     assert end["costs"][10] < end["costs"][50]
     assert roc_auc_score(end["missed"], end["shifted"]) > 0.9
+
+
+def test_the_cost_rule_needs_recalibration(on_cohorts):
+    raw_helped = 0
+    for after in on_cohorts("07-decisions"):
+        knn, bayes = after["show-difference"]["figures"]
+        gaussian, counted, recalibrated = after["show-multiclass_log_loss"]["figures"]
+        _, likeliest, raw_rule, recalibrated_rule = after["show-cheapest_level"]["figures"]
+        assert knn < bayes < after["show-forest"]["figures"][0] < 0.92
+        assert gaussian > counted > recalibrated
+        assert recalibrated_rule < likeliest
+        raw_helped += raw_rule < likeliest
+    assert raw_helped == 9

@@ -32,6 +32,8 @@ def new_course(
     ):
         raise CourseError(f"{folder} is not empty. Choose a new or empty folder.")
     template = template_folder()
+    if unknown := [name for name in only if not (template / "source" / name).is_dir()]:
+        raise CourseError(f"There is no assignment {unknown[0]!r}.")
     for part in ("source", "solutions", "docs"):
         for name, content in read_tree(template / part).items():
             if not only or part == "docs" or name.partition("/")[0] in only:

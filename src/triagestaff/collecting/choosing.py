@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from ..assignment import Assignment
-from ..grading.marks import TIMESTAMP_FILE
+from ..grading.lateness import TIMESTAMP_FILE
 from ..grading.submission import NOTEBOOK_NAME, Unreadable, answers_in, read_cells, require_own
 from ..sandbox.limits import Limits
 from .names import Upload

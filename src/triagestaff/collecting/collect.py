@@ -12,7 +12,7 @@ from ..assignment import Assignment
 from ..course import Course
 from ..errors import CourseError
 from ..files import write_whole
-from ..grading.marks import TIMESTAMP_FILE
+from ..grading.lateness import TIMESTAMP_FILE
 from ..tables import LmsFile, Person
 from .choosing import Choice, File, choose
 from .entries import Unpacker, download

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from ..assignment import Assignment
 from .entries import Entry
@@ -44,7 +45,9 @@ def identify(entries: list[Entry], assignment: Assignment) -> tuple[list[Upload]
     canvas = canvas if 2 * len(set(numbered)) > len(numbered) or not numbered else []
     uploads = by(_moodle)
     if not uploads:
-        uploads = canvas if 2 * len(canvas) >= len(paths) else by(lambda *a: _plain(*a, assignment))
+        uploads = (
+            canvas if 2 * len(canvas) >= len(paths) else by(partial(_plain, assignment=assignment))
+        )
     known = {id(upload.entry) for upload in uploads}
     return uploads, [entry for entry in entries if id(entry) not in known]
 

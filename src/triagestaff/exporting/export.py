@@ -6,6 +6,7 @@ from ..assignment import Assignment
 from ..course import SAMPLE_PREFIX, Course
 from ..errors import CourseError
 from ..files import write_whole
+from ..pages import points
 from ..tables import read_lms_file
 from .filling import fill
 from .returning import write_feedback_zip
@@ -47,8 +48,6 @@ def export(
             ]
         for each in everyone:
             if each.late:
-                lines.append(
-                    f"  {each.who}: {each.late}; {each.penalty or 'no':} points taken off."
-                )
+                lines.append(f"  {each.who}: {each.late}; {points(each.penalty)} points taken off.")
         count = write_feedback_zip(course, gradebook, assignment, everyone, feedback)
     return [*lines, f"Feedback for {count} students is in {feedback}"]

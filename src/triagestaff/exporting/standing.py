@@ -7,7 +7,7 @@ from nbgrader.api import Gradebook, Student, SubmittedAssignment
 from ..assignment import Assignment
 from ..collecting.receipt import Receipt
 from ..course import Course, real_class
-from ..grading.marks import apply_late_penalty
+from ..grading.lateness import apply_late_penalty
 from ..grading.record import Record
 from ..grading.submission import submission_digest
 

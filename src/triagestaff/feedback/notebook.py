@@ -40,7 +40,8 @@ def _summary(sheet: Sheet) -> NotebookNode:
     blocks += ["## Marks", "| Part | Points |\n|---|--:|" + rows]
     if sheet.repairs:
         blocks += ["What was repaired, at no cost to you:", _verbatim("\n".join(sheet.repairs))]
-    return new_markdown_cell("\n\n".join([*filter(None, blocks), "## Your work"]))
+    summary: NotebookNode = new_markdown_cell("\n\n".join([*filter(None, blocks), "## Your work"]))
+    return summary
 
 
 def _work(sheet: Sheet) -> list[NotebookNode]:

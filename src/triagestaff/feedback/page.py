@@ -10,7 +10,7 @@ from nbformat import NotebookNode
 from nbgrader.api import Gradebook
 
 from ..course import Course
-from ..grading.marks import apply_late_penalty
+from ..grading.lateness import apply_late_penalty
 from ..grading.record import RECORD_FILE, Record
 from ..pages import render
 from .sheet import Sheet, make_sheet

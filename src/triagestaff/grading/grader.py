@@ -10,11 +10,12 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import nbformat
 from nbgrader.api import Gradebook
 
-from ..assignment import Assignment, cell_id
+from ..assignment import Assignment, cell_id, is_exercise, is_test
 from ..building.mending import added_since_grading
 from ..catalogue.behaviours import Behaviours
 from ..course import Course
@@ -24,7 +25,7 @@ from ..sandbox.channel import Channel
 from ..sandbox.confine import Protections
 from ..sandbox.launcher import Launcher
 from ..sandbox.watchdog import GraderFault
-from . import marks
+from . import lateness, marks
 from .findings import findings
 from .record import Record
 from .stock import grade_unconfined
@@ -103,7 +104,7 @@ class Grader:
 
         if not record.unreadable:
             submission = self.gradebook.find_submission(self.assignment.name, student)
-            marks.apply_late_penalty(self.course, self.gradebook, submission)
+            lateness.apply_late_penalty(self.course, self.gradebook, submission)
         notes = [record.unreadable] if record.unreadable else record.repairs
         after = None if record.unreadable else points(record)
         return Outcome(student, record.status, notes, fresh, points(before), after)
@@ -131,7 +132,24 @@ class Grader:
             course.exercises_of(),
             self.limits,
             added_since_grading(course, assignment.name),
+            self._solved_outputs(),
         )
+
+    def _solved_outputs(self) -> dict[str, Any]:
+        """What the provided cells show for right answers, if solutions/ is up to date."""
+        try:
+            solved = Assignment(self.course.folder("solution", self.assignment.name)).cells
+        except CourseError:
+            return {}
+        code, ours = (
+            [c for c in cells if c.cell_type == "code"] for cells in (solved, self.assignment.cells)
+        )
+        if [cell.source for cell in code] != [cell.source for cell in ours]:
+            return {}
+        provided = (cell for cell in code if not is_test(cell) and not is_exercise(cell))
+        return {
+            c.id: c.outputs for c in provided if all(o.output_type != "error" for o in c.outputs)
+        }
 
     def _judge_all(self, students: list[str], jobs: int) -> Iterator[Outcome]:
         case, queue = self._case, iter(students)
@@ -176,7 +194,7 @@ class Grader:
     def _judge(self, case: Case, student: str) -> tuple[Record, Verdict | None]:
         record = self._new_record(student)
         try:
-            marks.timestamp(self._folder("submitted", student))
+            lateness.timestamp(self._folder("submitted", student))
             return record, self._ask_judge(
                 replace(case, submission=self._folder("submitted", student))
             )
@@ -236,13 +254,16 @@ class Grader:
             record.repairs, record.findings = verdict.repairs, findings(verdict, behaviours)
             notebook = nbformat.from_dict({**self._case.release, "cells": verdict.cells})
             text = nbformat.v4.writes(notebook) + "\n"
-            handed_in_at = marks.timestamp(self._folder("submitted", student))
+            handed_in_at = lateness.timestamp(self._folder("submitted", student))
             marks.save_marks(
                 self.gradebook, self.assignment, student, verdict.cells, changed, handed_in_at
             )
             record.scores = marks.stored_scores(self.gradebook, self.assignment.name, student)
             write_whole(folder / self.assignment.file_name, text)
-            for name in (marks.TIMESTAMP_FILE, "submission_secret.txt"):  # The exchange wants them.
+            for name in (
+                lateness.TIMESTAMP_FILE,
+                "submission_secret.txt",
+            ):  # The exchange wants them.
                 path = self._folder("submitted", student) / name
                 if path.is_file() and not path.is_symlink():
                     write_whole(folder / name, path.read_bytes())

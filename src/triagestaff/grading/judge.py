@@ -65,7 +65,15 @@ class Judge:
         by_hand.STEPS_WATCHED = 0  # That watch is kept where the student's code runs.
 
         results = self._run_tests(session, assignment.tests)
-        session.show(plan.pictures if case.pictures else [])
+        if case.pictures:
+            # Drawing takes longer than grading, and right answers draw what the reference drew.
+            wrong = {test.exercise for test in assignment.tests if results[test.id].failed}
+            wrong |= {name for name, exercise in assignment.exercises.items() if not exercise.tests}
+            to_run = plan.worth_running(case.solved_outputs, wrong)
+            session.show(to_run)
+            for step in plan.pictures:
+                if step not in to_run:
+                    session.outputs[step.cell] = case.solved_outputs[step.cell]
         session.close()
         self._spare_later_exercises(session, results)
 

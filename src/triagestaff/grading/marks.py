@@ -1,22 +1,16 @@
 """Write a graded notebook into nbgrader's gradebook, keeping the TAs' work."""
 
-import logging
 from collections.abc import Collection
-from pathlib import Path
+from datetime import datetime
 from typing import Any
 
-import nbformat
 from nbformat import NotebookNode
 from nbgrader.api import BaseCell, Comment, Grade, Gradebook, MissingEntry, SubmittedAssignment
-from nbgrader.preprocessors import AssignLatePenalties
-from nbgrader.utils import compute_checksum, determine_grade, is_grade, is_solution, parse_utc
+from nbgrader.utils import compute_checksum, determine_grade, is_grade, is_solution
 
 from ..assignment import Assignment, cell_id
 from ..course import Course
 from ..errors import CourseError
-from .submission import Unreadable
-
-TIMESTAMP_FILE = "timestamp.txt"
 
 
 def require_built(gradebook: Gradebook, course: Course, assignment: Assignment) -> None:
@@ -55,22 +49,10 @@ def stored_scores(gradebook: Gradebook, assignment: str, student: str) -> dict[s
 
 
 def _by_cell(gradebook: Gradebook, kind: Any, submission: SubmittedAssignment) -> list[Any]:
-    """Grades or comments with their cells' names, in one query where `.name` would make one each."""
+    """Grades or comments with their cells' names. `.name` would make a query for each."""
     rows = gradebook.db.query(BaseCell.name, kind).join(BaseCell, BaseCell.id == kind.cell_id)
     notebooks = [notebook.id for notebook in submission.notebooks]
     return list(rows.filter(kind.notebook_id.in_(notebooks)).order_by(BaseCell.name))
-
-
-def timestamp(folder: Path) -> object:
-    """When the work was handed in, if nbgrader's exchange or the instructor has said so."""
-    path = folder / TIMESTAMP_FILE
-    if not path.is_file() or path.is_symlink():
-        return None
-    text = path.read_text("utf-8-sig", errors="replace").strip()[:100]
-    try:
-        return parse_utc(text or None)
-    except (ValueError, OverflowError) as error:
-        raise Unreadable(f"{TIMESTAMP_FILE} holds {text!r}, which is not a time.") from error
 
 
 def save_marks(
@@ -79,7 +61,7 @@ def save_marks(
     student: str,
     cells: list[NotebookNode],
     changed: Collection[str],
-    handed_in_at: object,
+    handed_in_at: datetime | None,
 ) -> None:
     """`changed` names the answers whose text is not the one that a TA may have marked."""
     gradebook.update_or_create_student(student)
@@ -105,24 +87,3 @@ def save_marks(
     for name, comment in _by_cell(gradebook, Comment, submission):
         comment.auto_comment = "No response." if name in blank else None
     gradebook.db.commit()
-
-
-def apply_late_penalty(
-    course: Course, gradebook: Gradebook, submission: SubmittedAssignment
-) -> None:
-    """Ask nbgrader's plug-in again: a due date, an extension or a TA's mark may have changed."""
-    for notebook in submission.notebooks:
-        if submission.total_seconds_late or notebook.late_submission_penalty is not None:
-            about = {
-                "notebook": notebook.name,
-                "assignment": submission.name,
-                "student": submission.student_id,
-            }
-            step = AssignLatePenalties(
-                config=course.config, log=logging.Logger("quiet", logging.ERROR)
-            )
-            step.preprocess(
-                nbformat.v4.new_notebook(),
-                {"nbgrader": about | {"db_url": course.directories.db_url}},
-            )
-            gradebook.db.expire_all()

@@ -1,6 +1,6 @@
 """The order in which a repaired notebook's cells run."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from ..assignment import HIDDEN_TESTS, SETUP, cell_id, is_test
@@ -15,6 +15,17 @@ class Schedule:
     work: list[Step]
     # After the tests, where they can cost no points: the other provided cells.
     pictures: list[Step]
+    provided: list[Step]  # all of ours, in order
+
+    def worth_running(self, already_known: Collection[str], wrong: set[str]) -> list[Step]:
+        """The pictures that may differ from the reference's, and the cells that they build on."""
+        wanted = []
+        for step in self.pictures:
+            earlier = self.provided[: self.provided.index(step)]
+            involved = [step, *supplying(step.code.uses - step.code.defines, earlier)]
+            if step.cell not in already_known or any(each.code.uses & wrong for each in involved):
+                wanted += involved
+        return [step for step in self.pictures if step in wanted]
 
 
 def schedule(notebook: Repaired) -> Schedule:
@@ -42,7 +53,7 @@ def schedule(notebook: Repaired) -> Schedule:
     work = sorted(
         own + needed, key=lambda step: (not step.code.is_stub, notebook.position[step.cell])
     )
-    return Schedule(work, [step for step in provided if step not in needed])
+    return Schedule(work, [step for step in provided if step not in needed], provided)
 
 
 def supplying(names: Iterable[str], steps: list[Step], known: Iterable[str] = ()) -> list[Step]:

@@ -19,6 +19,7 @@ class Case:
     exercises_of: dict[str, list[str]]  # for every assignment, to recognise a wrong notebook
     limits: Limits
     added_later: list[str]  # cells that the notebook handed out may not have had
+    solved_outputs: dict[str, Any]  # of the provided cells in solutions/, by cell id
     submission: Path = Path()
     pictures: bool = True
 

@@ -17,7 +17,7 @@ def as_png(figure: Any) -> bytes:
     dpi = figure.dpi
     corners = (figure.bbox_inches.get_points() + OVERHANG) * dpi
     width, height = (corners[1] - corners[0]).astype(int)
-    area = Bbox.from_bounds(*corners[0] / dpi, (width + 0.5) / dpi, (height + 0.5) / dpi)
+    area = Bbox(np.array([corners[0], corners[0] + [width + 0.5, height + 0.5]]) / dpi)
     raw = io.BytesIO()
     figure.savefig(raw, format="rgba", dpi=dpi, bbox_inches=area, facecolor="white")
     inked = np.frombuffer(raw.getbuffer(), np.uint32).reshape(height, width) != 0xFFFFFFFF

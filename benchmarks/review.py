@@ -1,0 +1,55 @@
+"""Time the marking page, from Enter to the next answer, with 20 students and with 1,000."""
+
+import shutil
+import statistics
+import sys
+import tempfile
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
+
+from browsing import chromium, serving
+from scratch_course import ScratchCourse
+from triagestaff.building.new import new_course
+
+NAME, TURNS = "02-knn", 19
+ONE_TURN = """() => new Promise((resolve) => {
+  const press = (key) => document.body.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true}));
+  const began = performance.now();
+  const painted = () => requestAnimationFrame(() => resolve((performance.now() - began) / 1000));
+  new MutationObserver(painted).observe(document.getElementById("answer"), {childList: true});
+  press("f");
+  press("Enter");
+})"""
+
+
+def grow(course: ScratchCourse, size: int) -> None:
+    """Copy the one graded student, since grading is not what is timed here."""
+    with course.gradebook() as gradebook, gradebook.db.no_autoflush:
+        for number in range(len(gradebook.students), size):
+            shutil.copytree(
+                course.root / "autograded" / "s0", course.root / "autograded" / f"s{number}"
+            )
+            gradebook.add_student(f"s{number}")
+            gradebook.add_submission(NAME, f"s{number}")
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder, chromium() as browser:
+        course = ScratchCourse.find(new_course(Path(folder), [NAME], say=lambda _: None).root)
+        course.hand_in(NAME, "s0", course.solved(NAME))
+        course.run("course", "grade", NAME)
+        for size in (20, 1000):
+            grow(course, size)
+            with serving(course.root, "course", "review", NAME) as server:
+                page = browser.new_page()
+                page.goto(f"{server.url}/?token={server.token}")
+                page.wait_for_selector("#answer[data-work]")
+                seconds = [page.evaluate(ONE_TURN) for _ in range(TURNS)]
+            print(
+                f"{size} students: median {statistics.median(seconds):.3f} s, slowest {max(seconds):.3f} s"
+            )
+
+
+if __name__ == "__main__":
+    main()

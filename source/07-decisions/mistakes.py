@@ -1,0 +1,157 @@
+"""Wrong answers that students really write. Each docstring is what the student is told."""
+
+import numpy as np
+from scipy.stats import binom, chi2
+
+
+def mcnemar__one_sided(y, first, second):
+    """Your p-value counts a lopsided result in one direction only. Either model could have been the
+    lucky one.
+    """
+    b, c = np.sum((first == y) & (second != y)), np.sum((first != y) & (second == y))
+    return binom.cdf(min(b, c), b + c, 0.5)
+
+
+def mcnemar__above_one(y, first, second):
+    """In a draw your two tails overlap, and the p-value passes 1. No probability can."""
+    b, c = np.sum((first == y) & (second != y)), np.sum((first != y) & (second == y))
+    return 2 * binom.cdf(min(b, c), b + c, 0.5)
+
+
+def mcnemar__order_matters(y, first, second):
+    """Your p-value changes when the two models change places. Which of the two counts lies in the
+    lower tail?
+    """
+    b, c = np.sum((first == y) & (second != y)), np.sum((first != y) & (second == y))
+    return min(1, 2 * binom.cdf(c, b + c, 0.5))
+
+
+def mcnemar__all_disagreements(y, first, second):
+    """You toss a coin for every patient on whom the models disagree. With several classes they can
+    disagree and both be wrong.
+    """
+    b, c = np.sum((first == y) & (second != y)), np.sum((first != y) & (second == y))
+    return min(1, 2 * binom.cdf(min(b, c), np.sum(first != second), 0.5))
+
+
+def mcnemar__chi_squared(y, first, second):
+    """This is the chi-squared approximation that many books give. The exercise asks for the exact
+    chance, from the coin.
+    """
+    b, c = np.sum((first == y) & (second != y)), np.sum((first != y) & (second == y))
+    return chi2.sf((b - c) ** 2 / max(1, b + c), 1)
+
+
+def bootstrap_interval__ninety_percent(values, n_resamples, rng):
+    """Your interval is too narrow: it leaves out a twentieth at each end. The twentieth is to be
+    shared between the two.
+    """
+    rows = rng.integers(len(values), size=(n_resamples, len(values)))
+    return np.percentile(values[rows].mean(axis=1), [5, 95])
+
+
+def bootstrap_interval__no_replacement(values, n_resamples, rng):
+    """Your interval has no width. Drawing all the values without replacement only shuffles them, so
+    every mean is the same.
+    """
+    return np.percentile([rng.permutation(values).mean() for _ in range(n_resamples)], [2.5, 97.5])
+
+
+def bootstrap_interval__wrong_axis(values, n_resamples, rng):
+    """You average across the resamples, position by position. Each resample, which is a row, needs
+    a mean of its own.
+    """
+    rows = rng.integers(len(values), size=(n_resamples, len(values)))
+    return np.percentile(values[rows].mean(axis=0), [2.5, 97.5])
+
+
+def bootstrap_interval__values_not_means(values, n_resamples, rng):
+    """Your interval shows how the single values spread. The question is how much their mean could
+    vary.
+    """
+    rows = rng.integers(len(values), size=(n_resamples, len(values)))
+    return np.percentile(values[rows], [2.5, 97.5])
+
+
+def multiclass_log_loss__chosen_class(y, probabilities, classes):
+    """You score the probability of the class that the model chose, so being sure and wrong costs
+    nothing. It is the true class that counts.
+    """
+    return -np.mean(np.log(probabilities.max(axis=1)))
+
+
+def multiclass_log_loss__labels_as_positions(y, probabilities, classes):
+    """You use a label as a column number, which works only for the labels 1, 2, 3 and so on. Find
+    where each label stands in `classes`.
+    """
+    return -np.mean(
+        np.log(np.maximum(probabilities[np.arange(len(y)), y - 1], np.finfo(float).eps))
+    )
+
+
+def multiclass_log_loss__no_floor(y, probabilities, classes):
+    """A probability of 0 for the true class makes your loss infinite. The docstring says what to
+    count it as.
+    """
+    return -np.mean(np.log(probabilities[y[:, None] == classes]))
+
+
+def multiclass_log_loss__mean_over_all_cells(y, probabilities, classes):
+    """Your loss is too small: you average over every cell of the table, zeros and all. Each row
+    counts once.
+    """
+    return -np.mean(
+        (y[:, None] == classes) * np.log(np.maximum(probabilities, np.finfo(float).eps))
+    )
+
+
+def cheapest_level__costs_transposed(probabilities, costs):
+    """You read the costs with decisions in the rows, so under-triage and over-triage swap their
+    prices.
+    """
+    return np.argmin(probabilities @ costs.T, axis=1)
+
+
+def cheapest_level__costs_ignored(probabilities, costs):
+    """You choose the likeliest level, whatever the errors cost."""
+    return np.argmax(probabilities, axis=1)
+
+
+def cheapest_level__dearest(probabilities, costs):
+    """You choose the decision with the highest expected cost. Unlike a score, a cost is better when
+    it is low.
+    """
+    return np.argmax(probabilities @ costs, axis=1)
+
+
+def cheapest_level__numbered_from_one(probabilities, costs):
+    """You return levels, counted from 1. The docstring asks for column numbers."""
+    return np.argmin(probabilities @ costs, axis=1) + 1
+
+
+def under_triage_by_group__direction_reversed(y_true, y_pred, groups):
+    """You count the patients who were called more urgent than they are. Which way do the level
+    numbers run?
+    """
+    return {g: (np.sum(groups == g), np.mean((y_pred < y_true)[groups == g])) for g in set(groups)}
+
+
+def under_triage_by_group__every_error(y_true, y_pred, groups):
+    """You count every wrong level. Only the errors in one direction are under-triage."""
+    return {g: (np.sum(groups == g), np.mean((y_pred != y_true)[groups == g])) for g in set(groups)}
+
+
+def under_triage_by_group__share_of_everyone(y_true, y_pred, groups):
+    """You divide by all the patients, so a small group always looks safe. Each share belongs to its
+    own group.
+    """
+    return {
+        g: (np.sum(groups == g), np.mean((y_pred > y_true) & (groups == g))) for g in set(groups)
+    }
+
+
+def under_triage_by_group__counts(y_true, y_pred, groups):
+    """You return how many were under-triaged. Groups of different sizes can be compared only by
+    their shares.
+    """
+    return {g: (np.sum(groups == g), np.sum((y_pred > y_true)[groups == g])) for g in set(groups)}

@@ -1,0 +1,1 @@
+"""What the class understood, and what to teach again."""
