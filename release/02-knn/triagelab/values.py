@@ -74,7 +74,7 @@ def difference(got: Any, expected: Any, within: float = ABSOLUTE_TOLERANCE) -> D
 
 def _has_length(value: Any, length: int) -> bool:
     if isinstance(value, np.ndarray):
-        return value.shape[:1] == (length,)
+        return bool(value.shape[:1] == (length,))
     return isinstance(value, tuple | list | pd.Series) and len(value) == length
 
 
@@ -122,7 +122,7 @@ def unchanged(after: Any, before: Any) -> bool:
     if isinstance(before, pd.DataFrame | pd.Series):
         return bool(before.equals(after))
     if isinstance(before, np.ndarray):
-        return np.array_equal(after, before, equal_nan=before.dtype.kind == "f")
+        return bool(np.array_equal(after, before, equal_nan=before.dtype.kind == "f"))
     if isinstance(before, list | tuple):
         return len(after) == len(before) and all(map(unchanged, after, before))
     if isinstance(before, dict):

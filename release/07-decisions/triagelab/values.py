@@ -74,7 +74,7 @@ def difference(got: Any, expected: Any, within: float = ABSOLUTE_TOLERANCE) -> D
 
 def _has_length(value: Any, length: int) -> bool:
     if isinstance(value, np.ndarray):
-        return value.shape[:1] == (length,)
+        return bool(value.shape[:1] == (length,))
     return isinstance(value, tuple | list | pd.Series) and len(value) == length
 
 
