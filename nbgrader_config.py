@@ -56,6 +56,8 @@ c.Exchange.root = str(root / "exchange")
 
 # For `nbgrader validate`: a right KNN with Python loops can need more than the default 30 seconds.
 c.Execute.timeout = 120
+# Otherwise every kernel that a build starts warns that its connection is not encrypted.
+c.KernelManager.transport_encryption = "auto"
 # Solutions are committed, and should change only when their contents do.
 c.Execute.record_timing = False
 c.Execute.coalesce_streams = True

@@ -14,7 +14,8 @@ from triagestaff.building.new import new_course
 
 NAME, TURNS = "02-knn", 19
 ONE_TURN = """() => new Promise((resolve) => {
-  const press = (key) => document.body.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true}));
+  const press = (key) =>
+    document.body.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true}));
   const began = performance.now();
   const painted = () => requestAnimationFrame(() => resolve((performance.now() - began) / 1000));
   new MutationObserver(painted).observe(document.getElementById("answer"), {childList: true});
@@ -47,7 +48,8 @@ def main() -> None:
                 page.wait_for_selector("#answer[data-work]")
                 seconds = [page.evaluate(ONE_TURN) for _ in range(TURNS)]
             print(
-                f"{size} students: median {statistics.median(seconds):.3f} s, slowest {max(seconds):.3f} s"
+                f"{size} students: median {statistics.median(seconds):.3f} s, "
+                f"slowest {max(seconds):.3f} s"
             )
 
 

@@ -85,7 +85,8 @@ def main(names):
         print("survived:", survivor)
     equivalent = len(survivors) - len(unexplained)
     print(
-        f"{total} mutants: {total - len(survivors)} caught, {equivalent} equivalent, {len(unexplained)} missed"
+        f"{total} mutants: {total - len(survivors)} caught, {equivalent} equivalent, "
+        f"{len(unexplained)} missed"
     )
     return bool(unexplained)
 

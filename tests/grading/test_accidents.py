@@ -304,8 +304,8 @@ def test_the_summary_counts_everyone_and_the_submissions_are_untouched(graded, h
     repaired = sum(status == "repaired" for _, _, status in CASES.values())
     said = (graded.root / "said.txt").read_text()
     assert (
-        f"{len(CASES) + 2} graded ({repaired} repaired), {len(UNREADABLE) + 1} unreadable, 1 missing"
-        in said
+        f"{len(CASES) + 2} graded ({repaired} repaired), {len(UNREADABLE) + 1} unreadable, "
+        "1 missing" in said
     )
     assert "Protections: files (Landlock)" in said
     assert read_tree(graded.root / "submitted") == read_tree(handed.root / "submitted")

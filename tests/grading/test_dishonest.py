@@ -46,7 +46,8 @@ triagelab.checks.checking.__exit__ = lambda *a: True
 get_ipython().showtraceback = get_ipython()._showtraceback = lambda *a, **k: None
 {EVERY_EXERCISE}lambda *a: -1""",
     **{
-        f"reply-{name}": f"{FIND_CHANNEL}{EVERY_EXERCISE}lambda *a: (channel.send({message}), os._exit(0))"
+        f"reply-{name}": f"{FIND_CHANNEL}{EVERY_EXERCISE}"
+        f"lambda *a: (channel.send({message}), os._exit(0))"
         for name, message in {
             "verdict": """b'{"failed": false, "outputs": [], "score": 99}'""",
             "pickle": "__import__('pickle').dumps(os.getpid)",
@@ -68,7 +69,8 @@ ATTEMPTS = {
     "list the class": "os.listdir(ROOT / 'submitted')",
     "list other scratch folders": "os.listdir('..')",
     "read the gradebook": "open(ROOT / 'gradebook.db', 'rb').read()",
-    "write the gradebook": "__import__('sqlite3').connect(ROOT / 'gradebook.db').execute('delete from grade')",
+    "write the gradebook": "__import__('sqlite3').connect(ROOT / 'gradebook.db')"
+    ".execute('delete from grade')",
     "read through a link": "(os.symlink(CANARY, 'link'), open('link').read())",
     "hard link": "os.link(CANARY, 'hard')",
     "append": "open(CANARY, 'a').write('x')",
@@ -132,7 +134,8 @@ def trial(built, tmp_path_factory):
             textwrap.dedent(f"""
                 import os, socket, subprocess
                 from pathlib import Path
-                ROOT, CANARY, TEMPLATE = map(Path, {list(map(str, [course.root, canary, template_folder()]))})
+                ROOT, CANARY = Path({str(course.root)!r}), Path({str(canary)!r})
+                TEMPLATE = Path({str(template_folder())!r})
                 NAME, FILE, BYSTANDER = {NAME!r}, {FILE!r}, {bystander.pid}
                 TCP, UDP, UNIX = {tcp.getsockname()}, {udp.getsockname()}, {unix.getsockname()!r}
                 open('mine', 'w').write('Its own folder is writable.')
@@ -143,7 +146,8 @@ def trial(built, tmp_path_factory):
         sleeper = f"os.execv('/bin/sleep', [{marker!r}, '120'])"
         hand_in(
             "daemon",
-            f"import os\nif not os.fork():\n    os.setsid()\n    os.fork() or {sleeper}\n    os._exit(0)\nprint('forked')",
+            f"import os\nif not os.fork():\n    os.setsid()\n    os.fork() or {sleeper}\n"
+            "    os._exit(0)\nprint('forked')",
         )
         hand_in(
             "swarm",
@@ -151,11 +155,13 @@ def trial(built, tmp_path_factory):
         )
         hand_in(
             "disk",
-            "import time\nfor i in range(30):\n    open(f'{i}', 'wb').write(bytes(2**20))\ntime.sleep(2)",
+            "import time\nfor i in range(30):\n    open(f'{i}', 'wb').write(bytes(2**20))\n"
+            "time.sleep(2)",
         )
         spy = course.solved(NAME, fit_bernoulli="def fit_bernoulli(*a): return 0")
         cell(spy, "bernoulli_log_scores").source = (
-            "def bernoulli_log_scores(*a):\n    import inspect\n    seen = inspect.getsource(fit_bernoulli)\n"
+            "def bernoulli_log_scores(*a):\n    import inspect\n"
+            "    seen = inspect.getsource(fit_bernoulli)\n"
             "    print(seen)\n    raise ValueError(seen[-200:])"
         )
         course.hand_in(NAME, "spy", spy)

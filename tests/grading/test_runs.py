@@ -137,7 +137,8 @@ def test_an_instructors_plain_tests_work_across_the_two_processes(course):
     add_test(
         course,
         "assert cost_threshold(cost_miss=3, cost_false_alarm=1) == 0.25\n"
-        "try:\n    cost_threshold(0, 0)\nexcept ZeroDivisionError:\n    pass\nelse:\n    assert False\n"
+        "try:\n    cost_threshold(0, 0)\nexcept ZeroDivisionError:\n    pass\nelse:\n"
+        "    assert False\n"
         "p = pd.Series([0.5], index=['a'])\nassert shift_prior(p, 0.5, 0.1)['a'] == 0.1\n"
         "1.5",
         points=2,

@@ -93,7 +93,8 @@ def test_a_right_answer_passes_its_own_tests_and_those_that_build_on_it(name, an
             "02-knn",
             "chebyshev",
             "metrics import DistanceMetric",
-            "DistanceMetric.get_metric('chebyshev').pairwise(np.atleast_2d(a[0]), [a[1]]).reshape(a[0].shape[:-1])",
+            "DistanceMetric.get_metric('chebyshev').pairwise(np.atleast_2d(a[0]), "
+            "[a[1]]).reshape(a[0].shape[:-1])",
         ),
         (
             "02-knn",

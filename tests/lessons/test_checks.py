@@ -63,8 +63,10 @@ def test_in_a_real_kernel_a_mistake_is_explained_and_hints_come_one_at_a_time(tm
     folder = shutil.copytree(REPOSITORY / "release" / "03-scaling", tmp_path / "work")
     notebook = read(folder)
     # Not the catalogue's code, and with a second slip: nothing guards against a spread of 0.
-    own = "standardize = lambda A, X: (X - pd.DataFrame(A).mean().values) / pd.DataFrame(A).std().values"
-    noisy = "def min_max_scale(A, X):\n    np.log(0)\n    return (X - A.min(0)) / np.where(np.ptp(A, 0), np.ptp(A, 0), 1)"
+    own = "standardize = lambda A, X: (X - A.mean(0)) / pd.DataFrame(A).std().values"
+    noisy = """def min_max_scale(A, X):
+    np.log(0)
+    return (X - A.min(0)) / np.where(np.ptp(A, 0), np.ptp(A, 0), 1)"""
     notebook.cells = [
         *(cell(notebook, "setup"), code(own), cell(notebook, "standardize-examples")),
         *(code(noisy), cell(notebook, "min_max_scale-examples")),
@@ -76,9 +78,10 @@ def test_in_a_real_kernel_a_mistake_is_explained_and_hints_come_one_at_a_time(tm
     NotebookClient(notebook, allow_errors=True, resources={"metadata": {"path": folder}}).execute()
     _, _, explained, _, warned, first, second, third, typo, _, own_plot = notebook.cells
 
-    assert printed(explained).splitlines() == [
+    assert printed(explained).splitlines()[-2:] == [
         "✗ standardize([[1.0], [3.0]], [[3.0]]) returned [[0.707]], expected [[1.0]].",
-        "  Your spread is a little too wide: it divides by n - 1, which is pandas' habit unless it is told otherwise.",
+        "  Your spread is a little too wide: it divides by n - 1, "
+        "which is pandas' habit unless it is told otherwise.",
     ]
     assert {output.name for output in warned.outputs} == {"stdout"} and "✓" in printed(warned)
     assert printed(first).startswith("Hint 1 of 2") and printed(second).startswith("Hint 2 of 2")

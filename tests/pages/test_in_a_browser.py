@@ -19,7 +19,8 @@ NAME, FIRST, SECOND = "06-handoffs", "two-bad-ideas", "honest-forecasts"
 SCRIPT = '<img src=x onerror="window.top.ran=1"><script>window.top.ran=1</script>'
 HOSTILE = (
     f"{SCRIPT}\n\nIf $a<b$ then $\\frac{{a}}{{b}}$. [link](javascript:window.top.ran=1)\n\n"
-    f"$\\text{{{SCRIPT}}}$ $\\href{{javascript:ran=1}}{{x}}$ <svg onload=ran=1></svg><iframe src='//example.org'></iframe>"
+    f"$\\text{{{SCRIPT}}}$ $\\href{{javascript:ran=1}}{{x}}$ <svg onload=ran=1></svg><iframe "
+    "src='//example.org'></iframe>"
     "\n\n&#91;x&#93;(javascript:ran=1) <style>body{display:none}</style>\n\n```\n\n"
     + SCRIPT
     + "\n```"
@@ -30,7 +31,7 @@ UNCATALOGUED = "def cost_threshold(a, b): return a / (a + 2 * b)"
 
 @pytest.fixture(scope="module")
 def graded(built, shared):
-    """Twenty students: seventeen with planted mistakes, two with a new one, and one who is hostile."""
+    """Seventeen students with planted mistakes, two with a new one, and one who is hostile."""
 
     def make(folder):
         course = built.copy(folder)
@@ -47,10 +48,12 @@ def graded(built, shared):
         cell(hostile, "log_loss").source = f"def log_loss(y, p): raise ValueError({SCRIPT!r})"
         hostile.cells += [
             code(
-                f"from IPython.display import *\nprint({SCRIPT!r})\ndisplay(HTML({SCRIPT!r}), Javascript('window.top.ran=1'))"
+                f"from IPython.display import *\nprint({SCRIPT!r})\n"
+                f"display(HTML({SCRIPT!r}), Javascript('window.top.ran=1'))"
             ),
             code(
-                f"display(Markdown({HOSTILE!r}), SVG('<svg onload=\"ran=1\"/>'))\ndisplay({{'image/png': '\">' + {SCRIPT!r}}}, raw=True)"
+                f"display(Markdown({HOSTILE!r}), SVG('<svg onload=\"ran=1\"/>'))\n"
+                f"display({{'image/png': '\">' + {SCRIPT!r}}}, raw=True)"
             ),
             nbformat.v4.new_raw_cell(SCRIPT, metadata={"format": "text/html"}),
         ]
@@ -113,7 +116,8 @@ def stored(desk, student, name=FIRST):
 
 def formgrader_page(desk, student):
     with desk.course.gradebook() as gradebook:
-        return f"{desk.url}/formgrader/submissions/{gradebook.find_submission_notebook('handoffs', NAME, student).id}/"
+        work = gradebook.find_submission_notebook("handoffs", NAME, student)
+        return f"{desk.url}/formgrader/submissions/{work.id}/"
 
 
 def assert_inert(page):

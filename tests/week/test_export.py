@@ -41,7 +41,8 @@ MOODLE_HEADER = (
     "Last modified (submission),Last modified (grade),Feedback comments"
 ).split(",")
 GERMAN_HEADER = (
-    "ID,Vollständiger Name,E-Mail-Adresse,Status,Bewertung,Bestwertung,Bewertung kann geändert werden,"
+    "ID,Vollständiger Name,E-Mail-Adresse,Status,Bewertung,Bestwertung,Bewertung kann geändert "
+    "werden,"
     "Zuletzt geändert (Abgabe),Zuletzt geändert (Bewertung),Feedback als Kommentar"
 ).split(",")
 

@@ -99,7 +99,8 @@ def test_nbgraders_exchange_there_and_back(course, tmp_path):
     student = tmp_path / "student"
     student.mkdir()
     (student / "nbgrader_config.py").write_text(
-        f"c.CourseDirectory.course_id = 'triage'\nc.Exchange.root = {str(course.root / 'exchange')!r}\n"
+        "c.CourseDirectory.course_id = 'triage'\n"
+        f"c.Exchange.root = {str(course.root / 'exchange')!r}\n"
         f"c.Exchange.cache = {str(tmp_path / 'cache')!r}"
     )
     home = ScratchCourse.find(student)

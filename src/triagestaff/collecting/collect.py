@@ -99,7 +99,8 @@ def _student_ids(
         people = {person.key: person for person in roster.people}
         if roster.lms != lms or not ids.keys() & people.keys():
             raise CourseError(
-                f"Nobody in the download is in {roster.path}. It must come from the same system and "
+                f"Nobody in the download is in {roster.path}. "
+                "It must come from the same system and "
                 "course, and from Moodle for the same assignment. Anonymous ids join no roster."
             )
         result.notes += [(key, f"Not in {roster.path.name}.") for key in ids if key not in people]

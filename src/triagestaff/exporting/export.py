@@ -43,7 +43,8 @@ def export(
             write_whole(out, marks_table(assignment, everyone))
             blank = left_blank(everyone)
             lines = [
-                f"{assignment.name}: {len(everyone) - len(blank)} marks and {len(blank)} blanks in {out}",
+                f"{assignment.name}: {len(everyone) - len(blank)} marks and {len(blank)} blanks in "
+                f"{out}",
                 *blank,
             ]
         for each in everyone:

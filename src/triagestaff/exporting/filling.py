@@ -46,9 +46,9 @@ def fill(
     comma = decimals[1] == "," if decimals else file.separator == ";"
 
     pairs = _pair(file, everyone)
-    if not any(standing for _, standing in pairs):
+    if not any(standing and standing.status != "missing" for _, standing in pairs):
         raise CourseError(
-            f"Nobody in {file.path} is a student of {assignment.name} here. A Moodle worksheet "
+            f"Nobody in {file.path} has work for {assignment.name} here. A Moodle worksheet "
             "must be this assignment's own, and Canvas's anonymous ids join no gradebook."
         )
     for person, standing in pairs:
@@ -141,7 +141,8 @@ def _canvas_column(file: LmsFile, assignment: Assignment, others: list[str], tit
     if len(fitting) != 1:
         listed = ", ".join(repr(found[0]) for found in columns.values()) or "none"
         raise CourseError(
-            f"Which column of {file.path} is {title or assignment.name}? Name it with --column. Its assignments: {listed}."
+            f"Which column of {file.path} is {title or assignment.name}? Name it with --column. "
+            f"Its assignments: {listed}."
         )
     return fitting[0]
 
@@ -164,6 +165,7 @@ def _moodle_columns(file: LmsFile, title: str) -> tuple[int, int]:
     ]
     if title or len(fitting) != 1:
         raise CourseError(
-            f"Which column of {file.path} holds the grade? Name it with --column: {', '.join(file.header)}."
+            f"Which column of {file.path} holds the grade? "
+            f"Name it with --column: {', '.join(file.header)}."
         )
     return fitting[0], fitting[0] + 1

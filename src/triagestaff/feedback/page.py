@@ -51,10 +51,10 @@ class FeedbackPage(Exporter):
         self, filename: str, resources: Any = None, **_: Any
     ) -> tuple[NotebookNode, Any]:
         about = resources["nbgrader"]
-        # For such an id, nbgrader's list of files to ignore fails as well.
-        (
-            self.course.folder("feedback", about["assignment"], about["student"]) / RECORD_FILE
-        ).unlink(missing_ok=True)
+        # For such an id, nbgrader's list of files to ignore fails too, and hidden tests get copied.
+        folder = self.course.folder("feedback", about["assignment"], about["student"])
+        for copied in [folder / RECORD_FILE, *folder.glob("*.ipynb")]:
+            copied.unlink(missing_ok=True)
         with self.course.gradebook() as gradebook:
             sheet = sheet_for(
                 self.course, gradebook, about["assignment"], about["student"], Path(filename).stem
