@@ -26,8 +26,40 @@ NAMES = {
 }  # fmt: skip
 TEXTS = {"right": "left", "stable": "quicksort", "euclidean": "manhattan"}
 
-# (exercise, the changed expression) -> why no input within the docstring's promises can tell.
-EQUIVALENT = {}
+# Why no input within the docstring's promises can tell -> (exercise, the changed expression).
+REASONS = {
+    "the values are 0 or 1, and NaN fails either comparison": [
+        ("protocol_level", "p.chest_pain >= 1"),
+        ("protocol_level", "p.trauma >= 1"),
+        ("fit_bernoulli", "group >= 1"),
+        ("fit_bernoulli", "group <= 0"),
+        ("bernoulli_log_scores", "X >= 1"),
+        ("bernoulli_log_scores", "X <= 0"),
+        ("log_loss", "y >= 1"),
+    ],
+    "a spread is never negative, and nothing exceeds the maximum": [
+        ("min_max_scale", "spread <= 0"),
+        ("standardize", "np.ptp(X_train, axis=0) <= 0"),
+        ("robust_scale", "upper <= lower"),
+        ("choose_k", "score >= max(scores)"),
+    ],
+    "a quarter is the default": [
+        ("split_patients", "train_test_split(X, y, random_state=seed, stratify=y)")
+    ],
+    "the search algorithm is the student's choice": [
+        ("cv_accuracy", "KNeighborsClassifier(k, metric=metric)")
+    ],
+    "there is one score for each k": [
+        ("choose_k", "zip(ks, scores)"),
+        ("choose_k", "zip(ks, scores, strict=False)"),
+    ],
+    "any margin up to 1e-7 is allowed": [
+        ("log_loss", "np.maximum(p_of_outcome, 2e-15)"),
+        ("log_loss", "np.maximum(p_of_outcome, 5e-16)"),
+    ],
+    "a repeated key makes the same dict": [("under_triage_by_group", "np.sort(groups)")],
+}
+EQUIVALENT = {mutant for listed in REASONS.values() for mutant in listed}
 
 
 def changed_versions(node):
@@ -73,6 +105,7 @@ def main(names):
     total, survivors = 0, []
     for name in names:
         trial = Trial(ASSIGNMENTS[name])
+        assert not trial.failures(ASSIGNMENTS[name].tests), "The reference itself fails."
         for exercise in ASSIGNMENTS[name].exercises.values():
             for source, change in mutants(exercise.reference):
                 total += 1

@@ -44,7 +44,7 @@ def run_week(folder: Path, only: Collection[str]) -> None:
             f"lms/{name}-marks.csv",
         )
         _run(course, "course", "report", name)
-    _run(course, "nbgrader", "generate_feedback", "*", "--log-level=WARN")
+    _run(course, "nbgrader", "generate_feedback", "*", "--log-level=ERROR")
 
     shown = next((a for a in assignments if a.name == "02-knn"), assignments[0])
     name, program = shown.name, shlex.quote(str(Path(sysconfig.get_path("scripts"), "course")))
