@@ -25,6 +25,8 @@ def number(text: str) -> float | None:
     text = re.sub(r"\s", "", text)
     if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text):
         return None  # one, or one thousand?
+    if re.fullmatch(r"\d([.,]\d+)?[eE][+-]?\d{1,2}", text):
+        return float(text.replace(",", "."))
     found = re.fullmatch(r"(\d+|\d{1,3}(?:[.,']\d{3})+)(?:[.,](\d+))?", text)
     return float(f"{plain(found[1])}.{found[2] or 0}") if found else None
 

@@ -179,6 +179,9 @@ def test_keys_typed_ahead_comments_reused_and_the_place_kept(desk, open_desk):
     expect(page.locator("#who")).to_have_text("Answer 5 of 20")
     page.keyboard.press("n")
     expect(page.locator("#who")).to_contain_text(whose(page))
+    page.select_option("#find", label="s07")
+    expect(page.locator("#answer")).to_contain_text("I am s07")
+    assert_inert(page)
 
 
 def test_two_tas_and_a_failed_save(desk, open_desk):
@@ -237,7 +240,7 @@ def test_a_request_needs_the_token_and_the_server_stays_on_loopback(browser, des
 
 
 def test_nothing_of_a_students_runs_in_formgrader_or_feedback(desk, open_desk):
-    desk.course.mark(NAME, "s19", FIRST, 1, SCRIPT)
+    desk.course.mark(NAME, "s19", FIRST, 1, f"{SCRIPT} $5 or $10: $x^2$ $\\text{{{SCRIPT}}}$")
     page = open_desk()
     page.goto(formgrader_page(desk, "s19"))
     expect(page.locator("body")).to_contain_text("I am s19")
@@ -262,6 +265,7 @@ def test_nothing_of_a_students_runs_in_formgrader_or_feedback(desk, open_desk):
     assert SCRIPT in phone.inner_text(f"#part-{FIRST} .comment") and SCRIPT in phone.inner_text(
         "header"
     )
+    assert phone.locator(f"#part-{FIRST} .comment", has_text="$5 or $10").locator("msup").count()
     assert phone.locator(f"#part-{FIRST} mfrac").bounding_box()["height"] > 10
     assert phone.evaluate("document.documentElement.scrollWidth") <= 375
 
@@ -287,6 +291,7 @@ def test_the_report_counts_the_planted_mistakes(browser, graded, tmp_path):
         "shift_prior" not in [*w.blank, *(m.exercise for m in w.mistakes)] for w in WORK.values()
     )
     assert page.inner_text("[data-exercise=shift_prior] .right") == str(right)
+    assert page.locator(".question").first.inner_text() == "Question 1: 20 answered, 0 marked."
     assert "absent\tMissing" in page.inner_text("#attention")
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
 

@@ -9,6 +9,7 @@ import nbformat
 import pytest
 
 from scratch_course import ScratchCourse, records, table, zipped
+from triagestaff.tables import number
 
 NAME = "06-handoffs"  # 20 automatic points, and two questions of 3
 WRONG = {
@@ -188,6 +189,21 @@ def test_an_unclear_file_gets_a_message_and_no_output(canvas, tmp_path, rows, fo
         "export", NAME, "--into", saved, "--out", tmp_path / "out.csv", ok=False
     )
     assert list(tmp_path.iterdir()) == [saved]
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("13", 13),
+        ("12,5", 12.5),
+        ("1.000,00", 1000),
+        ("1,0E+02", 100),
+        ("1.000", None),
+        ("-", None),
+    ],
+)
+def test_a_maximum_is_read_however_it_is_spelled_but_never_guessed(text, value):
+    assert number(text) == value
 
 
 def test_new_work_is_not_exported_under_the_old_mark(canvas, tmp_path):

@@ -35,7 +35,8 @@ def fill(
     else:
         column, limit = _moodle_columns(file, title)
         stated = [at(person.cells, limit) for person in file.people]
-    result, said = Filled(file.header[column].strip()), stated[0] if stated else ""
+    result, clear = Filled(file.header[column].strip()), {number(s): s for s in stated if number(s)}
+    said = " and ".join(list(clear.values())[:2] or stated[:1])
     if not (maximum := maximum or number(said)):
         raise CourseError(
             f"{file.path} gives no clear maximum for {result.column!r}"

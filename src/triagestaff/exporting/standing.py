@@ -25,6 +25,7 @@ class Standing:
     receipt: Receipt = field(default_factory=Receipt)
     record: Record | None = None
     parts: dict[str, float | None] = field(default_factory=dict)  # None while it awaits a TA
+    unanswered: set[str] = field(default_factory=set)  # written questions
     penalty: float = 0
 
     @property
@@ -121,6 +122,8 @@ def _add_marks(standing: Standing, submission: SubmittedAssignment, assignment: 
         standing.penalty += notebook.late_submission_penalty or 0
         for grade in notebook.grades:
             part = part_of.get(grade.name, grade.name)
+            if grade.name not in part_of and grade.auto_score == 0:
+                standing.unanswered.add(part)
             so_far = standing.parts.get(part, 0)
             unmarked = grade.needs_manual_grade or (
                 grade.auto_score is None and grade.manual_score is None

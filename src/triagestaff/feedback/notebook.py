@@ -25,11 +25,10 @@ def _summary(sheet: Sheet) -> NotebookNode:
         "## What to look at",
     ]
     for part in sheet.to_look_at:
-        messages = [check.message for check in part.checks if check.lost and check.message]
         blocks += [
             f"### {part.title}: {_marks(part)}",
             *part.advice,
-            *map(_verbatim, messages[:1]),
+            part.message and _verbatim(part.message),
             _comment(part),
         ]
     if sheet.blank:

@@ -68,6 +68,12 @@ class Part:
     def lost(self) -> bool:
         return any(check.lost for check in self.checks)
 
+    @property
+    def message(self) -> str:
+        """The first failure, unless it only says that another exercise is blank."""
+        messages = [check.message for check in self.checks if check.lost and check.message]
+        return min(messages, key=lambda message: not message.startswith("✗"), default="")
+
 
 @dataclass
 class Sheet:
@@ -167,7 +173,7 @@ def _advice(finding: Finding) -> list[str]:
     if finding.spared and finding.messages:
         earlier = ", ".join(f"`{name}`" for name in finding.spared)
         advice.append(
-            f"The result below also depends on {earlier}. It still fails with that put right."
+            f"Some of its tests also use {earlier}, but they fail even with that put right."
         )
     return advice
 

@@ -21,6 +21,7 @@ def _environment() -> Environment:
         prose=inert.prose,
         code=inert.code,
         output=inert.output,
+        remark=inert.remark,
         sentence=inert.sentence,
         points=points,
     )

@@ -20,6 +20,7 @@ LONGEST_HTML = 500_000
 MATHML = """math mrow mi mn mo ms mtext mspace msub msup msubsup mfrac msqrt mroot mover munder
     munderover mtable mtr mtd mstyle mpadded mphantom menclose""".split()
 MATHML_ATTRIBUTES = {"display", "mathvariant", "stretchy", "accent", "width", "minsize", "maxsize"}
+FORMULA = re.compile(r"\$(?=\S)([^$\n]{1,500})(?<=\S)\$(?!\d)")  # but not "$5 or $10"
 PICTURE = re.compile(r"data:image/(png|jpeg|gif);base64,[A-Za-z0-9+/=\s]*")
 
 
@@ -78,6 +79,15 @@ def prose(text: str, attachments: Mapping[str, Mapping[str, str]] | None = None)
 
 def plain(text: str) -> Markup:
     return Markup("<pre>{}</pre>").format(strip_ansi(text))
+
+
+def remark(text: str) -> Markup:
+    """A TA's comment, as it was typed, except that $formulas$ are drawn."""
+    pieces = FORMULA.split(text)
+    return Markup().join(
+        Markup(CLEANER.clean(Renderer().inline_math(piece))) if i % 2 else piece
+        for i, piece in enumerate(pieces)
+    )
 
 
 def sentence(text: str) -> Markup:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import nbformat
 
-from ..assignment import Assignment, cell_id
+from ..assignment import Assignment, Question, cell_id
 from ..course import Course
 from ..errors import CourseError
 from ..exporting.standing import Standing, maxima, standings
@@ -24,6 +24,13 @@ class ExerciseRow:
     right: int
     wrong: int
     blank: int
+
+
+@dataclass
+class QuestionRow:
+    points: float
+    answered: int
+    marks: list[float]  # of the answers, so that blanks do not drag an early mean to 0
 
 
 @dataclass
@@ -69,10 +76,7 @@ def write_report(course: Course, assignment: Assignment, out: Path) -> None:
             median=statistics.median(totals),
             bands=[bands[band] for band in range(BANDS)],
             exercises=[_exercise_row(name, most[name], graded) for name in automatic],
-            questions=[
-                (question, [mark for s in graded if (mark := s.parts[question.id]) is not None])
-                for question in assignment.questions
-            ],
+            questions=[_question_row(question, graded) for question in assignment.questions],
             mistakes=mistakes.most_common(),
             unknown=_unknown(course, assignment, graded),
             attention=_attention(everyone, automatic, sum(most[name] for name in automatic)),
@@ -89,6 +93,11 @@ def _exercise_row(name: str, most: float, graded: list[Standing]) -> ExerciseRow
     findings = [s.record.findings.get(name) for s in short if s.record]
     blank = sum(finding.blank for finding in findings if finding)
     return ExerciseRow(name, len(graded) - len(short), len(short) - blank, blank)
+
+
+def _question_row(question: Question, graded: list[Standing]) -> QuestionRow:
+    marks = [s.parts[question.id] for s in graded if question.id not in s.unanswered]
+    return QuestionRow(question.points, len(marks), [mark for mark in marks if mark is not None])
 
 
 def _unknown(course: Course, assignment: Assignment, graded: list[Standing]) -> list[Unknown]:

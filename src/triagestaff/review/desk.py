@@ -13,6 +13,7 @@ from nbgrader.api import (
     Gradebook,
     MissingEntry,
     Notebook,
+    Student,
     SubmittedAssignment,
     SubmittedNotebook,
 )
@@ -57,8 +58,18 @@ class Desk:
                     **self.progress(question),
                 }
                 for question in self.assignment.questions
-            ]
+            ],
+            "names": self._names(),
         }
+
+    def _names(self) -> dict[str, str]:
+        rows = (
+            self.gradebook.db.query(SubmittedNotebook.id, Student)
+            .join(SubmittedAssignment, SubmittedAssignment.id == SubmittedNotebook.assignment_id)
+            .join(Student, Student.id == SubmittedAssignment.student_id)
+            .filter(SubmittedAssignment.assignment.has(name=self.assignment.name))
+        )
+        return {work: _name(student) for work, student in rows}
 
     def progress(self, question: Question) -> Json:
         """The answers in the order of their random ids, which says nothing about whose they are."""
@@ -107,12 +118,10 @@ class Desk:
         record = Record.read(
             self.course.folder("autograded", self.assignment.name, work.student.id)
         )
-        student, text = work.student, cell and (cell.source, cell.get("attachments"))
+        text = cell and (cell.source, cell.get("attachments"))
         return {
             "html": html,
-            "name": " ".join(
-                filter(None, [student.first_name, student.last_name, f"({student.id})"])
-            ),
+            "name": _name(work.student),
             "score": grade.auto_score if grade.manual_score is None else grade.manual_score,
             "blank": grade.auto_score == 0,
             "changed": grade.needs_manual_grade and grade.manual_score is not None,
@@ -214,6 +223,11 @@ class Desk:
         )
         cells = nbformat.v4.reads(path.read_text("utf-8")).cells if path.exists() else []
         return {cell_id(cell): cell for cell in cells}
+
+
+def _name(student: Student) -> str:
+    name = " ".join(filter(None, [student.first_name, student.last_name]))
+    return f"{name} ({student.id})" if name else str(student.id)
 
 
 def _score(value: Any, most: float) -> float:

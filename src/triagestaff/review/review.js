@@ -6,6 +6,7 @@ const $ = (id) => document.getElementById(id);
 const COMMENT_KEYS = "qwert";
 
 let questions = [];
+let names = {}; // by the id of the work
 let number = 0; // the question being marked
 let work = null; // the id of the answer on screen
 let answer = null;
@@ -106,6 +107,9 @@ function drawName() {
   const { answers } = question();
   $("who").textContent = showNames ? answer.name : `Answer ${answers.indexOf(work) + 1} of ${answers.length}`;
   $("names").setAttribute("aria-pressed", showNames);
+  const others = showNames ? answers.filter((id) => names[id]).map((id) => new Option(names[id], id)) : [];
+  $("find").hidden = !showNames;
+  $("find").replaceChildren(new Option("Go to a student…", ""), ...others.sort((a, b) => a.text.localeCompare(b.text)));
 }
 
 async function openQuestion(index, preferred) {
@@ -283,7 +287,7 @@ for (let key = 1; key <= 9; key++) actions[key] = () => tick(key - 1);
 [...COMMENT_KEYS].forEach((key, index) => (actions[key] = () => reuse(index)));
 
 document.addEventListener("keydown", (event) => {
-  if ($("work").open || event.isComposing) return;
+  if ($("work").open || event.isComposing || event.target === $("find")) return;
   const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
   const typing = event.target.matches("input, textarea");
   if (typing && key === "Escape") return event.target.blur();
@@ -305,11 +309,16 @@ $("override").onsubmit = (event) => {
   event.preventDefault();
   inTurn(() => override(Number($("new-score").value)));
 };
+$("find").onchange = ({ target }) => {
+  const chosen = target.value;
+  target.blur();
+  if (chosen) inTurn(() => openAnswer(chosen));
+};
 $("restore").onclick = () => inTurn(() => override(null));
 $("close").onclick = () => $("work").close();
 
 inTurn(async () => {
-  ({ questions } = await api(""));
+  ({ questions, names } = await api(""));
   if (!questions.length) throw new Error("This assignment has no written questions.");
   const place = recall("place");
   const unfinished = questions.findIndex((each) => each.waiting.length);
