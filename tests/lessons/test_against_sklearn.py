@@ -99,7 +99,9 @@ def test_confusion_precision_and_recall(ours, pairs):
     (true, said), classes = np.transpose(pairs), np.array(list("abcd"))
     counts = ours.confusion_counts(true, said, classes)
     assert_array_equal(counts, metrics.confusion_matrix(true, said, labels=classes))
-    expected = metrics.precision_recall_fscore_support(true, said, labels=classes, zero_division=0)
+    expected = metrics.precision_recall_fscore_support(
+        true, said, labels=classes, average=None, zero_division=0
+    )
     assert_allclose(ours.precision_recall(counts), expected[:2])
 
 

@@ -177,6 +177,7 @@ def test_keys_typed_ahead_comments_reused_and_the_place_kept(desk, open_desk):
     expect(page.locator("#who")).to_have_text("Answer 5 of 20")
     page.reload()
     expect(page.locator("#who")).to_have_text("Answer 5 of 20")
+    expect(page.locator("#find")).to_be_hidden()
     page.keyboard.press("n")
     expect(page.locator("#who")).to_contain_text(whose(page))
     page.select_option("#find", label="s07")

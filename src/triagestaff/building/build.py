@@ -33,9 +33,9 @@ def _require_clean_run(assignment: Assignment, solution: Path) -> None:
         for cell in nbformat.read(path, as_version=4).cells:
             errors = [out for out in cell.get("outputs", []) if out.output_type == "error"]
             if errors or (is_test(cell) and has_failed(cell)):
-                cause = (
-                    f"{errors[0].ename}: {errors[0].evalue}" if errors else "It wrote to stderr."
-                )
+                warned = "".join(out.text for out in cell.outputs if out.get("name") == "stderr")
+                cause = f"A test must not write to stderr: {warned[:500]}"
+                cause = f"{errors[0].ename}: {errors[0].evalue}" if errors else cause
                 raise CourseError(
                     f"{assignment.name}: the reference solution fails in cell "
                     f"{cell_id(cell) or cell.source[:40]!r}, so nothing was changed.\n{cause}"

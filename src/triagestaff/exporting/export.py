@@ -6,7 +6,7 @@ from ..assignment import Assignment
 from ..course import SAMPLE_PREFIX, Course
 from ..errors import CourseError
 from ..files import write_whole
-from ..pages import points
+from ..pages import counted, points
 from ..tables import read_lms_file
 from .filling import fill
 from .returning import write_feedback_zip
@@ -35,20 +35,21 @@ def export(
             others = [name for name in course.assignment_names() if name != assignment.name]
             filled = fill(file, assignment, others, everyone, column, maximum)
             write_whole(out, file.to_bytes())
+            marks = counted(filled.count, "mark")
             lines = [
-                f"{assignment.name}: {filled.count} marks filled into {filled.column!r} of {out}",
+                f"{assignment.name}: {marks} filled into {filled.column!r} of {out}",
                 *filled.notes,
             ]
         else:
             write_whole(out, marks_table(assignment, everyone))
             blank = left_blank(everyone)
-            lines = [
-                f"{assignment.name}: {len(everyone) - len(blank)} marks and {len(blank)} blanks in "
-                f"{out}",
-                *blank,
-            ]
+            marks, blanks = (
+                counted(len(everyone) - len(blank), "mark"),
+                counted(len(blank), "blank"),
+            )
+            lines = [f"{assignment.name}: {marks} and {blanks} in {out}", *blank]
         for each in everyone:
             if each.late:
                 lines.append(f"  {each.who}: {each.late}; {points(each.penalty)} points taken off.")
         count = write_feedback_zip(course, gradebook, assignment, everyone, feedback)
-    return [*lines, f"Feedback for {count} students is in {feedback}"]
+    return [*lines, f"Feedback for {counted(count, 'student')} is in {feedback}"]

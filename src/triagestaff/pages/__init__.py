@@ -24,12 +24,17 @@ def _environment() -> Environment:
         remark=inert.remark,
         sentence=inert.sentence,
         points=points,
+        counted=counted,
     )
     return environment
 
 
 def points(value: float) -> str:
     return f"{round(value, 2):g}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
 
 
 def render(template: str, **values: Any) -> str:
