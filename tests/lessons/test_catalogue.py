@@ -63,6 +63,7 @@ def test_a_mistake_that_the_examples_catch_gets_its_sentence_from_the_release(na
         pytest.param(name, answer, id=f"{answer.exercise}-{answer.name}")
         for name in ASSIGNMENTS
         for answer in right_answers(name)
+        if answer.name != "slow_loops"  # Once is enough: test_every_assignment grades it in full.
     ],
 )
 def test_a_right_answer_passes_its_own_tests_and_those_that_build_on_it(name, answer, capsys):
