@@ -7,7 +7,7 @@ from collections import defaultdict
 
 import pytest
 
-from scratch_course import ASSIGNMENTS, REPOSITORY, ScratchCourse, read, right_answers
+from scratch_course import ASSIGNMENTS, REPOSITORY, ScratchCourse, cell, read, right_answers
 from triagestaff.assignment import HIDDEN_TESTS
 from triagestaff.catalogue.variants import mistakes
 from triagestaff.demo.students import filled_in, samples
@@ -141,3 +141,18 @@ def test_the_sample_students_and_their_results_are_up_to_date(graded, name):
         totals.append(sum(filter(None, scores.values())))
     strong, middling, barely_started = totals
     assert strong > middling > barely_started > 0
+
+
+def test_each_picture_is_shown_or_fails_for_the_students_own_reason(graded, name):
+    def shows(found, kind):
+        return any(kind in (out.get("ename"), *out.get("data", {})) for out in found.outputs)
+
+    solution = read(graded.folder("solution", name))
+    for student in ["sample-middling", *dealt(mistakes(ASSIGNMENTS[name]), "wrong")]:
+        notebook, failed = read(graded.folder("autograded", name, student)), False
+        for ours in (each for each in solution.cells if each.id.startswith("show-")):
+            theirs = cell(notebook, ours.id)
+            assert failed or not shows(theirs, "NameError"), (student, ours.id)
+            fails = any(out.output_type == "error" for out in theirs.outputs)
+            assert fails or shows(theirs, "image/png") == shows(ours, "image/png")
+            failed |= fails

@@ -69,6 +69,13 @@ class Code:
         return [text for text in self.statements(*DEFINITIONS, ast.Assign) if not Code(text).calls]
 
     @cached_property
+    def without_plots(self) -> "Code":
+        """The same code, less the statements that only draw one of the course's pictures."""
+        drawing = [text for text in self.statements(ast.Expr) if text.startswith("plots.")]
+        kept = [text for text in self.statements() if text not in drawing]
+        return Code("\n".join(kept)) if drawing else self
+
+    @cached_property
     def is_stub(self) -> bool:
         """Whether it holds nothing but definitions whose body is `raise NotImplementedError()`."""
 

@@ -19,13 +19,18 @@ class Schedule:
 
     def worth_running(self, already_known: Collection[str], wrong: set[str]) -> list[Step]:
         """The pictures that may differ from the reference's, and the cells that they build on."""
-        wanted = []
+        may_differ, built_on = [], []
         for step in self.pictures:
             earlier = self.provided[: self.provided.index(step)]
             involved = [step, *supplying(step.code.uses - step.code.defines, earlier)]
             if step.cell not in already_known or any(each.code.uses & wrong for each in involved):
-                wanted += involved
-        return [step for step in self.pictures if step in wanted]
+                may_differ.append(step)
+                built_on += involved
+        return [
+            step if step in may_differ else Step(step.cell, step.code.without_plots)
+            for step in self.pictures
+            if step in built_on
+        ]
 
 
 def schedule(notebook: Repaired) -> Schedule:
