@@ -1,6 +1,7 @@
 """Each assignment through nbgrader's own commands, with every mistake and every right answer."""
 
 import html
+import itertools
 import re
 import shutil
 from collections import defaultdict
@@ -156,3 +157,11 @@ def test_each_picture_is_shown_or_fails_for_the_students_own_reason(graded, name
             fails = any(out.output_type == "error" for out in theirs.outputs)
             assert fails or shows(theirs, "image/png") == shows(ours, "image/png")
             failed |= fails
+
+
+def test_no_result_shows_a_path_of_the_grading_machine(graded, name):
+    results = [graded.root.glob(f"{step}/*/{name}/*") for step in ("autograded", "feedback")]
+    results += [REPOSITORY.glob(f"{step}/{name}/*.ipynb") for step in ("autograded/*", "solutions")]
+    for path in itertools.chain(*results):
+        text = path.read_text("utf-8")
+        assert not re.search(r"site-packages|/src/triage|/tmp/(course|ipykernel)", text), path

@@ -142,6 +142,8 @@ def test_the_lessons_own_cells_cope_with_lists_and_series(name, which):
     names = Trial(ASSIGNMENTS[name]).namespace(
         **{answer.exercise: answer.cell for answer in answers}
     )
+    if "X_train" in names:  # The containers are what is tried here, and fewer rows are quicker.
+        names |= {part: names[part][:1000] for part in ("X_train", "y_train")}
     shown = [cell for cell in ASSIGNMENTS[name].cells if cell.id.startswith("show-")]
     assert shown
     for cell in shown:

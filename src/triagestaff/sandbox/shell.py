@@ -2,6 +2,10 @@
 
 import base64
 import io
+import os
+import sys
+import traceback
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import Any
@@ -88,6 +92,20 @@ class Shell(InteractiveShell):
     def _tee(self, channel: str) -> Iterator[None]:
         yield  # IPython 9 would keep a second, unlimited copy of everything printed.
 
+    def showtraceback(self, exc_tuple: Any = None, *_: Any, **__: Any) -> None:
+        """Only the notebook's own frames. A library's would bury them, and show our paths."""
+        kind, error, trace = exc_tuple or sys.exc_info()
+        if render := getattr(error, "_render_traceback_", None):
+            lines = render()
+        else:
+            lines = [
+                f"In {at.name.replace('<module>', 'the cell')}, line {at.lineno}: {at.line}"
+                for at in traceback.extract_tb(trace)
+                if at.filename.startswith("<ipython") or _is_beside_notebook(at.filename)
+            ]
+            lines.append("".join(traceback.format_exception_only(error)).rstrip())
+        self._showtraceback(kind, error, lines)
+
     def _showtraceback(self, etype: Any, evalue: Any, stb: list[str]) -> None:
         lines = [line[:2000] for line in stb[-40:]]
         self.outputs.append(
@@ -116,7 +134,16 @@ class Shell(InteractiveShell):
         pass
 
 
+def _is_beside_notebook(file: str) -> bool:
+    return os.path.dirname(file) == sys.path[-1]  # where both judge and student add their folder
+
+
+def _without_path(message: Warning | str, category: type[Warning], *_: Any, **__: Any) -> str:
+    return f"{category.__name__}: {message}\n"
+
+
 def start_shell() -> Shell:
+    warnings.formatwarning = _without_path
     config = Config()
     config.HistoryManager.enabled = False
     shell: Shell = Shell.instance(
