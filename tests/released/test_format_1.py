@@ -1,0 +1,44 @@
+"""A course that commit 520ce90 made and stored. make_format_1.py is its recipe."""
+
+import shutil
+import tarfile
+from pathlib import Path
+
+import pytest
+
+from scratch_course import ScratchCourse, table
+
+NAME = "06-handoffs"
+
+
+@pytest.fixture
+def old(tmp_path):
+    with tarfile.open(Path(__file__).with_name("format-1.tar.xz")) as archive:
+        archive.extractall(tmp_path / "old", filter="data")
+    return ScratchCourse.find(tmp_path / "old")
+
+
+def assert_same_marks(course):
+    course.call("export", NAME, "--out", "now.csv")
+    assert table(course.root / "now.csv") == table(course.root / "marks.csv")
+    course.call("export", NAME, "--into", "canvas.csv", "--out", "now.csv")
+    marks = {row[1]: row[-1] for row in table(course.root / "now.csv") if row[-1]}
+    assert [marks.get(s) for s in "1234567"] == ["100.00", "80.77", "69.23", "0.00", *[None] * 3]
+
+
+def test_it_opens_regrades_and_rebuilds_with_the_same_marks(old):
+    assert_same_marks(old)
+    old.call("report", NAME)
+    old.run("course", "grade", NAME, "--force")
+    assert_same_marks(old)
+    old.run("course", "build", NAME)
+    old.run("nbgrader", "autograde", NAME)
+    assert_same_marks(old)
+    old.run("nbgrader", "generate_feedback", NAME)
+    assert "Half of it is right." in old.feedback(NAME, "2")
+
+
+def test_notebooks_handed_out_then_grade_against_todays_lessons(old, course):
+    shutil.copytree(old.root / "submitted", course.root / "submitted")
+    course.run("course", "grade", NAME)
+    assert [course.lost(NAME, s) for s in "123"] == [set(), {"log_loss"}, {"fit_bernoulli"}]
