@@ -21,7 +21,7 @@ env: $(READY)
 # Everything that is committed but made from source/.
 generated: $(READY)
 	$(BIN)/course build
-	$(BIN)/python -m triagestaff.demo.students
+	$(BIN)/python -m triagestaff.commands.simulated
 	$(BIN)/nbgrader autograde '*' --student 'sample-*' --force
 
 mutants: $(READY)

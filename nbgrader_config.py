@@ -20,7 +20,7 @@ c.CourseDirectory.ignore = [".ipynb_checkpoints", "*.pyc", "__pycache__", "feedb
 c.CourseDirectory.ignore += ["mistakes.py", "grading-result.json"]
 
 c.GenerateAssignment.preprocessors = [
-    "triagestaff.building.bundle.BundleLab",  # first, so that its failure changes no gradebook
+    "triagestaff.plugins.bundle.BundleLab",  # first, so that its failure changes no gradebook
     "nbgrader.preprocessors.IncludeHeaderFooter",
     "nbgrader.preprocessors.InstantiateTests",
     "nbgrader.preprocessors.LockCells",
@@ -29,7 +29,7 @@ c.GenerateAssignment.preprocessors = [
     "nbgrader.preprocessors.ClearOutput",
     "nbgrader.preprocessors.CheckCellMetadata",
     "nbgrader.preprocessors.ComputeChecksums",
-    "triagestaff.building.mending.MendCells",  # SaveCells, but tests can be added and removed
+    "triagestaff.plugins.save_cells.MendCells",  # SaveCells, but tests can be added and removed
     "nbgrader.preprocessors.ClearHiddenTests",
     "nbgrader.preprocessors.ComputeChecksums",
     "nbgrader.preprocessors.CheckCellMetadata",
@@ -39,16 +39,16 @@ c.ClearMarkScheme.enforce_metadata = False
 
 # Tests run in a judge, apart from the student's confined code. docs/grading.md lists the
 # limits, which can be changed here, as in: c.Limits.cpu_seconds = 120
-c.Autograde.exporter_class = "triagestaff.grading.autograde.TwoProcessGrading"
+c.Autograde.exporter_class = "triagestaff.plugins.autograde.TwoProcessGrading"
 
 # Feedback leads with the marks, works offline, and shows no hidden test.
-c.GenerateFeedback.exporter_class = "triagestaff.feedback.page.FeedbackPage"
+c.GenerateFeedback.exporter_class = "triagestaff.plugins.feedback.FeedbackPage"
 c.GenerateFeedback.preprocessors = []
 # Formgrader would otherwise run whatever HTML a student wrote or displayed.
-c.HTMLExporter.preprocessors = ["triagestaff.feedback.formgrader.MakeInert"]
+c.HTMLExporter.preprocessors = ["triagestaff.plugins.formgrader.MakeInert"]
 
 # Work that is missing, unreadable or not fully marked exports as a blank, not as 0.
-c.ExportApp.plugin_class = "triagestaff.exporting.spreadsheet.NoFalseZeros"
+c.ExportApp.plugin_class = "triagestaff.lms.spreadsheet.NoFalseZeros"
 # "zero" gives late work no points. docs/lms.md shows how to set a due date and other penalties.
 c.LateSubmissionPlugin.penalty_method = "none"
 # The default folder does not exist. On JupyterHub, name one that students can reach.

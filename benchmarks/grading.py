@@ -19,10 +19,10 @@ from pathlib import Path
 import nbformat
 import psutil
 
-from triagestaff.assignment import cell_id, is_test
-from triagestaff.course import Course
-from triagestaff.demo.students import filled_in, hand_in, simulate
+from triagestaff.commands.simulated import filled_in, hand_in, simulate
+from triagestaff.model.assignment import cell_id, is_test
 from triagestaff.sandbox.launcher import bare_environment
+from triagestaff.term.course import Course
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 SCRIPTS = Path(sysconfig.get_path("scripts"))

@@ -10,7 +10,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
 from browsing import chromium, serving
 from scratch_course import ScratchCourse
-from triagestaff.building.new import new_course
+from triagestaff.commands.new import new_course
 
 NAME, TURNS = "02-knn", 19
 ONE_TURN = """() => new Promise((resolve) => {

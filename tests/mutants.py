@@ -9,7 +9,7 @@ import sys
 import warnings
 
 from scratch_course import ASSIGNMENTS
-from triagestaff.catalogue.trial import Trial
+from triagestaff.engine.trial import Trial
 
 OPERATORS = {
     ast.Add: [ast.Sub, ast.Mult], ast.Sub: [ast.Add], ast.Mult: [ast.Div, ast.Add],

@@ -13,12 +13,12 @@ from pathlib import Path
 import nbformat
 from typer.testing import CliRunner
 
-from triagestaff.assignment import Assignment, cell_id
-from triagestaff.catalogue.variants import read_variants
-from triagestaff.cli import app
-from triagestaff.course import Course
-from triagestaff.demo.students import filled_in, hand_in, simulate
-from triagestaff.grading.record import Record
+from triagestaff.commands.cli import app
+from triagestaff.commands.simulated import filled_in, hand_in, simulate
+from triagestaff.model.assignment import Assignment, cell_id
+from triagestaff.model.result import Record
+from triagestaff.model.variants import read_variants
+from triagestaff.term.course import Course
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 SCRIPTS = Path(sysconfig.get_path("scripts"))

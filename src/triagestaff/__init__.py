@@ -1,1 +1,5 @@
-"""For staff: one sub-package for each step of a teaching week."""
+"""For staff: building, grading, marking and exporting. docs/architecture.md has the map."""
+
+from . import forwards
+
+forwards.install()

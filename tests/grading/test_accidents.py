@@ -7,7 +7,7 @@ import nbformat
 import pytest
 
 from scratch_course import ScratchCourse, cell, code, insert_after, printed, read
-from triagestaff.files import read_tree
+from triagestaff.model.files import read_tree
 
 NAME, FILE = "04-gaussian-nb", "gaussian-nb.ipynb"
 QUESTION, ANSWER = "why-blue-wins", "The spikes outvote everything else."

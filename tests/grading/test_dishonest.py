@@ -13,8 +13,8 @@ import psutil
 import pytest
 
 from scratch_course import cell, code, printed, read
-from triagestaff.course import template_folder
 from triagestaff.sandbox import confine
+from triagestaff.term.course import template_folder
 
 NAME, FILE = "06-handoffs", "handoffs.ipynb"
 

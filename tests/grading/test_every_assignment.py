@@ -9,10 +9,10 @@ from collections import defaultdict
 import pytest
 
 from scratch_course import ASSIGNMENTS, REPOSITORY, ScratchCourse, cell, read, right_answers
-from triagestaff.assignment import HIDDEN_TESTS
-from triagestaff.catalogue.variants import mistakes
-from triagestaff.demo.students import filled_in, samples
-from triagestaff.files import read_tree
+from triagestaff.commands.simulated import filled_in, samples
+from triagestaff.model.assignment import HIDDEN_TESTS
+from triagestaff.model.files import read_tree
+from triagestaff.model.variants import mistakes
 
 
 def dealt(variants, prefix):

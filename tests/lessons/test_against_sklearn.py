@@ -14,7 +14,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 
 from scratch_course import ASSIGNMENTS
-from triagestaff.catalogue.trial import Trial
+from triagestaff.engine.trial import Trial
 
 SCALERS = {
     "min_max_scale": preprocessing.MinMaxScaler,

@@ -9,9 +9,9 @@ import pytest
 
 from scratch_course import ASSIGNMENTS, REPOSITORY, right_answers
 from triagelab.diagnosis import recognise
-from triagestaff.catalogue.behaviours import Behaviours
-from triagestaff.catalogue.trial import Trial
-from triagestaff.catalogue.variants import mistakes
+from triagestaff.engine.catalogue import Behaviours
+from triagestaff.engine.trial import Trial
+from triagestaff.model.variants import mistakes
 
 each_assignment = pytest.mark.parametrize("name", ASSIGNMENTS)
 

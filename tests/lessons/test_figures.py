@@ -7,8 +7,8 @@ import pytest
 
 from scratch_course import ASSIGNMENTS, cell, printed, read
 from triagelab import load_patients
-from triagestaff.assignment import MARK_SCHEME
-from triagestaff.catalogue.trial import Trial
+from triagestaff.engine.trial import Trial
+from triagestaff.model.assignment import MARK_SCHEME
 
 # Patterns, where ties at the k-th neighbour leave the third decimal open.
 FIGURES = {

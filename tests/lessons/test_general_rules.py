@@ -12,8 +12,8 @@ from sklearn.metrics import roc_auc_score
 
 import triagelab
 from scratch_course import ASSIGNMENTS
-from triagestaff.assignment import is_test
-from triagestaff.catalogue.trial import Trial
+from triagestaff.engine.trial import Trial
+from triagestaff.model.assignment import is_test
 
 SEEDS = [42, *range(11)]
 

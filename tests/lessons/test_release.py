@@ -9,9 +9,9 @@ import pytest
 from nbclient import NotebookClient
 
 from scratch_course import ASSIGNMENTS, REPOSITORY, cell, printed, read
-from triagestaff.assignment import HIDDEN_TESTS, is_test
-from triagestaff.catalogue.variants import mistakes
-from triagestaff.files import read_tree
+from triagestaff.model.assignment import HIDDEN_TESTS, is_test
+from triagestaff.model.files import read_tree
+from triagestaff.model.variants import mistakes
 
 each_assignment = pytest.mark.parametrize("name", ASSIGNMENTS)
 STUDENTS_HAVE = {"numpy", "pandas", "sklearn", "scipy", "matplotlib", "triagelab"}

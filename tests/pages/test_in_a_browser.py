@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from browsing import CHROMIUM, chromium, serving
 from scratch_course import ASSIGNMENTS, ScratchCourse, cell, code, records
-from triagestaff.demo.students import filled_in, simulate
+from triagestaff.commands.simulated import filled_in, simulate
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on the PATH")
 expect.set_options(timeout=40_000)

@@ -9,7 +9,7 @@ import zipfile
 import pytest
 
 from scratch_course import read, zipped
-from triagestaff.collecting.receipt import Receipt
+from triagestaff.term.receipt import Receipt
 
 NAME = "02-knn"
 

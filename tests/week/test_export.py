@@ -9,7 +9,7 @@ import nbformat
 import pytest
 
 from scratch_course import ScratchCourse, records, table, zipped
-from triagestaff.tables import number
+from triagestaff.lms.tables import number
 
 NAME = "06-handoffs"  # 20 automatic points, and two questions of 3
 WRONG = {

@@ -20,7 +20,7 @@ from scratch_course import (
     table,
     zipped,
 )
-from triagestaff.files import read_tree
+from triagestaff.model.files import read_tree
 
 NAME, FILE = "06-handoffs", "handoffs.ipynb"
 

@@ -1,4 +1,4 @@
-"""Start judges and student processes: forked from a warm nursery on Linux, and afresh elsewhere."""
+"""Start judges and student processes: from a warm fork server on Linux, and afresh elsewhere."""
 
 import json
 import os
@@ -14,7 +14,7 @@ from pathlib import Path
 
 from .channel import Channel
 
-NURSERY = [sys.executable, "-P", "-m", "triagestaff.grading.nursery"]
+FORK_SERVER = [sys.executable, "-P", "-m", "triagestaff.sandbox.forkserver"]
 # The rest of the instructor's environment may hold passwords.
 PASSED_ON = """HOME USERPROFILE SYSTEMROOT XDG_CACHE_HOME MPLCONFIGDIR LD_LIBRARY_PATH PYTHONPATH
     PYTHONDONTWRITEBYTECODE OPENBLAS_CORETYPE""".split()
@@ -44,30 +44,30 @@ def bare_environment(scratch: Path) -> dict[str, str]:
 @dataclass
 class Launcher:
     scratch: Path
-    nursery: socket.socket | None = None
+    forkserver: socket.socket | None = None
     prepared: bool = False
 
     def prepare(self, hidden: Sequence[Path], sandbox: bool) -> None:
-        """Say what students must not read. The nursery forks nothing before it knows."""
+        """Say what students must not read. The forkserver forks nothing before it knows."""
         if not sandbox:
-            self.nursery = None
-        if self.nursery and not self.prepared:
-            self.nursery.send(json.dumps(list(map(str, hidden))).encode())
+            self.forkserver = None
+        if self.forkserver and not self.prepared:
+            self.forkserver.send(json.dumps(list(map(str, hidden))).encode())
             self.prepared = True
 
     def start(self, role: str) -> tuple[socket.socket, int]:
         """A connection to a new "judge" or "student", and the id of its process group."""
         ours, theirs = socket.socketpair()
         with theirs:
-            if self.nursery:
-                socket.send_fds(self.nursery, [role.encode()], [theirs.fileno()])
+            if self.forkserver:
+                socket.send_fds(self.forkserver, [role.encode()], [theirs.fileno()])
             else:
                 self._start_afresh(role, theirs)
         return ours, int(Channel(ours).receive())
 
     def _start_afresh(self, role: str, connection: socket.socket) -> None:
         process = subprocess.Popen(
-            [*NURSERY, role, str(connection.fileno())],
+            [*FORK_SERVER, role, str(connection.fileno())],
             cwd=self.scratch,
             env=bare_environment(self.scratch),
             stdin=subprocess.PIPE,
@@ -90,17 +90,17 @@ def launching() -> Iterator[Launcher]:
             yield Launcher(scratch)
             return
         ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        # The nursery cleans up when its stdin closes, which even our being killed brings about.
+        # The forkserver cleans up when its stdin closes, which even our being killed brings about.
         with (
             subprocess.Popen(
-                [*NURSERY, "nursery", str(theirs.fileno())],
+                [*FORK_SERVER, "forkserver", str(theirs.fileno())],
                 cwd=scratch,
                 env=bare_environment(scratch),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,
-            ) as nursery,
+            ) as forkserver,
             ours,
         ):
             theirs.close()
@@ -109,6 +109,6 @@ def launching() -> Iterator[Launcher]:
                 yield launcher
             finally:
                 if not launcher.prepared:
-                    nursery.kill()  # It has no children, so do not wait for it to warm up.
+                    forkserver.kill()  # It has no children, so do not wait for it to warm up.
     finally:
         shutil.rmtree(scratch, ignore_errors=True)

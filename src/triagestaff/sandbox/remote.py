@@ -16,12 +16,12 @@ import pandas as pd
 
 from triagelab.by_hand import Borrowed
 
+from ..model.limits import MB
 from .channel import Channel, TooLarge
 from .confine import Protections
 from .launcher import Launcher
-from .limits import MB
-from .plain import decode
 from .watchdog import GraderFault, Stopped, Watchdog
+from .wire import decode
 
 MOST_NESTED_CALLS = 30
 

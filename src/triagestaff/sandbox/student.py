@@ -21,11 +21,11 @@ from triagelab.by_hand import call_by_hand
 from triagelab.failures import origin
 from triagelab.values import fresh_copy, unchanged
 
+from ..model.limits import MB, Limits
 from .channel import Channel
 from .confine import Protections, confine
-from .limits import MB, Limits
-from .plain import encode
 from .shell import Shell
+from .wire import encode
 
 
 class Student:

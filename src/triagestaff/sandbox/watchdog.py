@@ -11,8 +11,8 @@ import psutil
 
 from triagelab.failures import Stopped
 
+from ..model.limits import MB, Limits
 from .channel import PATIENCE
-from .limits import MB, Limits
 
 # A machine this many times too slow is our trouble, and never the student's.
 WALL_CLOCK_FACTOR = 20

@@ -1,1 +1,0 @@
-"""From source notebooks to releases and solutions."""

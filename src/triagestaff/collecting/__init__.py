@@ -1,1 +1,0 @@
-"""From a download or a folder into submitted/."""

@@ -1,0 +1,1 @@
+"""The command line: build, new, demo and the rest."""

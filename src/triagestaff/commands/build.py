@@ -1,0 +1,52 @@
+"""`course build`: generate beside the old files, and swap only when all of it has worked."""
+
+import tempfile
+from pathlib import Path
+
+import nbformat
+from nbgrader.converters import GenerateAssignment, GenerateSolution
+from nbgrader.utils import has_failed
+
+from ..model.assignment import Assignment, cell_id, is_test
+from ..model.errors import CourseError
+from ..model.files import read_tree, replace_folder, replacing, write_zip
+from ..term.course import Course
+
+
+def build(course: Course, assignment: Assignment) -> Path:
+    """Returns the zip to hand out."""
+    name = assignment.name
+    with course.gradebook() as gradebook:
+        gradebook.update_or_create_assignment(name)  # generate_solution insists on it
+    with course.lock(name), tempfile.TemporaryDirectory(dir=course.workspace) as staging:
+        solutions, releases = Path(staging, "solutions"), Path(staging, "release")
+        course.convert(GenerateSolution, name, solution_directory=str(solutions))
+        _require_clean_run(assignment, solutions / name)
+        course.convert(GenerateAssignment, name, release_directory=str(releases))
+        replace_folder(solutions / name, course.folder("solution", name))
+        replace_folder(releases / name, course.folder("release", name))
+    return prepare_handout(course, name)
+
+
+def _require_clean_run(assignment: Assignment, solution: Path) -> None:
+    for path in sorted(solution.glob("*.ipynb")):
+        for cell in nbformat.read(path, as_version=4).cells:
+            errors = [out for out in cell.get("outputs", []) if out.output_type == "error"]
+            if errors or (is_test(cell) and has_failed(cell)):
+                warned = "".join(out.text for out in cell.outputs if out.get("name") == "stderr")
+                cause = f"A test must not write to stderr: {warned[:500]}"
+                cause = f"{errors[0].ename}: {errors[0].evalue}" if errors else cause
+                raise CourseError(
+                    f"{assignment.name}: the reference solution fails in cell "
+                    f"{cell_id(cell) or cell.source[:40]!r}, so nothing was changed.\n{cause}"
+                )
+
+
+def prepare_handout(course: Course, name: str) -> Path:
+    """Zip the release for an LMS, and see that nbgrader's exchange has a folder to go to."""
+    (course.root / "exchange").mkdir(exist_ok=True)
+    files = read_tree(course.folder("release", name))
+    handout = Path("handouts", f"{name}.zip")
+    with replacing(course.root / handout) as partial:
+        write_zip(partial, ((f"{name}/{path}", content) for path, content in files.items()))
+    return handout

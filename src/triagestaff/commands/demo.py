@@ -1,0 +1,111 @@
+"""`course demo`: a teaching week for a simulated class, through the real commands."""
+
+import random
+import shlex
+import subprocess
+import sys
+import sysconfig
+from collections.abc import Collection
+from pathlib import Path
+
+import nbformat
+
+from ..lms.spreadsheet import as_csv
+from ..model.assignment import Assignment
+from ..model.errors import CourseError
+from ..model.files import write_whole, write_zip
+from ..term.course import Course
+from .new import new_course
+from .simulated import Work, filled_in, simulate, write_samples
+
+CLASS_SIZE = 8
+FIRST_ID = 1001
+
+
+def run_week(folder: Path, only: Collection[str]) -> None:
+    print(f"Making a scratch course in {folder}", flush=True)
+    course = new_course(folder, only, say=lambda _: None)
+    write_samples(course)
+    assignments = [course.assignment(name) for name in only or course.assignment_names()]
+    _write_canvas_gradebook(course, assignments)
+    for assignment in assignments:
+        name, done = assignment.name, _write_canvas_download(course, assignment)
+        _run(course, "course", "collect", name, f"lms/{name}.zip", "--roster", "lms/gradebook.csv")
+        _run(course, "course", "grade", name)
+        _mark_as_a_ta(course, assignment, done)
+        _run(
+            course,
+            "course",
+            "export",
+            name,
+            "--into",
+            "lms/gradebook.csv",
+            "--out",
+            f"lms/{name}-marks.csv",
+        )
+        _run(course, "course", "report", name)
+    _run(course, "nbgrader", "generate_feedback", "*", "--log-level=ERROR")
+
+    shown = next((a for a in assignments if a.name == "02-knn"), assignments[0])
+    name, program = shown.name, shlex.quote(str(Path(sysconfig.get_path("scripts"), "course")))
+    print(f"""
+Every student above is simulated, and so were the TAs' marks. Where to look, in {course.root}:
+  a student's feedback  feedback/sample-middling/{name}/{shown.notebook_name}.html
+  the class report      reports/{name}.html
+  back to Canvas        lms/{name}-marks.csv and lms/{name}-feedback.zip
+  the marking page      cd {shlex.quote(str(course.root))} && {program} review {name}""")
+
+
+def _run(course: Course, program: str, *arguments: str) -> None:
+    print(f"\n$ {program} {shlex.join(arguments)}", flush=True)
+    module = "triagestaff" if program == "course" else program
+    if subprocess.call([sys.executable, "-m", module, *arguments], cwd=course.root):
+        raise CourseError("The demo stopped, because that command failed.")
+
+
+def _write_canvas_gradebook(course: Course, assignments: list[Assignment]) -> None:
+    columns = [f"{assignment.name} ({500 + i})" for i, assignment in enumerate(assignments)]
+    rows = [
+        ["Student", "ID", "Section", *columns],
+        ["Points Possible", "", "", *["100.00"] * len(columns)],
+    ]
+    rows += [
+        [f"Student {n + 1}, Simulated", str(FIRST_ID + n), "A", *[""] * len(columns)]
+        for n in range(CLASS_SIZE)
+    ]
+    write_whole(course.root / "lms" / "gradebook.csv", as_csv(rows))
+
+
+def _write_canvas_download(course: Course, assignment: Assignment) -> dict[str, Work]:
+    """One student is missing, one is late, one has lost metadata and one upload is cut off."""
+    done, files = {}, []
+    for number in range(CLASS_SIZE - 1):
+        student = str(FIRST_ID + number)
+        skill = random.Random(student).uniform(0.45, 1)
+        done[student] = simulate(assignment, skill, f"{assignment.name} {student}")
+        notebook = filled_in(course, assignment, done[student].answers(assignment))
+        for cell in notebook.cells if number == 2 else []:
+            cell.metadata = {}
+        content = nbformat.writes(notebook).encode()[: 5000 if number == 3 else None]
+        late = "LATE_" if number == 1 else ""
+        files.append(
+            (f"studentsimulated_{late}{student}_{70000 + number}_{assignment.file_name}", content)
+        )
+    write_zip(course.root / "lms" / f"{assignment.name}.zip", files)
+    return done
+
+
+def _mark_as_a_ta(course: Course, assignment: Assignment, done: dict[str, Work]) -> None:
+    """Mark by the scheme, and leave the first student's answers to be marked on the page."""
+    with course.gradebook() as gradebook:
+        for submission in gradebook.assignment_submissions(assignment.name):
+            if (work := done.get(submission.student_id)) and submission.student_id != str(FIRST_ID):
+                for question in assignment.questions:
+                    grade = gradebook.find_grade(
+                        question.id, question.notebook, assignment.name, submission.student_id
+                    )
+                    grade.manual_score = sum(
+                        question.items[i][0] for i in work.points_made[question.id]
+                    )
+                    grade.needs_manual_grade = False
+        gradebook.db.commit()

@@ -1,0 +1,49 @@
+"""`course new`: a course of one's own, with no students."""
+
+from collections.abc import Callable, Collection
+from pathlib import Path
+
+from nbgrader.converters import GenerateAssignment
+
+from ..model.errors import CourseError
+from ..model.files import read_tree, write_whole
+from ..term.course import CONFIG_FILE, Course, template_folder
+from .build import prepare_handout
+
+GITIGNORE = """# Students' work and marks. Keep the rest private too: it holds the answers.
+/submitted/
+/autograded/
+/feedback/
+/reports/
+/exchange/
+/handouts/
+/.course/
+gradebook.db*
+.ipynb_checkpoints/
+__pycache__/
+"""
+
+
+def new_course(
+    folder: Path, only: Collection[str] = (), say: Callable[[str], None] = print
+) -> Course:
+    if folder.exists() and (
+        not folder.is_dir() or any(not p.name.startswith(".") for p in folder.iterdir())
+    ):
+        raise CourseError(f"{folder} is not empty. Choose a new or empty folder.")
+    template = template_folder()
+    if unknown := [name for name in only if not (template / "source" / name).is_dir()]:
+        raise CourseError(f"There is no assignment {unknown[0]!r}.")
+    for part in ("source", "solutions", "docs"):
+        for name, content in read_tree(template / part).items():
+            if not only or part == "docs" or name.partition("/")[0] in only:
+                write_whole(folder / part / name, content)
+    write_whole(folder / CONFIG_FILE, (template / CONFIG_FILE).read_bytes())
+    if not (folder / ".gitignore").exists():
+        write_whole(folder / ".gitignore", GITIGNORE)
+
+    course = Course.find(folder)
+    for name in course.assignment_names():
+        course.convert(GenerateAssignment, name)
+        say(f"{name}: ready to post as {prepare_handout(course, name)}")
+    return course

@@ -1,0 +1,98 @@
+"""Simulated students, made from the reference answers and the catalogue of mistakes.
+
+As a program, it rewrites the three sample students in submitted/.
+"""
+
+import random
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import nbformat
+from nbformat import NotebookNode
+
+from ..model.assignment import Assignment, cell_id
+from ..model.files import write_whole
+from ..model.variants import Variant, mistakes
+from ..term.course import SAMPLE_PREFIX, Course
+
+SOLUTION_MARKERS = re.compile(r"^ *### (BEGIN|END) SOLUTION\n?", re.MULTILINE)
+
+
+@dataclass
+class Work:
+    """What one simulated student did. Any exercise that is not named here is right."""
+
+    mistakes: list[Variant] = field(default_factory=list)
+    blank: list[str] = field(default_factory=list)
+    # For each question answered: which paragraphs of the model answer it holds.
+    points_made: dict[str, list[int]] = field(default_factory=dict)
+
+    def answers(self, assignment: Assignment) -> dict[str, str]:
+        answers = {
+            name: SOLUTION_MARKERS.sub("", exercise.reference).rstrip()
+            for name, exercise in assignment.exercises.items()
+            if name not in self.blank
+        }
+        answers |= {mistake.exercise: mistake.cell for mistake in self.mistakes}
+        for question in assignment.questions:
+            if made := self.points_made.get(question.id):
+                paragraphs = question.model_answer.split("\n\n")
+                answers[question.id] = "\n\n".join(p for i, p in enumerate(paragraphs) if i in made)
+        return answers
+
+
+def simulate(assignment: Assignment, skill: float, seed: str) -> Work:
+    """Work by a student who gets each exercise right with probability `skill`."""
+    rng, work, catalogue = random.Random(seed), Work(), mistakes(assignment)
+    for name in assignment.exercises:
+        if rng.random() < skill:
+            continue
+        known = [mistake for mistake in catalogue if mistake.exercise == name]
+        if known and rng.random() < 0.8:
+            # As in a real class, a few mistakes are much commoner than the rest.
+            work.mistakes += rng.choices(known, [0.4**i for i in range(len(known))])
+        else:
+            work.blank.append(name)
+    for question in assignment.questions:
+        made = [i for i in range(len(question.items)) if rng.random() < skill]
+        work.points_made[question.id] = made
+    return work
+
+
+def samples(assignment: Assignment) -> dict[str, Work]:
+    names, catalogue = list(assignment.exercises), mistakes(assignment)
+    slips = [[m for m in catalogue if m.exercise == name][:1] for name in names[1:-1:2]]
+    return {
+        f"{SAMPLE_PREFIX}strong": simulate(assignment, 1, ""),
+        f"{SAMPLE_PREFIX}middling": Work(
+            sum(slips, []), names[-1:], {question.id: [0] for question in assignment.questions}
+        ),
+        f"{SAMPLE_PREFIX}barely-started": Work(blank=names[1:]),
+    }
+
+
+def filled_in(course: Course, assignment: Assignment, answers: Mapping[str, str]) -> NotebookNode:
+    """The released notebook with these answers typed in."""
+    release = course.folder("release", assignment.name) / assignment.file_name
+    notebook: NotebookNode = nbformat.read(release, as_version=4)
+    for cell in notebook.cells:
+        cell.source = answers.get(cell_id(cell), cell.source)
+    return notebook
+
+
+def hand_in(course: Course, assignment: Assignment, student: str, notebook: NotebookNode) -> None:
+    folder = course.folder("submitted", assignment.name, student)
+    write_whole(folder / assignment.file_name, nbformat.writes(notebook) + "\n")
+
+
+def write_samples(course: Course) -> None:
+    for assignment in map(course.assignment, course.assignment_names()):
+        for student, work in samples(assignment).items():
+            hand_in(
+                course, assignment, student, filled_in(course, assignment, work.answers(assignment))
+            )
+
+
+if __name__ == "__main__":
+    write_samples(Course.find())

@@ -1,1 +1,0 @@
-"""Simulated students, and a teaching week to try the course on."""

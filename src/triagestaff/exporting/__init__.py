@@ -1,1 +1,0 @@
-"""Marks and feedback, on their way back to the LMS."""

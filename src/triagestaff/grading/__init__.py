@@ -1,1 +1,0 @@
-"""From submissions to autograded notebooks and marks."""

@@ -1,0 +1,1 @@
+"""In from Canvas, Moodle or a folder, and back."""

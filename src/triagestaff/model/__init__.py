@@ -1,0 +1,1 @@
+"""What an assignment, its limits and a result are."""

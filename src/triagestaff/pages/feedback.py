@@ -1,0 +1,184 @@
+"""One student's feedback as data: the gradebook's marks, joined with what grading found."""
+
+from dataclasses import dataclass, field
+from typing import Self
+
+from nbformat import NotebookNode
+from nbgrader.api import Grade, SubmittedNotebook
+
+from ..model.assignment import MARK_SCHEME, Test, cell_id, is_exercise, is_question, is_test
+from ..model.result import Finding, Record
+from . import points
+
+
+@dataclass
+class Check:
+    """One graded cell."""
+
+    id: str
+    title: str
+    score: float
+    most: float
+    pending: bool
+    overridden: bool
+    message: str = ""
+
+    @classmethod
+    def of(cls, grade: Grade, title: str, message: str = "") -> Self:
+        overridden = grade.manual_score is not None
+        return cls(
+            grade.name,
+            title,
+            grade.score,
+            grade.cell.max_score,
+            grade.needs_manual_grade,
+            overridden,
+            message,
+        )
+
+    @property
+    def lost(self) -> bool:
+        return self.score < self.most and not self.pending
+
+
+@dataclass
+class Part:
+    """An exercise with its tests, or a written question."""
+
+    name: str
+    title: str
+    checks: list[Check] = field(default_factory=list)
+    advice: list[str] = field(default_factory=list)
+    comment: str = ""
+    blank: bool = False
+
+    @property
+    def score(self) -> float:
+        return sum(check.score for check in self.checks if not check.pending)
+
+    @property
+    def most(self) -> float:
+        return sum(check.most for check in self.checks)
+
+    @property
+    def pending(self) -> bool:
+        return any(check.pending for check in self.checks)
+
+    @property
+    def lost(self) -> bool:
+        return any(check.lost for check in self.checks)
+
+    @property
+    def message(self) -> str:
+        """The first failure, unless it only says that another exercise is blank."""
+        messages = [check.message for check in self.checks if check.lost and check.message]
+        return min(messages, key=lambda message: not message.startswith("✗"), default="")
+
+
+@dataclass
+class Sheet:
+    assignment: str
+    student: str
+    penalty: float
+    repairs: list[str]
+    parts: dict[str, Part] = field(default_factory=dict)
+    # Each cell, with the part that it opens and the check that it is. A test's code is removed.
+    work: list[tuple[NotebookNode, Part | None, Check | None]] = field(default_factory=list)
+    superseded_by: str = ""
+
+    @property
+    def score(self) -> float:
+        return max(0, sum(part.score for part in self.parts.values()) - self.penalty)
+
+    @property
+    def most(self) -> float:
+        return sum(part.most for part in self.parts.values())
+
+    @property
+    def pending(self) -> float:
+        return sum(c.most for part in self.parts.values() for c in part.checks if c.pending)
+
+    @property
+    def blank(self) -> list[Part]:
+        return [
+            part for part in self.parts.values() if part.blank and part.lost and not part.comment
+        ]
+
+    @property
+    def to_look_at(self) -> list[Part]:
+        return [p for p in self.parts.values() if (p.lost or p.comment) and p not in self.blank]
+
+    @property
+    def notices(self) -> list[str]:
+        notices = [
+            (
+                self.superseded_by,
+                f"This is about an earlier upload. Your latest: {self.superseded_by}",
+            ),
+            (self.pending, f"A TA has yet to mark answers worth {points(self.pending)} points."),
+            (self.penalty, f"{points(self.penalty)} points were taken off for lateness."),
+        ]
+        return [text for applies, text in notices if applies]
+
+
+def make_sheet(
+    notebook: NotebookNode, submitted: SubmittedNotebook, record: Record | None
+) -> Sheet:
+    student = submitted.student
+    sheet = Sheet(
+        assignment=submitted.assignment.name,
+        student=" ".join(filter(None, [student.first_name, student.last_name])) or student.id,
+        penalty=submitted.late_submission_penalty or 0,
+        repairs=record.repairs if record else [],
+        superseded_by=record.unreadable if record else "",
+    )
+    grades = {grade.name: grade for grade in submitted.grades}
+    comments = {comment.name: comment for comment in submitted.comments}
+    findings = record.findings if record else {}
+    exercise, questions = None, 0
+
+    for cell in notebook.cells:
+        name, opened, check = cell_id(cell), None, None
+        if is_test(cell):
+            if name not in grades:
+                continue  # It was removed from the assignment after this was graded.
+            if not exercise:
+                opened = sheet.parts[name] = Part(name, name)
+            part = exercise or sheet.parts[name]
+            told = (
+                findings[part.name].messages.get(name, "")
+                if part.name in findings
+                else _error_line(cell)
+            )
+            check = Check.of(grades[name], Test(name, cell.source, 0, "").title, told)
+            part.checks.append(check)
+            cell = NotebookNode()
+        elif is_exercise(cell) and name:
+            finding = findings.get(name, Finding())
+            opened = exercise = Part(name, name, advice=_advice(finding), blank=finding.blank)
+        elif is_question(cell) and name in grades:
+            questions += 1
+            cell.source = MARK_SCHEME.sub("", cell.source)
+            opened = Part(name, f"Question {questions}", [Check.of(grades[name], name)])
+            opened.blank = grades[name].auto_score == 0
+        if opened:
+            sheet.parts[name] = opened
+            opened.comment = (comments[name].manual_comment or "") if name in comments else ""
+        sheet.work.append((cell, opened, check))
+    return sheet
+
+
+def _advice(finding: Finding) -> list[str]:
+    advice = list(finding.mistakes.values())
+    if finding.spared and finding.messages:
+        earlier = ", ".join(f"`{name}`" for name in finding.spared)
+        advice.append(
+            f"Some of its tests also use {earlier}, but they fail even with that put right."
+        )
+    return advice
+
+
+def _error_line(test: NotebookNode) -> str:
+    """For a test that stock nbgrader ran. Its traceback would quote the hidden lines."""
+    errors = (out for out in test.outputs if out.output_type == "error")
+    return next((f"{error.ename}: {error.evalue[:500]}".removesuffix(": ") for error in errors), "")

@@ -1,0 +1,80 @@
+"""Feedback as a notebook, for Canvas, which returns a file under the name it was handed in with."""
+
+import re
+
+from nbformat import NotebookNode
+from nbformat.v4 import new_markdown_cell, new_notebook, new_output, writes
+
+from . import inert, points
+from .feedback import Check, Part, Sheet
+
+
+def feedback_notebook(sheets: list[Sheet]) -> str:
+    cells = [cell for sheet in sheets for cell in [_summary(sheet), *_work(sheet)]]
+    for number, cell in enumerate(cells):
+        cell.update(id=f"feedback-{number}", metadata={})
+    return str(writes(new_notebook(cells=cells, metadata={"language_info": {"name": "python"}})))
+
+
+def _summary(sheet: Sheet) -> NotebookNode:
+    blocks = [
+        f"# Feedback on {sheet.assignment}",
+        f"**{points(sheet.score)} of {points(sheet.most)} points**"
+        + " so far" * bool(sheet.pending),
+        *map(_verbatim, sheet.notices),
+        "## What to look at",
+    ]
+    for part in sheet.to_look_at:
+        blocks += [
+            f"### {part.title}: {_marks(part)}",
+            *part.advice,
+            part.message and _verbatim(part.message),
+            _comment(part),
+        ]
+    if sheet.blank:
+        blocks.append("Not attempted yet: " + ", ".join(f"`{part.title}`" for part in sheet.blank))
+    elif not sheet.to_look_at:
+        blocks.append("Nothing: everything that has been marked is right.")
+    rows = "".join(f"\n| `{part.title}` | {_marks(part)} |" for part in sheet.parts.values())
+    blocks += ["## Marks", "| Part | Points |\n|---|--:|" + rows]
+    if sheet.repairs:
+        blocks += ["What was repaired, at no cost to you:", _verbatim("\n".join(sheet.repairs))]
+    summary: NotebookNode = new_markdown_cell("\n\n".join([*filter(None, blocks), "## Your work"]))
+    return summary
+
+
+def _work(sheet: Sheet) -> list[NotebookNode]:
+    cells = []
+    for cell, part, check in sheet.work:
+        if check:
+            told = _verbatim(check.message) if check.lost and check.message else ""
+            cells.append(new_markdown_cell(f"{check.title}: **{_marks(check)}**\n\n{told}"))
+            continue
+        if cell.cell_type == "code":
+            cell.outputs = [
+                new_output("display_data", shown.data | {"text/html": str(inert.output(shown))})
+                if "text/html" in shown.get("data", {})
+                else shown
+                for shown in cell.outputs
+            ]
+        cells.append(cell)
+        if part:
+            cells.append(new_markdown_cell(f"**{part.title}: {_marks(part)}**\n\n{_comment(part)}"))
+    return cells
+
+
+def _marks(part: Part | Check) -> str:
+    return (
+        "awaiting a TA"
+        if part.pending
+        else f"{'✗' if part.lost else '✓'} {points(part.score)} / {points(part.most)}"
+    )
+
+
+def _comment(part: Part) -> str:
+    return f"From your TA:\n\n{_verbatim(part.comment)}" if part.comment else ""
+
+
+def _verbatim(text: str) -> str:
+    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence}text\n{text}\n{fence}"

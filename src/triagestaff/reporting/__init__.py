@@ -1,1 +1,0 @@
-"""What the class understood, and what to teach again."""

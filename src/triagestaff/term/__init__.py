@@ -1,0 +1,1 @@
+"""A course's folder and gradebook: who has been graded, and where each student stands."""

@@ -1,0 +1,169 @@
+"""A course folder, as its nbgrader_config.py describes it."""
+
+import contextlib
+import logging
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import asdict, dataclass
+from fnmatch import fnmatchcase
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+from filelock import FileLock, Timeout
+from nbgrader.api import Gradebook
+from nbgrader.converters import NbGraderException
+from nbgrader.coursedir import CourseDirectory
+from traitlets.config import Config, PyFileConfigLoader
+
+from ..model.assignment import Assignment
+from ..model.errors import CourseError
+from ..model.limits import Limits
+
+CONFIG_FILE = "nbgrader_config.py"
+SAMPLE_PREFIX = "sample-"
+
+
+def real_class(students: Iterable[str]) -> list[str]:
+    """The sample students count only while there is nobody else."""
+    everyone = sorted(students)
+    return [s for s in everyone if not s.startswith(SAMPLE_PREFIX)] or everyone
+
+
+def template_folder() -> Path:
+    """The course that this package was made from: a wheel's copy of it, or the checkout."""
+    package = Path(__file__).resolve().parents[1]
+    return package / "template" if (package / "template").is_dir() else package.parents[1]
+
+
+@dataclass
+class Course:
+    directories: CourseDirectory
+    config: Config
+
+    @classmethod
+    def find(cls, start: Path | None = None) -> Self:
+        """The course that `start`, or else the working directory, lies in."""
+        start = (start or Path.cwd()).resolve()
+        for folder in (start, *start.parents):
+            if (folder / CONFIG_FILE).is_file():
+                config = PyFileConfigLoader(CONFIG_FILE, str(folder)).load_config()
+                config.CourseDirectory.setdefault("root", str(folder))
+                return cls(CourseDirectory(config=config), config)
+        raise CourseError(f"{start} is not in a course: no {CONFIG_FILE} is in or above it.")
+
+    @property
+    def root(self) -> Path:
+        return Path(self.directories.root)
+
+    @property
+    def workspace(self) -> Path:
+        """Caches, locks and work in progress. It can be deleted while no command runs."""
+        folder = self.root / ".course"
+        folder.mkdir(exist_ok=True)
+        return folder
+
+    def folder(self, step: str, assignment: str, student: str = ".") -> Path:
+        """Where one of nbgrader's steps, such as "submitted", keeps an assignment."""
+        directory = getattr(self.directories, f"{step}_directory")
+        return Path(self.directories.format_path(directory, student, assignment))
+
+    def students(self, step: str, assignment: str) -> list[str]:
+        """The students who have a folder for the assignment in that step."""
+        top = self.root / getattr(self.directories, f"{step}_directory")
+        names = sorted(path.name for path in top.iterdir()) if top.is_dir() else []
+        return [name for name in names if self.folder(step, assignment, name).is_dir()]
+
+    def assignment_names(self) -> list[str]:
+        notebooks = (self.root / self.directories.source_directory).glob("[!.]*/*.ipynb")
+        return sorted({notebook.parent.name for notebook in notebooks})
+
+    def assignment(self, name: str) -> Assignment:
+        name = Path(name).name  # A shell completes "02-knn" to "source/02-knn/".
+        if name not in (names := self.assignment_names()):
+            raise CourseError(
+                f"There is no assignment {name!r}. The course has: {', '.join(names)}."
+            )
+        return Assignment(self.folder("source", name))
+
+    def selected(self, students: list[str]) -> list[str]:
+        """Those whom nbgrader's `--student` and `student_id_exclude` leave in."""
+        wanted, excluded = (
+            self.directories.student_id,
+            self.directories.student_id_exclude.split(","),
+        )
+        return [
+            s for s in students if (s == wanted or fnmatchcase(s, wanted)) and s not in excluded
+        ]
+
+    def exercises_of(self) -> dict[str, list[str]]:
+        found = {}
+        for name in self.assignment_names():
+            with contextlib.suppress(CourseError):  # One broken draft must not stop other grading.
+                found[name] = list(self.assignment(name).exercises)
+        return found
+
+    @cached_property
+    def limits(self) -> Limits:
+        defaults = asdict(Limits())
+        for name, value in self.config.Limits.items():
+            if name not in defaults:
+                raise CourseError(
+                    f"{CONFIG_FILE}: there is no c.Limits.{name}. There are: {', '.join(defaults)}."
+                )
+            if not isinstance(value, int | float) or (value <= 0 and name != "sandbox"):
+                raise CourseError(
+                    f"{CONFIG_FILE}: c.Limits.{name} must be a number above 0, not {value!r}."
+                )
+        values: Any = {n: v if "seconds" in n else int(v) for n, v in self.config.Limits.items()}
+        return Limits(**values)
+
+    def secrets(self) -> list[Path]:
+        """What a student's code must not read, even if it lies among the libraries."""
+        steps = ("source", "solution", "submitted", "autograded", "feedback")
+        folders = [self.root / getattr(self.directories, f"{step}_directory") for step in steps]
+        database = Path(self.directories.db_url.removeprefix("sqlite:///"))
+        return [self.root, *folders, database, template_folder()]
+
+    @contextlib.contextmanager
+    def lock(self, assignment: str, say: Callable[[str], None] = print) -> Iterator[None]:
+        """Wait until no other command is changing this assignment."""
+        lock = FileLock(self.workspace / f"{assignment}.lock")
+        try:
+            lock.acquire(timeout=0)
+        except Timeout:
+            say(f"Another command is working on {assignment}. Waiting for it.")
+            lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def gradebook(self) -> Gradebook:
+        return Gradebook(self.directories.db_url, self.directories.course_id or "default_course")
+
+    def convert(self, converter: Any, assignment: str, **directories: str) -> None:
+        """Run one of nbgrader's converters afresh, with some `CourseDirectory` settings changed."""
+        config: Any = self.config.copy()
+        config.CourseDirectory.update(assignment_id=assignment, **directories)
+        errors = _Errors()
+        log = logging.Logger("nbgrader")
+        log.addHandler(errors)
+        running = converter(coursedir=CourseDirectory(config=config), config=config, log=log)
+        running.force = True
+        try:
+            running.start()
+        except NbGraderException as error:
+            raise CourseError(f"{assignment}: {errors.cause or error}") from error
+
+
+class _Errors(logging.Handler):
+    """nbgrader logs the cause of a failure, and then raises an error that does not name it."""
+
+    cause = ""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.getMessage().startswith("Traceback") and not self.cause:
+            lines = record.getMessage().strip().splitlines()
+            last_frame = max(i for i, line in enumerate(lines) if line.startswith("  File "))
+            message = [line for line in lines[last_frame:] if not line.startswith("  ")]
+            self.cause = "\n".join(message).partition(": ")[2]
