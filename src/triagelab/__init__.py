@@ -1,10 +1,11 @@
 """What the course's notebooks share: data, pictures, checks and hints."""
 
+from labcheck.checks import CheckFailed, accuracy_on, checking
+from labcheck.lesson import begin, hint
+
 from . import plots
-from .checks import CheckFailed, accuracy_on, checking
 from .cohort import FEATURES, LEVELS, draw_patients, load_patients, load_split
 from .handoffs import load_handoffs
-from .lesson import begin, hint
 
 __all__ = [
     "FEATURES",

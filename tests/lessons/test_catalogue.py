@@ -7,8 +7,8 @@ from collections import Counter
 import matplotlib
 import pytest
 
+from labcheck.diagnosis import recognise
 from scratch_course import ASSIGNMENTS, REPOSITORY, right_answers
-from triagelab.diagnosis import recognise
 from triagestaff.engine.catalogue import Behaviours
 from triagestaff.engine.trial import Trial
 from triagestaff.model.variants import mistakes

@@ -6,7 +6,7 @@ import sys
 from dataclasses import dataclass
 from typing import Self
 
-from triagelab.diagnosis import RAISED, TELLING
+from labcheck.diagnosis import RAISED, TELLING
 
 from ..model.assignment import Assignment
 from ..model.errors import CourseError

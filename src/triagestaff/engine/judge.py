@@ -10,8 +10,8 @@ from typing import Any
 
 from nbformat import from_dict
 
-from triagelab import by_hand
-from triagelab.failures import CheckFailed, NotAttempted
+from labcheck import by_hand
+from labcheck.failures import CheckFailed, NotAttempted
 
 from ..model.assignment import Exercise, Test, cell_id
 from ..model.code import Code

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from triagelab import lesson
+from labcheck import lesson
 
 from ..model.code import Code
 from ..sandbox.confine import Protections

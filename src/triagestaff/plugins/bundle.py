@@ -7,7 +7,7 @@ from typing import Any
 from nbformat import NotebookNode
 from nbgrader.preprocessors import NbGraderPreprocessor
 
-from triagelab.lesson import DIAGNOSES_FILE
+from labcheck.lesson import DIAGNOSES_FILE
 
 from ..engine.catalogue import Behaviours
 from ..model.assignment import Assignment

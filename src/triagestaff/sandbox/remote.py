@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from triagelab.by_hand import Borrowed
+from labcheck.by_hand import Borrowed
 
 from ..model.limits import MB
 from .channel import Channel, TooLarge

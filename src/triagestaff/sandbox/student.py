@@ -17,9 +17,9 @@ from typing import Any
 
 import numpy as np
 
-from triagelab.by_hand import call_by_hand
-from triagelab.failures import origin
-from triagelab.values import fresh_copy, unchanged
+from labcheck.by_hand import call_by_hand
+from labcheck.failures import origin
+from labcheck.values import fresh_copy, unchanged
 
 from ..model.limits import MB, Limits
 from .channel import Channel

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psutil
 
-from triagelab.failures import Stopped
+from labcheck.failures import Stopped
 
 from ..model.limits import MB, Limits
 from .channel import PATIENCE

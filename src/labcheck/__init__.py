@@ -1,0 +1,1 @@
+"""Checks and hints for notebooks on any subject."""
