@@ -17,7 +17,7 @@ c.CourseDirectory.course_id = "triage"
 c.CourseDirectory.solution_directory = "solutions"
 # Every other file beside a notebook goes into its release or feedback. First come the defaults.
 c.CourseDirectory.ignore = [".ipynb_checkpoints", "*.pyc", "__pycache__", "feedback"]
-c.CourseDirectory.ignore += ["mistakes.py", "grading-result.json"]
+c.CourseDirectory.ignore += ["mistakes.py", "private", "grading-result.json"]
 
 c.GenerateAssignment.preprocessors = [
     "triagestaff.plugins.bundle.BundleLab",  # first, so that its failure changes no gradebook
@@ -29,13 +29,15 @@ c.GenerateAssignment.preprocessors = [
     "nbgrader.preprocessors.ClearOutput",
     "nbgrader.preprocessors.CheckCellMetadata",
     "nbgrader.preprocessors.ComputeChecksums",
-    "triagestaff.plugins.save_cells.MendCells",  # SaveCells, but tests can be added and removed
+    "triagestaff.plugins.save_cells.SaveChangedCells",  # Tests can be added and removed.
     "nbgrader.preprocessors.ClearHiddenTests",
     "nbgrader.preprocessors.ComputeChecksums",
     "nbgrader.preprocessors.CheckCellMetadata",
 ]
 # Mark schemes stand in the written answers' cells, which are not task cells.
 c.ClearMarkScheme.enforce_metadata = False
+# SaveChangedCells takes a mark scheme's pictures out of the release.
+c.ClearMarkScheme.check_attachment_leakage = False
 
 # Tests run in a judge, apart from the student's confined code. docs/grading.md lists the
 # limits, which can be changed here, as in: c.Limits.cpu_seconds = 120
@@ -48,7 +50,7 @@ c.GenerateFeedback.preprocessors = []
 c.HTMLExporter.preprocessors = ["triagestaff.plugins.formgrader.MakeInert"]
 
 # Work that is missing, unreadable or not fully marked exports as a blank, not as 0.
-c.ExportApp.plugin_class = "triagestaff.lms.spreadsheet.NoFalseZeros"
+c.ExportApp.plugin_class = "triagestaff.plugins.export.NoFalseZeros"
 # "zero" gives late work no points. docs/lms.md shows how to set a due date and other penalties.
 c.LateSubmissionPlugin.penalty_method = "none"
 # The default folder does not exist. On JupyterHub, name one that students can reach.

@@ -1,26 +1,24 @@
-"""The assertions that test cells are written with.
+"""Checks of functions and classes.
 
 with checking(double) as check:
     check([1.0, 2.0], expected=[2.0, 4.0])
 """
 
 import sys
-import warnings
-from collections.abc import Callable, Sequence
-from contextlib import redirect_stderr
+from collections.abc import Callable
+from dataclasses import dataclass
 from types import TracebackType
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 
 from . import diagnosis, lesson
-from .by_hand import Borrowed, call_by_hand
-from .failures import CheckFailed, Stopped, not_attempted, origin
-from .values import ABSOLUTE_TOLERANCE, difference, fresh_copy, unchanged
-from .wording import shorten, show, show_call, show_row
+from .calls import ANYTHING, Call, Measure
+from .failures import CheckFailed, is_blank, not_attempted
+from .values import ABSOLUTE_TOLERANCE
+from .wording import show_call
 
-Measure = Callable[[Any], Any]
+MOST_STEPS_SHOWN = 4
 
 
 class checking:
@@ -40,27 +38,33 @@ class checking:
     def __enter__(self) -> Self:
         return self
 
-    def __call__(
-        self,
-        *arguments: Any,
-        expected: Any,
-        within: float = ABSOLUTE_TOLERANCE,
-        measure: Measure | None = None,
-    ) -> None:
-        """Assert that the call returns `expected` and leaves its arguments unchanged.
+    def __call__(self, /, *arguments: Any, **options: Any) -> None:
+        """Assert that the call returns `expected=`, or `raises=` an error of that kind.
 
-        With `measure`, it is `measure(result)` that must be `expected`.
+        With `measure=`, it is `measure(result)` that must be expected, and `within=` is the
+        tolerance. The arguments must stay unchanged. Other keywords go to the function.
         """
-        given = [_as_passed(argument) for argument in arguments] if self.arrays else list(arguments)
-        outcome, complaint = self._judge(given, expected, within, measure)
-        self.outcomes.append(outcome)
-        if complaint and not self.complaint:
-            self.complaint = f"✗ {show_call(self.name, given)} {complaint}"
+        if "expected" not in options and "raises" not in options:
+            raise TypeError("A check needs `expected=` or `raises=`.")
+        call = self._call(self.function, *arguments, **options)
+        self._make(call, show_call(self.name, call.arguments, call.keywords))
+
+    def new(self, /, *arguments: Any, **keywords: Any) -> "Instance":
+        """An object of the class. Calls of its methods are checked, and may expect nothing."""
+        call = self._call(self.function, *arguments, **keywords)
+        shown = show_call(self.name, call.arguments, call.keywords)
+        self._make(call, shown)
+        return Instance(self, call.returned, [f"obj = {shown}"])
+
+    def attribute(self, instance: "Instance", name: str, *, expected: Any, **options: Any) -> None:
+        """Assert that an object from `new` now holds this value."""
+        call = self._call(lambda: getattr(instance._object, name), expected=expected, **options)
+        self._make(call, f"obj.{name}", instance._steps, verb="is")
 
     def __exit__(self, _: object, error: BaseException | None, trace: TracebackType | None) -> None:
-        if isinstance(error, NotImplementedError) and not error.args:
-            raise not_attempted(error) from None
         if error is not None:
+            if is_blank(error):
+                raise not_attempted(error) from None
             return
         if not self.outcomes:
             raise ValueError(f"This test makes no call of {self.name}.")
@@ -68,72 +72,69 @@ class checking:
             count = len(self.outcomes)
             print(f"✓ {self.name}: {count} check{'s' * (count > 1)} passed.")
             return
-        known = lesson.current.diagnoses.get(self.name, {})
-        raise CheckFailed(self.complaint, self.outcomes, diagnosis.recognise(self.outcomes, known))
+        raise failure(self.name, self.complaint, self.outcomes)
 
-    def _judge(
-        self, given: Sequence[Any], expected: Any, within: float, measure: Measure | None
-    ) -> tuple[str, str]:
-        """The call's outcome, and the rest of the sentence that describes a failure."""
-        passed = fresh_copy(given)
-        try:
-            # nbgrader gives no points to a cell that writes to stderr, as a warning would.
-            with redirect_stderr(sys.stdout), warnings.catch_warnings():
-                warnings.showwarning = _print_warning
-                got = call_by_hand(self.function, lesson.current.rebuilds(self.name), passed)
-        except Borrowed as error:
-            return "borrowed", (
-                f"called scikit-learn's {shorten(str(error))}, which this exercise rebuilds."
-                "\n  That earns nothing here: work the result out yourself."
-            )
-        except Stopped as error:
-            return diagnosis.RAISED + "Stopped", f"was stopped: {error}."
-        except Exception as error:
-            if isinstance(error, NotImplementedError) and not error.args:
-                raise
-            name, line = origin(error)
-            return diagnosis.RAISED + type(error).__name__, (
-                f"raised {type(error).__name__}: {shorten(str(error).strip())}"
-                + (f"\n  It happened in {name}, at: {line}" if line else "")
-                + f"\n  Expected {_named(measure)}{show(expected)}."
-            )
+    def _call(
+        self,
+        function: Callable[..., Any],
+        /,
+        *arguments: Any,
+        expected: Any = ANYTHING,
+        within: float = ABSOLUTE_TOLERANCE,
+        measure: Measure | None = None,
+        raises: type[BaseException] | None = None,
+        **keywords: Any,
+    ) -> Call:
+        given = [self._as_passed(argument) for argument in arguments]
+        keywords = {name: self._as_passed(value) for name, value in keywords.items()}
+        return Call(function, given, keywords, expected, within, measure, raises)
 
-        if got is None:
-            return (
-                "nothing",
-                f"returned nothing (None), expected {_named(measure)}{show(expected)}.",
-            )
-        try:
-            measured = measure(got) if measure else got
-        except Exception:  # A result of the wrong form cannot be measured.
-            wanted = f"something with {_named(measure)}{show(expected)}"
-            return diagnosis.wrong_value(got), f"returned {show(got)}, expected {wanted}."
-        if found := difference(measured, expected, within):
-            verb = f"gave {_named(measure)}" if measure else "returned "
-            complaint = f"{verb}{found.got}, expected {found.expected}."
-            table = given[0] if given and found.row is not None and not measure else None
-            if found.row is not None and isinstance(table, pd.DataFrame) and len(table) == len(got):
-                complaint += f"\n  Row {found.row} has {show_row(table, found.row)}."
-            # Many wrong results share one measure, so it cannot name a mistake by itself.
-            return diagnosis.wrong_value(measured, summary=bool(measure)), complaint
-        for position, (after, before) in enumerate(zip(passed, given, strict=True), 1):
-            if not unchanged(after, before):
-                return "changed", (
-                    f"returned the right result, but changed argument {position} to {show(after)}. "
-                    "Expected it to stay as it was."
-                )
-        return diagnosis.RIGHT, ""
+    def _as_passed(self, argument: Any) -> Any:
+        if isinstance(argument, Instance):
+            return argument._object
+        listed = isinstance(argument, list) and not any(isinstance(x, np.ndarray) for x in argument)
+        return np.array(argument) if listed and self.arrays else argument
+
+    def _make(self, call: Call, shown: str, after: list[str] | None = None, verb: str = "") -> None:
+        outcome, complaint = call.make(lesson.current.rebuilds(self.name))
+        self.outcomes.append(outcome)
+        if complaint and not self.complaint:
+            if verb and complaint.startswith("returned "):
+                complaint = verb + complaint.removeprefix("returned")
+            self.complaint = f"✗ {shown} {complaint}"
+            if after:
+                cut = [after[0], "...", *after[1 - MOST_STEPS_SHOWN :]]
+                steps = after if len(after) <= MOST_STEPS_SHOWN else cut
+                self.complaint += f"\n  That was after: {'; '.join(steps)}"
 
 
-def accuracy_on(y_true: np.ndarray) -> Measure:
-    """A `measure` for predictions: the share of them that equal `y_true`."""
+@dataclass
+class Instance:
+    """An object under test. Its methods take the same options as a check."""
 
-    def accuracy(predicted: Any) -> float:
-        from sklearn.metrics import accuracy_score
+    _check: checking
+    _object: Any
+    _steps: list[str]
 
-        return float(accuracy_score(y_true, np.asarray(predicted).tolist()))
+    def __getattr__(self, name: str) -> Callable[..., None]:
+        if name.startswith("_"):
+            raise AttributeError(name)
 
-    return accuracy
+        def method(*arguments: Any, **keywords: Any) -> Any:
+            return getattr(self._object, name)(*arguments, **keywords)
+
+        def checked(*arguments: Any, **options: Any) -> None:
+            call = self._check._call(method, *arguments, **options)
+            shown = show_call(f"obj.{name}", call.arguments, call.keywords)
+            self._check._make(call, shown, self._steps)
+            self._steps.append(shown)
+
+        return checked
+
+
+def failure(name: str, complaint: str, outcomes: list[str]) -> CheckFailed:
+    known = lesson.current.diagnoses.get(name, {})
+    return CheckFailed(complaint, outcomes, diagnosis.recognise(outcomes, known))
 
 
 def _exercise_name(function: Callable[..., Any], notebook: dict[str, Any]) -> str:
@@ -141,17 +142,3 @@ def _exercise_name(function: Callable[..., Any], notebook: dict[str, Any]) -> st
     own = str(getattr(function, "__name__", "your function"))
     names = (name for name in (own, *lesson.current.exercises) if name in lesson.current.exercises)
     return next((name for name in names if notebook.get(name) is function), own)
-
-
-def _as_passed(argument: Any) -> Any:
-    if isinstance(argument, list) and not any(isinstance(item, np.ndarray) for item in argument):
-        return np.array(argument)
-    return argument
-
-
-def _named(measure: Measure | None) -> str:
-    return measure.__name__.replace("_", " ") + " " if measure else ""
-
-
-def _print_warning(message: Warning | str, *_: Any, **__: Any) -> None:
-    print(f"(A warning, which costs no points: {message})")

@@ -6,17 +6,21 @@ so none of its code has to reach a student.
 
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from itertools import islice
+from typing import Any, TypeVar
 
 import numpy as np
-import pandas as pd
 
-from .values import as_array
+from .values import as_array, is_sequence
 
 RIGHT = "right"
 RAISED = "raised "
 # Starts the outcome of a wrong value too unusual to share with a mistake by chance.
 TELLING = "~"
+
+Mistake = TypeVar("Mistake")
+# The id of each test that failed -> the outcomes of its calls.
+Outcomes = Mapping[str, Sequence[str]]
 
 
 def wrong_value(value: Any, summary: bool = False) -> str:
@@ -44,24 +48,36 @@ def _parts(value: Any, depth: int = 0) -> Iterator[np.ndarray | str]:
             yield from _parts(value[key], depth + 1)
     elif (array := as_array(value)) is not None:
         yield array
-    elif isinstance(value, list | tuple | pd.Series) and depth < 3:
-        for item in value[:100]:
+    elif is_sequence(value) and depth < 3:
+        for item in islice(value, 100):
             yield from _parts(item, depth + 1)
     else:
-        yield type(value).__name__
+        yield value.__class__.__name__
+
+
+def fitting_mistakes(
+    outcomes: Outcomes, known: Mapping[Mistake, Outcomes], passed_some: bool = False
+) -> dict[Mistake, int]:
+    """The mistakes that explain the failed tests, each with the first call that it explains.
+
+    A mistake fits if it alone does the same on every call, or returns the same telling value.
+    """
+    calls = [(test, i, each) for test, made in outcomes.items() for i, each in enumerate(made)]
+    failed = [call for call in calls if call[2] != RIGHT]
+    if not failed or (not passed_some and all(call[2].startswith(RAISED) for call in calls)):
+        return {}  # Any typing error raises on every call.
+    if alike := [mistake for mistake, theirs in known.items() if theirs == outcomes]:
+        return {alike[0]: 0} if len(alike) == 1 else {}
+    # The answer may hold two mistakes, or one with a difference: go by telling values alone.
+    found: dict[Mistake, int] = {}
+    for number, (test, i, outcome) in enumerate(failed):
+        alike = [m for m in known if outcome in known[m].get(test, [])[i : i + 1]]
+        if outcome.startswith(TELLING) and len(alike) == 1:
+            found.setdefault(alike[0], number)
+    return found
 
 
 def recognise(outcomes: Sequence[str], known: Mapping[str, Sequence[str]]) -> str | None:
-    """The key of `known` that explains the first failure among `outcomes`, if just one does.
-
-    A mistake fits if it does the same on every call, or returns the same telling value on that one.
-    """
-    if all(outcome.startswith(RAISED) for outcome in outcomes):
-        return None  # Any typing error does that.
-    fitting = [key for key, theirs in known.items() if list(theirs) == list(outcomes)]
-    call = next(i for i, outcome in enumerate(outcomes) if outcome != RIGHT)
-    if not fitting and outcomes[call].startswith(TELLING):
-        fitting = [
-            key for key, theirs in known.items() if outcomes[call] in theirs[call : call + 1]
-        ]
-    return fitting[0] if len(fitting) == 1 else None
+    """The key of `known` that explains the failure that one test shows, which is its first."""
+    found = fitting_mistakes({"": list(outcomes)}, {k: {"": list(v)} for k, v in known.items()})
+    return next((key for key, failure in found.items() if failure == 0), None)

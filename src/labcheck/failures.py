@@ -27,10 +27,15 @@ class NotAttempted(CheckFailed):
     """An exercise still holds its `raise NotImplementedError()` line."""
 
 
+def is_blank(error: BaseException | None) -> bool:
+    """Whether it comes from an exercise's stub. A library's own complaint has a message."""
+    return isinstance(error, NotImplementedError) and not error.args
+
+
 def not_attempted(error: BaseException) -> NotAttempted:
-    name, _ = origin(error)
+    name = origin(error)[0].removeprefix("<module>")
     return NotAttempted(
-        f"○ {name or 'An exercise'}: not attempted yet.\n"
+        f"○ {name or 'This exercise'}: not attempted yet.\n"
         "  Put your code in place of its `raise NotImplementedError()`, and run its cell again."
     )
 
@@ -42,6 +47,6 @@ def origin(error: BaseException) -> tuple[str, str]:
     if not hasattr(error, "notebook_origin"):
         for frame, number in traceback.walk_tb(error.__traceback__):
             if frame.f_globals.get("__name__") == "__main__":
-                name = frame.f_code.co_qualname.split(".")[0]
+                name = frame.f_code.co_qualname.partition(".<locals>")[0]
                 line = linecache.getline(frame.f_code.co_filename, number).strip()
     return name, shorten(line)

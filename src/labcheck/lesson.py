@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from .failures import not_attempted
+from .failures import is_blank, not_attempted
 
 EXERCISES_FILE = "exercises.toml"
 DIAGNOSES_FILE = "diagnoses.json"
@@ -16,7 +16,7 @@ DIAGNOSES_FILE = "diagnoses.json"
 
 @dataclass
 class Lesson:
-    # exercise -> its `hints`, and the scikit-learn names that it `rebuilds`
+    # exercise -> its `hints`, and the library names that it `rebuilds`
     exercises: dict[str, dict[str, list[str]]] = field(default_factory=dict)
     # exercise -> a mistake's sentence -> its outcomes on the visible examples
     diagnoses: dict[str, dict[str, list[str]]] = field(default_factory=dict)
@@ -39,11 +39,11 @@ def begin() -> None:
 
 
 def _show_not_attempted(shell: Any, kind: type, error: Exception, trace: Any, **_: Any) -> None:
-    if error.args:  # A library's own complaint, not a blank exercise.
-        shell.showtraceback((kind, error, trace))
-    else:
+    if is_blank(error):
         blank = not_attempted(error)
         shell.showtraceback((type(blank), blank, None))
+    else:
+        shell.showtraceback((kind, error, trace))
 
 
 def hint(exercise: str) -> None:

@@ -1,6 +1,7 @@
 """Compare what a function returned with what was expected, by value and not by container."""
 
-from collections.abc import Mapping
+import copy
+from collections.abc import KeysView, Mapping, Sequence, Set, ValuesView
 from dataclasses import dataclass
 from decimal import Decimal
 from numbers import Real
@@ -29,7 +30,7 @@ class Difference:
 def as_array(value: Any) -> np.ndarray | None:
     """`value` as an array of floats or of strings, or None if it is neither."""
     try:
-        array = np.asarray(value)
+        array = np.asarray(list(value) if isinstance(value, KeysView | ValuesView) else value)
         if array.dtype.kind == "O":
             if all(isinstance(item, str) for item in array.flat):
                 return array.astype(str)
@@ -47,7 +48,16 @@ def difference(got: Any, expected: Any, within: float = ABSOLUTE_TOLERANCE) -> D
 
     An expected tuple stands for several results, and an expected DataFrame fixes the columns.
     """
-    if isinstance(expected, tuple):
+    if expected is None:
+        return None if got is None else Difference(show(got), "None")
+    if isinstance(expected, Set):
+        same = isinstance(got, Set) and got == expected
+        return None if same else Difference(show(got), show(expected))
+    if isinstance(expected, list) and as_array(expected) is None:  # rows of several lengths
+        if not _has_length(got, len(expected)):
+            return Difference(show(got), show(expected))
+        parts = {f"at [{i}]": pair for i, pair in enumerate(zip(got, expected, strict=True))}
+    elif isinstance(expected, tuple):
         if not _has_length(got, len(expected)):
             return Difference(show(got), f"{len(expected)} results: {show(expected)}")
         parts = {
@@ -75,7 +85,13 @@ def difference(got: Any, expected: Any, within: float = ABSOLUTE_TOLERANCE) -> D
 def _has_length(value: Any, length: int) -> bool:
     if isinstance(value, np.ndarray):
         return bool(value.shape[:1] == (length,))
-    return isinstance(value, tuple | list | pd.Series) and len(value) == length
+    return is_sequence(value) and len(value) == length
+
+
+def is_sequence(value: Any) -> bool:
+    if isinstance(value, str | bytes):
+        return False
+    return isinstance(value, Sequence | KeysView | ValuesView | pd.Series)
 
 
 def _array_difference(got: Any, expected: Any, within: float) -> Difference | None:
@@ -122,9 +138,16 @@ def unchanged(after: Any, before: Any) -> bool:
     if isinstance(before, pd.DataFrame | pd.Series):
         return bool(before.equals(after))
     if isinstance(before, np.ndarray):
-        return bool(np.array_equal(after, before, equal_nan=before.dtype.kind == "f"))
+        if before.dtype.kind == "O":  # which may hold NaN, and NaN does not equal itself
+            flat = pd.Series(before.ravel(), dtype=object)
+            return after.shape == before.shape and bool(
+                flat.equals(pd.Series(after.ravel(), dtype=object))
+            )
+        return bool(np.array_equal(after, before, equal_nan=before.dtype.kind in "fcmM"))
     if isinstance(before, list | tuple):
         return len(after) == len(before) and all(map(unchanged, after, before))
+    if isinstance(before, set):
+        return bool(after == before)
     if isinstance(before, dict):
         return list(after) == list(before) and all(unchanged(after[k], before[k]) for k in before)
     return True
@@ -134,8 +157,11 @@ def fresh_copy(argument: Any) -> Any:
     """A copy of the data in `argument`. Functions, splitters and generators stay themselves."""
     if isinstance(argument, np.ndarray | pd.DataFrame | pd.Series):
         return argument.copy()
-    if isinstance(argument, list | tuple):
+    if type(argument) in (list, tuple, set):
         return type(argument)(fresh_copy(item) for item in argument)
     if isinstance(argument, dict):
-        return {key: fresh_copy(item) for key, item in argument.items()}
+        copied = copy.copy(argument)
+        for key, item in argument.items():
+            copied[key] = fresh_copy(item)
+        return copied
     return argument

@@ -1,5 +1,6 @@
 """Write values and calls short enough to read in a message."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -35,7 +36,10 @@ def show(value: Any, digits: int = 3, depth: int = 0) -> str:
         return "rng"
     if callable(value) and hasattr(value, "__name__"):
         return str(value.__name__)
-    return shorten(repr(value))
+    try:
+        return shorten(re.sub(r"__main__\.| at 0x\w+", "", repr(value)))
+    except Exception:  # A student's own `__repr__` can fail too.
+        return f"<{value.__class__.__name__} object>"
 
 
 def show_apart(got: Any, expected: Any) -> tuple[str, str]:
@@ -50,8 +54,12 @@ def show_apart(got: Any, expected: Any) -> tuple[str, str]:
     return texts
 
 
-def show_call(name: str, arguments: Sequence[Any]) -> str:
-    return f"{name}({', '.join(show(argument, 6) for argument in arguments)})"
+def show_call(
+    name: str, arguments: Sequence[Any], keywords: Mapping[str, Any] | None = None
+) -> str:
+    shown = [show(argument, 6) for argument in arguments]
+    shown += [f"{key}={show(argument, 6)}" for key, argument in (keywords or {}).items()]
+    return f"{name}({', '.join(shown)})"
 
 
 def show_row(table: pd.DataFrame, row: int) -> str:

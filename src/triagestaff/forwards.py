@@ -14,7 +14,6 @@ MOVED = {
     "building.mending": ["plugins.save_cells"],
     "building.new": ["commands.new"],
     "catalogue.behaviours": ["engine.catalogue"],
-    "catalogue.trial": ["engine.trial"],
     "catalogue.variants": ["model.variants"],
     "cli": ["commands.cli"],
     "collecting.choosing": ["lms.uploads"],
@@ -29,7 +28,7 @@ MOVED = {
     "exporting.export": ["lms.export"],
     "exporting.filling": ["lms.marks_column"],
     "exporting.returning": ["lms.feedback_zip"],
-    "exporting.spreadsheet": ["lms.spreadsheet"],
+    "exporting.spreadsheet": ["lms.spreadsheet", "plugins.export"],
     "exporting.standing": ["term.marks"],
     "feedback.formgrader": ["plugins.formgrader"],
     "feedback.notebook": ["pages.feedback_notebook"],
@@ -38,7 +37,6 @@ MOVED = {
     "files": ["model.files"],
     "grading.autograde": ["plugins.autograde"],
     "grading.code": ["model.code"],
-    "grading.findings": ["engine.findings"],
     "grading.grader": ["term.grader"],
     "grading.judge": ["engine.judge"],
     "grading.lateness": ["term.lateness"],
@@ -52,7 +50,6 @@ MOVED = {
     "grading.session": ["engine.session"],
     "grading.stock": ["term.stock"],
     "grading.submission": ["engine.submission"],
-    "grading.verdict": ["engine.verdict"],
     "reporting.report": ["pages.report"],
     "review": ["pages.marking"],
     "review.desk": ["pages.marking.answers"],
@@ -63,7 +60,19 @@ MOVED = {
     "tables": ["lms.tables"],
 }
 PACKAGES = {name.partition(".")[0] for name in MOVED if "." in name}
-RENAMED = {"Desk": "Marking", "Desks": "Markings"}
+RENAMED = {
+    "Desk": "Marking",
+    "Desks": "Markings",
+    "Finding": "ExerciseResult",
+    "MendCells": "SaveChangedCells",
+    "RECORD_FILE": "RESULT_FILE",
+    "Record": "Result",
+    "Sheet": "Feedback",
+    "Standing": "Mark",
+    "make_sheet": "make_feedback",
+    "sheet_for": "feedback_for",
+    "standings": "marks_of",
+}
 
 
 class Forwarder:

@@ -1,6 +1,6 @@
 """`course build`: generate beside the old files, and swap only when all of it has worked."""
 
-import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 import nbformat
@@ -13,22 +13,25 @@ from ..model.files import read_tree, replace_folder, replacing, write_zip
 from ..term.course import Course
 
 
-def build(course: Course, assignment: Assignment) -> Path:
+def build(course: Course, assignment: Assignment, say: Callable[[str], None] = print) -> Path:
     """Returns the zip to hand out."""
     name = assignment.name
     with course.gradebook() as gradebook:
         gradebook.update_or_create_assignment(name)  # generate_solution insists on it
-    with course.lock(name), tempfile.TemporaryDirectory(dir=course.workspace) as staging:
-        solutions, releases = Path(staging, "solutions"), Path(staging, "release")
+    with course.lock(name, say):
+        solutions, releases = (course.staging(name) / part for part in ("solutions", "release"))
+        solutions.mkdir(parents=True)
         course.convert(GenerateSolution, name, solution_directory=str(solutions))
         _require_clean_run(assignment, solutions / name)
-        course.convert(GenerateAssignment, name, release_directory=str(releases))
+        for note in course.convert(GenerateAssignment, name, release_directory=str(releases)):
+            say(note)
         replace_folder(solutions / name, course.folder("solution", name))
         replace_folder(releases / name, course.folder("release", name))
-    return prepare_handout(course, name)
+        return prepare_handout(course, name)
 
 
 def _require_clean_run(assignment: Assignment, solution: Path) -> None:
+    """In a real kernel, as a student's notebook and the Validate button will run it."""
     for path in sorted(solution.glob("*.ipynb")):
         for cell in nbformat.read(path, as_version=4).cells:
             errors = [out for out in cell.get("outputs", []) if out.output_type == "error"]

@@ -1,6 +1,7 @@
 """The `course` command. Each step imports its own work, so that the others start quickly."""
 
-import tempfile
+import signal
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,7 +11,6 @@ from typer.core import TyperGroup
 
 from .. import startup  # noqa: F401
 from ..model.errors import CourseError
-from ..sandbox.launcher import launching
 
 if TYPE_CHECKING:
     from ..model.assignment import Assignment
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 class Commands(TyperGroup):
     def invoke(self, ctx: Any) -> Any:
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that work is cleared away
         try:
             return super().invoke(ctx)
         except (CourseError, OSError) as error:
@@ -32,6 +33,7 @@ app = typer.Typer(
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
+    rich_markup_mode=None,  # Its boxes take longer to load than all the rest of the help.
 )
 Name = Annotated[str, Argument(help="Such as 02-knn.")]
 
@@ -64,30 +66,40 @@ def demo(
     assignment: Annotated[list[str] | None, Option(help="Only this one. Can be repeated.")] = None,
 ) -> None:
     """Run a whole teaching week for a simulated class, in a scratch course."""
+    import tempfile
+
     from .demo import run_week
 
     run_week(folder or Path(tempfile.mkdtemp(prefix="triage-demo-")), assignment or [])
 
 
 @app.command()
-def new(folder: Annotated[Path, Argument(help="A new or empty folder.")]) -> None:
+def new(
+    folder: Annotated[Path, Argument(help="A new or empty folder.")],
+    blank: Annotated[
+        bool, Option("--blank", help="For another subject: one example in place of the lessons.")
+    ] = False,
+) -> None:
     """Make a course of your own, built and with no students."""
     from .new import new_course
 
-    new_course(folder)
+    new_course(folder, blank=blank)
     print(f"Your course is in {folder}. Keep it private, and read docs/instructors.md there.")
 
 
 @app.command()
 def build(assignment: Annotated[str | None, Argument(help="Default: all of them.")] = None) -> None:
     """Make the release, its zip and the solution. A failure leaves the old ones in place."""
-    from ..term.course import Course
-    from .build import build
+    from ..engine.launch import launching
 
-    course = Course.find()
-    for name in [assignment] if assignment else course.assignment_names():
-        source = course.assignment(name)
-        print(f"{source.name}: ready to post as {build(course, source)}")
+    with launching():
+        from ..term.course import Course
+        from .build import build
+
+        course = Course.find()
+        for name in [assignment] if assignment else course.assignment_names():
+            source = course.assignment(name)
+            print(f"{source.name}: ready to post as {build(course, source)}")
 
 
 @app.command()
@@ -122,17 +134,19 @@ def grade(
     force: Annotated[bool, Option("--force", help="Grade unchanged work again too.")] = False,
 ) -> None:
     """Grade what is new or changed, as `nbgrader autograde` does."""
-    with launching() as launcher:  # It warms up while the rest loads.
+    from ..engine.launch import launching
+
+    with launching():  # It warms up while the rest loads.
         from rich.progress import MofNCompleteColumn, Progress
 
-        from ..term.summary import grade
+        from ..term.summary import grade_class
 
         course, source = opened(assignment)
         students = course.selected(course.students("submitted", source.name))
         with Progress(*Progress.get_default_columns(), MofNCompleteColumn()) as bar:
             task = bar.add_task("Grading", total=len(students))
-            summary = grade(
-                course, source, students, launcher, jobs, force, lambda _: bar.advance(task)
+            summary = grade_class(
+                course, source, students, jobs, force, lambda _: bar.advance(task)
             )
     say(summary.lines())
     safety, warn = summary.safety()

@@ -1,15 +1,18 @@
 """`course new`: a course of one's own, with no students."""
 
+import shutil
 from collections.abc import Callable, Collection
 from pathlib import Path
 
 from nbgrader.converters import GenerateAssignment
 
+from ..engine.launch import launching
 from ..model.errors import CourseError
 from ..model.files import read_tree, write_whole
 from ..term.course import CONFIG_FILE, Course, template_folder
 from .build import prepare_handout
 
+EXAMPLE = "example"
 GITIGNORE = """# Students' work and marks. Keep the rest private too: it holds the answers.
 /submitted/
 /autograded/
@@ -25,7 +28,10 @@ __pycache__/
 
 
 def new_course(
-    folder: Path, only: Collection[str] = (), say: Callable[[str], None] = print
+    folder: Path,
+    only: Collection[str] = (),
+    say: Callable[[str], None] = print,
+    blank: bool = False,
 ) -> Course:
     if folder.exists() and (
         not folder.is_dir() or any(not p.name.startswith(".") for p in folder.iterdir())
@@ -34,16 +40,21 @@ def new_course(
     template = template_folder()
     if unknown := [name for name in only if not (template / "source" / name).is_dir()]:
         raise CourseError(f"There is no assignment {unknown[0]!r}.")
-    for part in ("source", "solutions", "docs"):
+    for part in ("docs",) if blank else ("source", "solutions", "docs"):
         for name, content in read_tree(template / part).items():
             if not only or part == "docs" or name.partition("/")[0] in only:
                 write_whole(folder / part / name, content)
-    write_whole(folder / CONFIG_FILE, (template / CONFIG_FILE).read_bytes())
+    settings = (template / CONFIG_FILE).read_text("utf-8")
+    if blank:
+        shutil.copytree(template / "docs" / EXAMPLE, folder / "source" / EXAMPLE)
+        settings = settings.replace('course_id = "triage"', 'course_id = "course"')
+    write_whole(folder / CONFIG_FILE, settings)
     if not (folder / ".gitignore").exists():
         write_whole(folder / ".gitignore", GITIGNORE)
 
     course = Course.find(folder)
-    for name in course.assignment_names():
-        course.convert(GenerateAssignment, name)
-        say(f"{name}: ready to post as {prepare_handout(course, name)}")
+    with launching():
+        for name in course.assignment_names():
+            course.convert(GenerateAssignment, name)
+            say(f"{name}: ready to post as {prepare_handout(course, name)}")
     return course

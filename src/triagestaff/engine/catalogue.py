@@ -1,62 +1,59 @@
 """What each catalogued mistake does on its exercise's tests, worked out once and kept."""
 
+import contextlib
 import json
-import subprocess
-import sys
-from dataclasses import dataclass
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Self
 
-from labcheck.diagnosis import RAISED, TELLING
+from labcheck.diagnosis import fitting_mistakes
 
 from ..model.assignment import Assignment
 from ..model.errors import CourseError
-from ..model.files import digest, libraries_digest, write_whole
+from ..model.files import digest, write_whole
+from ..model.result import Result
 from ..model.variants import Variant, mistakes
-from ..term.course import Course
+from ..sandbox.watchdog import GraderFault
+from .grade import assignment_inputs, cores, grade_answers
+from .job import Options
+from .launch import launching
 
 # The id of each test that failed -> the outcomes of its calls.
 Outcomes = dict[str, list[str]]
 
 
 @dataclass
-class Behaviours:
+class Catalogue:
     assignment: Assignment
     known: dict[Variant, Outcomes]
 
     @classmethod
-    def of(cls, course: Course, assignment: Assignment) -> Self:
-        catalogue = mistakes(assignment)
-        if not catalogue:
-            return cls(assignment, {})
-        key = digest(assignment.tests_digest, libraries_digest())
-        cache = course.workspace / "behaviours" / f"{assignment.name}-{key}.json"
-        if not cache.exists():
-            command = [sys.executable, "-m", "triagestaff.engine.trial"]
-            trial = subprocess.run(command, cwd=assignment.folder, capture_output=True, check=False)
-            if trial.returncode:
-                cause = trial.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-                raise CourseError(f"The mistakes of {assignment.name} could not be run: {cause}")
-            write_whole(cache, trial.stdout)
-        outcomes = (entry["outcomes"] for entry in json.loads(cache.read_bytes()))
-        return cls(assignment, dict(zip(catalogue, outcomes, strict=True)))
+    def of(cls, assignment: Assignment, options: Options, cache: Path) -> Self:
+        inputs, listed = assignment_inputs(assignment).inputs, mistakes(assignment)
+        keys = {mistake: digest(inputs, mistake.exercise, mistake.cell) for mistake in listed}
+        found = {}
+        with contextlib.suppress(OSError, ValueError):
+            found = json.loads(cache.read_bytes())
+        if new := [mistake for mistake in listed if keys[mistake] not in found]:
+            with launching(), ThreadPoolExecutor(cores()) as pool:
+                tried = pool.map(lambda mistake: _outcomes(assignment, mistake, options), new)
+                found |= dict(zip(map(keys.get, new), tried, strict=True))
+            write_whole(cache, json.dumps({key: found[key] for key in keys.values()}))
+        return cls(assignment, {mistake: found[key] for mistake, key in keys.items()})
 
     def recognise(self, exercise: str, outcomes: Outcomes) -> list[Variant]:
         """The mistakes that explain an exercise's failed tests. None, if several fit as well."""
         known = {m: theirs for m, theirs in self.known.items() if m.exercise == exercise}
-        calls = [outcome for test in outcomes.values() for outcome in test]
         passed_some = len(outcomes) < len(self.assignment.exercises[exercise].tests)
-        if not passed_some and all(outcome.startswith(RAISED) for outcome in calls):
-            return []
-        if alike := [mistake for mistake, theirs in known.items() if theirs == outcomes]:
-            return alike if len(alike) == 1 else []
-        # The answer may hold two mistakes, or one with a difference: go by telling values alone.
-        found = []
-        for test, ours in outcomes.items():
-            for call, outcome in enumerate(ours):
-                if outcome.startswith(TELLING):
-                    alike = [m for m in known if outcome in known[m].get(test, [])[call : call + 1]]
-                    found += alike if len(alike) == 1 else []
-        return list(dict.fromkeys(found))
+        return list(fitting_mistakes(outcomes, known, passed_some))
+
+    def explain(self, result: Result) -> bool:
+        """Give the result today's sentences, and say whether that changed it. No mark changes."""
+        before = [each.mistakes for each in result.exercises.values()]
+        for name, each in result.exercises.items():
+            each.mistakes = {m.name: m.sentence for m in self.recognise(name, each.outcomes)}
+        return before != [each.mistakes for each in result.exercises.values()]
 
     def on_visible_tests(self) -> dict[str, dict[str, list[str]]]:
         """For a release: by exercise and sentence, the outcomes on the first example that fails."""
@@ -66,3 +63,15 @@ class Behaviours:
             if failed := [outcomes[t.id] for t in tests if not t.hidden and t.id in outcomes]:
                 table.setdefault(mistake.exercise, {})[mistake.sentence] = failed[0]
         return table
+
+
+def _outcomes(assignment: Assignment, mistake: Variant, options: Options) -> Outcomes:
+    answers = assignment.references | {mistake.exercise: mistake.cell}
+    try:
+        result = grade_answers(assignment, answers, replace(options, only=mistake.exercise))
+    except GraderFault as fault:
+        raise CourseError(
+            f"{assignment.name}: {mistake.exercise}__{mistake.name} could not be run. {fault}"
+        ) from fault
+    failed = result.exercises.get(mistake.exercise)
+    return failed.outcomes if failed else {}

@@ -4,186 +4,201 @@ import os
 import pickle
 import sys
 import traceback
-from dataclasses import replace
-from pathlib import Path
-from typing import Any
+from pathlib import Path, PurePosixPath
 
 from nbformat import from_dict
 
-from labcheck import by_hand
-from labcheck.failures import CheckFailed, NotAttempted
-
-from ..model.assignment import Exercise, Test, cell_id
+from ..model.assignment import PACKAGES, cell_id, key_of
 from ..model.code import Code
+from ..model.files import digest
 from ..model.limits import Limits
+from ..model.result import ExerciseResult, Result
 from ..sandbox.channel import Channel
 from ..sandbox.confine import limit_resources
 from ..sandbox.launcher import Launcher
+from ..sandbox.scratch import Scratch
 from ..sandbox.shell import Shell
-from ..sandbox.watchdog import GraderFault, Stopped, Watchdog
-from .outputs import OutputFilter, printed_output
-from .repair import repair
-from .schedule import schedule, supplying
+from ..sandbox.watchdog import Budget, GraderFault
+from .choose import read_submission
+from .job import Job
+from .mishaps import missing_libraries, work_elsewhere
+from .outputs import OutputFilter, failure_output
+from .repair import Repaired, repair
+from .runner import TestResult
 from .session import Session, Step
-from .submission import NOTEBOOK_NAME, Unreadable, handed_in, read_submission
-from .verdict import Case, TestResult, Verdict
+from .submission import NOTEBOOK_NAME, Unreadable, handed_in
+from .tries import Tries, Try
+
+MOST_LIBRARIES = 100
 
 
 def serve_judge(channel: Channel, shell: Shell, launcher: Launcher) -> None:
-    case: Case = pickle.loads(channel.receive())
+    job: Job = pickle.loads(channel.receive())
     if sys.platform == "linux":  # What a student sends is read here.
+        limits = job.assignment.limits.values()
         limit_resources(
-            replace(case.limits, memory_mb=max(case.limits.memory_mb, Limits.memory_mb))
+            Limits(**limits | {"memory_mb": max(limits["memory_mb"], Limits().memory_mb)})
         )
-    judge = Judge(case, shell, launcher)
-    answer: Verdict | BaseException
+    judge = Judge(job, shell, launcher)
+    answer: Result | GraderFault
     try:
-        answer = judge.verdict()
-    except (Unreadable, GraderFault) as error:
+        answer = judge.result()
+    except Unreadable as error:
+        answer = Result(unreadable=str(error))
+    except GraderFault as error:
         answer = error
+    except OSError as error:
+        answer = GraderFault(f"Grading could not use its files: {error}")
     except Exception:
         answer = GraderFault(traceback.format_exc())
     finally:
-        judge.watchdog.kill()
+        judge.close()
     channel.send(pickle.dumps(answer))
 
 
 class Judge:
-    def __init__(self, case: Case, shell: Shell, launcher: Launcher) -> None:
-        self.case, self.shell, self.launcher = case, shell, launcher
-        self.assignment = case.assignment
-        self.watchdog = Watchdog(case.limits)
+    def __init__(self, job: Job, shell: Shell, launcher: Launcher) -> None:
+        self.job, self.shell, self.launcher = job, shell, launcher
+        self.assignment, self.options = job.assignment, job.options
+        self.sessions: list[Session] = []
+        self.scratch: Scratch | None = None
+        self.handed: dict[str, Path] = {}
 
-    def verdict(self) -> Verdict:
-        case, assignment = self.case, self.assignment
-        handed, notes = read_submission(case.submission, assignment, case.exercises_of, case.limits)
-        notebook = repair(handed, case)
-        plan = schedule(notebook)
-        session = Session(self.launcher, self.watchdog, self._files(), assignment.setup, plan.work)
-        os.chdir(assignment.folder)
-        sys.path.append(str(assignment.folder))  # for a module that the assignment provides
-        by_hand.STEPS_WATCHED = 0  # That watch is kept where the student's code runs.
+    def close(self) -> None:
+        for session in self.sessions:
+            session.close()
+        if self.scratch:
+            self.scratch.remove()
 
-        results = self._run_tests(session, assignment.tests)
-        if case.pictures:
-            # Drawing takes longer than grading, and right answers draw what the reference drew.
-            wrong = {test.exercise for test in assignment.tests if results[test.id].failed}
-            wrong |= {name for name, exercise in assignment.exercises.items() if not exercise.tests}
-            to_run = plan.worth_running(case.solved_outputs, wrong)
-            session.show(to_run)
-            for step in plan.pictures:
-                if step not in to_run:
-                    session.outputs[step.cell] = case.solved_outputs[step.cell]
-        session.close()
-        self._spare_later_exercises(session, results)
+    def result(self) -> Result:
+        assignment, options = self.assignment, self.options
+        chosen, notes = read_submission(self.job.submission, assignment, options.exercises_of)
+        notebook = repair(chosen.cells, assignment, options.added_later)
+        self.handed = self._handed_beside(chosen.name)
+        self._work_in_a_copy()
 
-        checked = OutputFilter(case.limits)
-        for (
-            name,
-            result,
-        ) in results.items():  # first, so that no flood of pictures can cut a failure
-            result.outputs = checked(result.outputs)
-            session.outputs.pop(name, None)
-        for cell in notebook.cells:
-            if cell_id(cell) in results:
-                cell.outputs = from_dict(results[cell_id(cell)].outputs)
-            elif cell.cell_type == "code":
-                cell.outputs = from_dict(checked(session.outputs.get(cell.id)))
-        return Verdict(notebook.cells, notes + notebook.notes, results, session.protections)
+        tries = Tries(assignment, notebook, self.shell, self._session)
+        loose = [] if options.only else [test for test in assignment.tests if not test.exercise]
+        tests = {test.id: tries.at_end.run(test) for test in loose}
+        exercises = {}
+        for name, exercise in assignment.exercises.items():
+            if options.only in ("", name):
+                best = tries.best(exercise)
+                tests |= best.tests
+                if best.lost or best.spared:
+                    exercises[name] = _exercise_result(best, name in notebook.attempted)
+        tries.at_end.session.show()  # Even a notebook that no test has called on must have run.
+        if any(each.messages for each in exercises.values()):
+            for session in self.sessions:
+                if lack := session.lack_of_room():
+                    raise GraderFault(lack)
+        self._fill_in_outputs(notebook, tries, tests)
 
-    def _files(self) -> dict[str, Path]:
-        """For the scratch folder: the release's files, and any others that were handed in."""
-        released = handed_in(self.case.release_folder, Limits())
-        taken = {name.partition("/")[0] for name in released}
-        extra = handed_in(self.case.submission, self.case.limits)
-        files = {name: path for name, path in extra.items() if name.partition("/")[0] not in taken}
-        return {
-            name: path
-            for name, path in (files | released).items()
-            if not NOTEBOOK_NAME.search(name)
-        }
-
-    def _run_tests(self, session: Session, tests: list[Test]) -> dict[str, TestResult]:
-        _, error = self.shell.run(self.assignment.setup, 0)
-        if error:
-            raise GraderFault(f"The setup cell failed: {error!r}")
-        exercises = self.assignment.exercises
-        answers = [Code(exercise.reference) for exercise in exercises.values()]
-        functions = set().union(*(answer.functions for answer in answers))
-        values = set().union(*(answer.defines - answer.imports for answer in answers)) - functions
-        theirs = session.names(sorted(values), functions)
-        results = {}
-        for test in tests:
-            self.shell.user_ns.update(theirs)
-            results[test.id] = self._run_test(test)
-        for name in theirs:
-            self.shell.user_ns.pop(name, None)
-        return results
-
-    def _run_test(self, test: Test) -> TestResult:
-        outputs, error = self.shell.run(test.source, self.case.limits.output_characters)
-        if isinstance(error, GraderFault):
-            raise error
-        for output in outputs:  # nbgrader would give 0 for a warning.
-            if output["output_type"] == "stream":
-                output["name"] = "stdout"
-        if error is None:
-            return TestResult(outputs, failed=False)
-        blank = isinstance(error, NotAttempted) or (
-            isinstance(error, NotImplementedError) and not error.args
+        blank = [name for name, each in exercises.items() if each.blank]
+        missing = tries.at_end.session.missing
+        written = {q.id: 0.0 if q.id in notebook.untouched else None for q in assignment.questions}
+        return Result(
+            libraries=dict.fromkeys(self._modules(tries), ""),
+            repairs=notes + notebook.notes,
+            warnings=[
+                *work_elsewhere(assignment, self.job.submission, self.handed, blank),
+                *missing_libraries(assignment, tries.plan, missing, exercises),
+            ],
+            scores={name: float(test.points) for name, test in tests.items()} | written,
+            answers=notebook.answers,
+            exercises=exercises,
+            notebook=from_dict(
+                {**assignment.release, "nbformat_minor": 5, "cells": notebook.cells}
+            ),
+            untouched=notebook.untouched,
+            protections=tries.at_end.session.protections,
         )
-        return TestResult(outputs, True, _message(error), getattr(error, "outcomes", []), blank)
 
-    def _spare_later_exercises(self, session: Session, results: dict[str, TestResult]) -> None:
-        """One mistake costs once: try failed tests again, with earlier wrong answers put right."""
-        wrong: list[Exercise] = []
-        for exercise in self.assignment.exercises.values():
-            failed = [test for test in exercise.tests if results[test.id].failed]
-            named = {exercise.name}.union(*(Code(test.source).uses for test in failed))
-            reached = named.union(*(step.code.uses for step in supplying(named, session.steps)))
-            attempted = any(
-                exercise.name in s.code.defines and not s.code.is_stub for s in session.steps
-            )
-            culprits = [earlier.name for earlier in wrong if earlier.name in reached]
-            if failed and attempted and culprits:
-                second = Session(
-                    self.launcher,
-                    self.watchdog,
-                    session.files,
-                    session.setup,
-                    _put_right(session.steps, wrong),
-                )
-                for name, again in self._run_tests(second, failed).items():
-                    results[name] = _better(results[name], again, culprits)
-                second.close()
-            if any(results[test.id].failed for test in exercise.tests):
-                wrong.append(exercise)
+    def _handed_beside(self, notebook: str) -> dict[str, Path]:
+        """The student's other files, by their names as seen from the notebook."""
+        found, home = {}, PurePosixPath(notebook).parent
+        files = handed_in(self.job.submission, self.assignment.limits)
+        for name in sorted(map(PurePosixPath, files), key=lambda n: n.is_relative_to(home)):
+            seen = name.relative_to(home) if name.is_relative_to(home) else name
+            if not NOTEBOOK_NAME.search(seen.name) and seen.parts[0] not in PACKAGES:
+                found[seen.as_posix()] = files[name.as_posix()]
+        return found
+
+    def _work_in_a_copy(self) -> None:
+        """Tests read private/ from here, and whatever they write leaves the source as it was."""
+        files = {name: self.assignment.folder / name for name in self.assignment.files}
+        self.scratch = Scratch(self.launcher.scratch, files)
+        os.chdir(self.scratch.path)
+        self.shell.work_in(self.scratch.path)
+
+    def _session(self, budget: Budget, setup: str, steps: list[Step]) -> Session:
+        files = {name: self.assignment.folder / name for name in self.assignment.released_files}
+        folders = {str(above) for name in files for above in PurePosixPath(name).parents}
+        for name, path in self.handed.items():  # Ours stay, and a file cannot be a folder too.
+            above = set(map(str, PurePosixPath(name).parents))
+            if name not in files and name not in folders and not above & files.keys():
+                files[name] = path
+                folders |= above
+        session = Session(self.launcher, budget, files, self.assignment.rebuilds, setup, steps)
+        self.sessions.append(session)
+        return session
+
+    def _fill_in_outputs(
+        self, notebook: Repaired, tries: Tries, tests: dict[str, TestResult]
+    ) -> None:
+        session, known = tries.at_end.session, self.options.solved_outputs
+        if self.options.pictures and tries.saved_by_the_top:  # The end would draw something else.
+            top = tries.at_checks.session
+            top.go_to(len(top.steps))
+            top.show()
+            session.outputs |= {s.cell: top.outputs.get(s.cell) for s in tries.plan.provided}
+        elif self.options.pictures:
+            # Drawing takes longer than grading, and right answers draw what the reference drew.
+            doubtful = [
+                exercise.names
+                for exercise in self.assignment.exercises.values()
+                if not exercise.tests or exercise.name in tries.failed_at_end
+            ]
+            to_run = tries.plan.worth_running(known, set().union(*doubtful))
+            session.show(to_run)
+            for step in tries.plan.pictures:
+                if step not in to_run:
+                    session.outputs[step.cell] = known[step.cell]
+
+        checked = OutputFilter(self.assignment.limits)
+        for cell in sorted(notebook.cells, key=lambda cell: cell_id(cell) not in tests):
+            if test := tests.get(cell_id(cell)):  # first, so that no flood of pictures cuts them
+                outputs = checked(test.outputs)
+                if test.failed and all(each["output_type"] != "error" for each in outputs):
+                    outputs.append(failure_output(test.message))
+                cell.outputs = from_dict(outputs)
+            elif cell.cell_type == "code":
+                cell.outputs = from_dict(checked(session.outputs.get(key_of(cell))))
+
+    def _modules(self, tries: Tries) -> list[str]:
+        """What the student's code imports or tried to, so that installing it brings a regrade."""
+        code, room = (
+            [step.code for step in tries.plan.own],
+            self.assignment.limits.source_characters,
+        )
+        for name, path in self.handed.items():
+            if name.endswith(".py") and (room := room - path.stat().st_size) > 0:
+                code.append(Code(path.read_text("utf-8", "replace")))
+        imported = sorted({module.partition(".")[0] for each in code for module in each.modules})
+        return [*tries.at_end.session.missing, *imported][:MOST_LIBRARIES]
 
 
-def _put_right(steps: list[Step], wrong: list[Exercise]) -> list[Step]:
-    """The student's cells still run, since they may hold helpers, but each reference follows."""
-    references = {exercise.name: Step("", Code(exercise.reference)) for exercise in wrong}
-    changed = [replace(reference) for reference in references.values()]
-    for step in steps:
-        changed += [
-            replace(step),
-            *(replace(r) for name, r in references.items() if name in step.code.defines),
-        ]
-    return changed
-
-
-def _better(first: TestResult, again: TestResult, culprits: list[str]) -> TestResult:
-    # The second process saw reference code, so none of its text is kept. Its outcomes are
-    # only ever compared with the catalogue's.
-    if again.failed:
-        return replace(first, outcomes=again.outcomes, blank=again.blank, spared=culprits)
-    note = f"✓ Passed once {', '.join(culprits)} was put right, so that costs nothing here.\n"
-    return TestResult([printed_output(note)], failed=False, spared=culprits)
-
-
-def _message(error: Any) -> str:
-    if isinstance(error, CheckFailed):
-        return error.observed
-    if isinstance(error, Stopped):
-        return f"✗ Your code was stopped: {error}."
-    return f"✗ {type(error).__name__}: {str(error)[:500]}".removesuffix(": ")
+def _exercise_result(best: Try, attempted: bool) -> ExerciseResult:
+    lost = {name: test for name, test in best.tests.items() if test.lost}
+    if lost and (all(t.blank for t in lost.values()) or (not attempted and best.found_no_answer)):
+        return ExerciseResult(blank=True)
+    outcomes = {name: test.outcomes for name, test in lost.items()}
+    messages = {name: test.message for name, test in lost.items()}
+    # A plain `assert` has no outcomes to tell one failure from another.
+    alike = outcomes if any(outcomes.values()) else messages
+    return ExerciseResult(
+        messages=messages,
+        outcomes=outcomes,
+        behaviour=digest(alike) if lost else "",
+        spared=sorted(best.spared),
+    )

@@ -12,6 +12,15 @@ def stopped_output(why: str) -> Output:
     return {"output_type": "error", "ename": "Stopped", "evalue": why, "traceback": [message]}
 
 
+def failure_output(message: str) -> Output:
+    return {
+        "output_type": "error",
+        "ename": "CheckFailed",
+        "evalue": message,
+        "traceback": [message],
+    }
+
+
 def printed_output(text: str) -> Output:
     return {"output_type": "stream", "name": "stdout", "text": text}
 

@@ -1,41 +1,57 @@
 """Put a student's work into the source's notebook, whatever became of the cells around it."""
 
-import ast
 import copy
 import hashlib
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from nbformat import NotebookNode, from_dict
 
-from ..model.assignment import MARK_SCHEME, cell_id, is_exercise, is_question
-from ..model.code import DEFINITIONS, Code
+from ..model.assignment import MARK_SCHEME, Assignment, cell_id, is_exercise, is_question, key_of
+from ..model.code import Code
+from ..model.files import digest
 from .submission import HandedCell
-from .verdict import Case
 
 
 @dataclass
 class Repaired:
+    """Cells are named by `key_of`."""
+
     cells: list[NotebookNode] = field(default_factory=list)
-    # By cell id: where it stood in the student's notebook, which is the order that they ran it in.
+    # Where each stood in the student's notebook, which is the order that they ran it in.
     position: dict[str, float] = field(default_factory=dict)
-    own: set[str] = field(default_factory=set)  # the ids of the cells that the student wrote
+    own: set[str] = field(default_factory=set)  # the cells that the student wrote
+    edited: set[str] = field(default_factory=set)  # code cells of ours that the student changed
+    # The code cells as they came, each with the cell of ours that it is, if any.
+    handed: list[tuple[str, HandedCell]] = field(default_factory=list)
+    attempted: set[str] = field(default_factory=set)  # exercises
+    untouched: list[str] = field(default_factory=list)  # exercises and questions
+    answers: dict[str, str] = field(default_factory=dict)  # a digest of each one's text
     notes: list[str] = field(default_factory=list)
 
+    def code(self, source: str) -> Code:
+        """Read once already, most likely."""
+        return next((c.code for _, c in self.handed if c.source == source), None) or Code(source)
 
-def repair(handed: list[HandedCell], case: Case) -> Repaired:
-    return _Repair(handed, case).run()
+
+def repair(
+    handed: list[HandedCell], assignment: Assignment, added_later: Collection[str] = ()
+) -> Repaired:
+    return _Repair(handed, assignment, added_later).run()
 
 
 class _Repair:
-    def __init__(self, handed: list[HandedCell], case: Case) -> None:
-        self.added_later = case.added_later
+    def __init__(
+        self, handed: list[HandedCell], assignment: Assignment, added_later: Collection[str]
+    ) -> None:
+        self.assignment, self.added_later = assignment, added_later
         self.handed = handed
         self.result = Repaired()
         self.trouble: dict[str, list[str]] = defaultdict(list)
-        # The release supplies the checksums, and any text that students see. Tests come whole.
-        self.released = {cell_id(cell) or cell.id: cell for cell in case.release.cells}
-        self.tests = {test.id: test.source for test in case.assignment.tests}
+        # The release supplies any text that students see. Tests come whole.
+        self.released = {key_of(cell): cell for cell in assignment.release.cells}
+        self.tests = {test.id: test.source for test in assignment.tests}
         self.exercises = [name for name, cell in self.released.items() if is_exercise(cell)]
         self.questions = [
             name
@@ -44,6 +60,7 @@ class _Repair:
         ]
         self.claims = [self._recognise(cell) for cell in handed]  # which of our cells each one is
         self.chosen: dict[str, list[int]] = {}  # the handed cells that make up each answer
+        self.defining: dict[str, list[int]] = {}  # those that define each exercise
 
     def run(self) -> Repaired:
         for name in self.exercises:
@@ -56,9 +73,10 @@ class _Repair:
             places = self.chosen.get(name) or self._claiming(name)
             position = places[0] if places else position + 1e-4
             cell = self._restored(name, released)
-            self.result.position[cell.id] = position
+            self.result.position[name] = position
             self.result.cells += [cell, *extras[name]]
         self._note_moves()
+        self._describe_answers()
         for what, names in self.trouble.items():
             listed = ", ".join(names[:4]) + (
                 f" and {len(names) - 4} more" if len(names) > 4 else ""
@@ -83,19 +101,47 @@ class _Repair:
         return [i for i, claim in enumerate(self.claims) if claim == name]
 
     def _choose_code(self, name: str) -> None:
-        """The last cell that defines the name is the answer, as it was in the student's kernel."""
-        own = self._claiming(name)
-        defining = [
+        """The exercise's own cell is the answer, unless that is blank and another defines it."""
+        own, names = self._claiming(name), self.assignment.exercises[name].names
+        attempts = [i for i, cell in enumerate(self.handed) if not self._is_stub(cell)]
+        defining = self.defining[name] = [
             i
-            for i, cell in enumerate(self.handed)
-            if name in cell.code.defines and not cell.code.is_stub
-            if self.claims[i] in ("", name)
+            for i in attempts
+            if names & self.handed[i].code.defines and self.claims[i] in ("", name)
         ]
-        self.chosen[name] = defining[-1:] or own[:1]
-        if defining and defining[-1] not in own:
+        in_place = [i for i in defining if i in own]
+        # A definition is likelier to be the answer than a later line that reuses the name.
+        defined = [i for i in defining if names - self.handed[i].code.variables]
+        self.chosen[name] = (in_place or defined or defining)[-1:] or own[:1]
+        if any(
+            i in own or (names & self.handed[i].code.defines and self._is_theirs(i))
+            for i in attempts
+        ):
+            self.result.attempted.add(name)
+        if defining and not in_place:
             self.trouble["Answers were found in other cells"].append(name)
         elif not defining and own and self.handed[own[0]].kind != "code":
             self.trouble["Answer cells were turned back into code"].append(name)
+
+    def _is_stub(self, cell: HandedCell) -> bool:
+        untouched = bool(cell.nbgrader.get("solution")) and _is_untouched(cell)
+        return untouched or not cell.source.strip() or self.assignment.is_stub(cell.code)
+
+    def _is_theirs(self, index: int) -> bool:
+        return self.claims[index] not in self.released or bool(self._added_text(index))
+
+    def _describe_answers(self) -> None:
+        result = self.result
+        result.handed = [
+            p for p in zip(self.claims, self.handed, strict=True) if p[1].kind == "code"
+        ]
+        for cell in result.cells:
+            if (name := cell_id(cell)) in self.chosen or is_question(cell):
+                others = [i for i in self.defining.get(name, []) if i not in self.chosen[name]]
+                also = [self.handed[i].source.strip() for i in others]
+                result.answers[name] = digest(cell.source.strip(), cell.get("attachments"), *also)
+        result.untouched = [name for name in self.exercises if name not in result.attempted]
+        result.untouched += [name for name in self.questions if not self.chosen[name]]
 
     def _choose_prose(self) -> None:
         """A written answer is its own cell, and any other text put under the question."""
@@ -136,7 +182,8 @@ class _Repair:
             ours = {line.strip() for line in self.released[claim].source.splitlines()}
             added = [line for line in text.splitlines() if line.strip() not in ours]
             return "" if _is_untouched(cell) else "\n".join(added)
-        return "" if text in (self.released[q].source.strip() for q in self.questions) else text
+        stub = text in (self.released[q].source.strip() for q in self.questions)
+        return "" if stub or (claim and _is_untouched(cell) and not cell.attachments) else text
 
     def _extras(self) -> dict[str, list[NotebookNode]]:
         """The student's other cells, by the cell of ours that they follow."""
@@ -145,13 +192,13 @@ class _Repair:
         after = ""
         for i, (cell, claim) in enumerate(zip(self.handed, self.claims, strict=True)):
             after, source = used.get(i) or claim or after, cell.source
-            if i in used or cell.code.is_stub or not self._added_text(i) or _is_untouched(cell):
+            if i in used or self._is_stub(cell) or not self._added_text(i) or _is_untouched(cell):
                 continue
             if claim and claim not in self.exercises:
                 # A locked cell is restored, but the student's code may rely on what they added.
                 ours = set(Code(self.released[claim].source).statements())
-                added = cell.code.statements(*DEFINITIONS, ast.Assign, ast.AnnAssign)
-                source = "\n".join(statement for statement in added if statement not in ours)
+                added = (text for text in cell.code.statements() if text not in ours)
+                source = "\n".join(text for text in added if _supplies_names(Code(text)))
             if source:
                 extra = _new_cell("code" if cell.kind == "code" else "markdown", source, [cell])
                 extra.id = f"student-cell-{i}"
@@ -179,10 +226,16 @@ class _Repair:
                 for c in claiming
             ):
                 self.trouble["Edited cells were restored"].append(name)
+                self.result.edited.add(name)
         cell = _new_cell(released.cell_type, source, chosen)
-        cell.id, cell.metadata = released.id, copy.deepcopy(released.metadata)
+        cell.id, cell.metadata = (
+            released.get("id") or (digest(name) if cell_id(released) else name),
+            copy.deepcopy(released.metadata),
+        )
         if name in self.chosen:
-            self.result.own.add(cell.id)
+            self.result.own.add(name)
+        elif "attachments" in released:
+            cell.attachments = released.attachments
         return cell
 
     def _note_moves(self) -> None:
@@ -192,6 +245,11 @@ class _Repair:
             b for a, b in zip(ours, sorted(ours, key=self.claims.index), strict=True) if a != b
         ]:
             self.trouble["Moved cells were put back"] = moved
+
+
+def _supplies_names(statement: Code) -> bool:
+    importing = statement.modules or "path" in statement.source  # `import *`, `sys.path.append`
+    return bool(statement.defines or importing) and "checking" not in statement.uses
 
 
 def _new_cell(kind: str, source: str, handed: list[HandedCell]) -> NotebookNode:

@@ -1,136 +1,190 @@
 """A student's notebook as a live thing: its cells run, and it comes back after a hang or crash."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from labcheck import lesson
-
 from ..model.code import Code
 from ..sandbox.confine import Protections
+from ..sandbox.handles import Handle
 from ..sandbox.launcher import Launcher
-from ..sandbox.remote import Remote, StudentFunction
-from ..sandbox.watchdog import GraderFault, Stopped, Watchdog
+from ..sandbox.remote import Remote
+from ..sandbox.watchdog import Budget, Crashed, GraderFault, Stopped
 from .outputs import stopped_output
 
 # A cell may have run well for the student, and fail here for want of Colab, a keyboard or a file.
 SURROUNDINGS = (ImportError, EOFError, OSError)
+MOST_CALLS = 100_000  # by one test: an endless generator takes no time over any one of them
+NO_MODULE = re.compile(r"No module named '(\w{1,60})")
 
 
 @dataclass
 class Step:
-    cell: str  # its id
+    cell: str  # see `key_of`
     code: Code
     fatal: bool = False  # It hung or crashed once, so only its definitions are run again.
+    skipped: bool = False  # Even those did.
+    put_right: tuple[list[str], list[str], list[str]] | None = None  # see `Student.put_right`
 
 
 @dataclass
 class Session:
     launcher: Launcher
-    watchdog: Watchdog
+    budget: Budget
     files: Mapping[str, Path]
-    setup: str
+    rebuilds: Mapping[str, list[str]]
+    setup: str  # It runs before any step, and must not fail.
     steps: list[Step]
-    outputs: dict[str, Any] = field(default_factory=dict)  # by cell id, unchecked
-    stopped: dict[str, str] = field(default_factory=dict)  # function -> why it was stopped
+    reached: int | None = None  # how many of the steps have their effect; by default, all
+    outputs: dict[str, Any] = field(default_factory=dict)  # by cell, unchecked
+    # An answer that was stopped -> why, and after how many steps.
+    stopped: dict[str, tuple[str, int]] = field(default_factory=dict)
+    missing: dict[str, set[str]] = field(default_factory=dict)  # module -> names left undefined
     protections: Protections = Protections()
+    crashed: bool = False
+    calls: int = 0
     _remote: Remote | None = None
+    _done: int = 0
+    _lacked_room: str = ""
+    _suspects: set[str] = field(default_factory=set)  # what a fatal cell may have called
 
     def close(self) -> None:
         if self._remote:
             self._remote.close()
+            self._lacked_room = self.lack_of_room()
         self._remote = None
 
-    def names(self, wanted: Iterable[str], exercises: Iterable[str]) -> dict[str, Any]:
+    def lack_of_room(self) -> str:
+        """What to tell the instructor, if a full disk may have got in the notebook's way."""
+        return self._lacked_room or (self._remote.lack_of_room() if self._remote else "")
+
+    def go_to(self, position: int) -> None:
+        if position < self._done:
+            self.close()
+        self.reached = position
+        self.stopped = {
+            name: (why, at)
+            for name, (why, at) in self.stopped.items()
+            if at <= position and not any(name in s.code.defines for s in self.steps[at:position])
+        }
+
+    def names(
+        self, wanted: Iterable[str], functions: set[str], classes: set[str]
+    ) -> dict[str, Any]:
         """What stands for each of the student's names in a test."""
-        found: dict[str, Any] = {name: StudentFunction(name, self.call) for name in exercises}
+        found: dict[str, Any] = {}
         for name in wanted:
-            try:
-                reply = self._running().look_up(name)
-            except Stopped:
-                self.close()
-                continue
-            if "value" in reply:
-                found[name] = reply["value"]
-            elif reply:
-                found[name] = StudentFunction(name, self.call)
+            if name in functions | classes:  # If it is not defined, calling it says so.
+                found[name] = Handle(self.operate, name, name, Handle)
+            if name not in functions and name not in self.stopped:
+                try:
+                    found[name] = self._running().look_up(name)
+                except KeyError:
+                    pass
+                except Stopped:
+                    self.close()
         return found
 
-    def call(self, name: str, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+    def operate(
+        self, handle: Handle, operation: str, arguments: tuple[Any, ...], keywords: dict[str, Any]
+    ) -> Any:
+        name = handle._answer
+        self.calls += 1
+        if self.calls > MOST_CALLS:
+            raise Stopped(f"the test had called it {MOST_CALLS:,} times, with no end in sight")
         if name not in self.stopped:
             try:
-                return self._running().call(
-                    name, arguments, keywords, lesson.current.rebuilds(name)
-                )
+                rebuilds = self.rebuilds.get(name, [])
+                return self._running().use(handle, operation, arguments, keywords, rebuilds)
             except Stopped as error:
-                self.stopped[name] = str(error)
+                self._note(error)
+                self.stopped[name] = str(error), self._end
                 self.close()
-        raise Stopped(self.stopped[name])
+            except ModuleNotFoundError as error:
+                self._note(error, {name})
+                raise
+        raise Stopped(self.stopped[name][0])
 
-    def show(self, steps: Iterable[Step]) -> None:
+    def show(self, steps: Iterable[Step] = ()) -> None:
         """Run provided cells for their pictures. No mark depends on them, so one stop ends it."""
-        for step in steps:
+        for step in [Step("", Code("")), *steps]:
             try:
-                self.outputs[step.cell] = self._running().run(step.code.source)[0]
+                remote = self._running()
+                if step.cell:
+                    self.outputs[step.cell] = remote.run(step.code.source)[0]
             except Stopped as error:
                 self.outputs[step.cell] = [stopped_output(str(error))]
                 return
 
+    @property
+    def _end(self) -> int:
+        return len(self.steps) if self.reached is None else self.reached
+
     def _running(self) -> Remote:
-        while not self._remote:
-            if self.watchdog.total > self.watchdog.limits.total_cpu_seconds:
-                raise Stopped(self.watchdog.out_of_time)
-            self.watchdog.total += 1  # so that even quick crashes come to an end
-            self._remote = self._replay()
-        return self._remote
-
-    def _replay(self) -> Remote | None:
-        remote = Remote(self.launcher, self.watchdog, self.files)
-        self.protections = remote.protections
-        try:
-            error = remote.run(self.setup)[1]
-        except Stopped as stop:
-            error = stop
-        if error:
-            remote.close()
-            raise GraderFault(
-                f"The setup cell failed before any of the student's code ran: {error!r}"
-            )
-
-        suspects: set[str] = set()  # the student's functions that a fatal cell may have called
-        for step in list(self.steps):
+        while True:
+            remote = self._remote = self._remote or self._start()
             try:
-                self._run_step(remote, step, suspects)
+                while self._done < self._end:
+                    self._run_step(remote, self.steps[self._done])
+                    self._done += 1
+                    self._disarm(remote)
+                return remote
             except Stopped as stop:
+                step = self.steps[min(self._done, self._end - 1)]
                 self.outputs[step.cell] = [stopped_output(str(stop))]
-                if step.fatal:
-                    self.steps.remove(step)
-                step.fatal = True
-                return None
+                step.skipped, step.fatal = step.fatal, True
+                self._note(stop)
+                self.close()
+
+    def _start(self) -> Remote:
+        self.budget.charge(1)  # so that even quick crashes come to an end
+        remote = Remote(self.launcher, self.budget, self.files, self.operate)
+        self.protections, self._done, self._suspects = remote.protections, 0, set()
         try:
-            for name, why in self.stopped.items():  # Its callers should not hang in their turn.
+            error = remote.run(self.setup)[1] if self.setup else None
+        except Stopped as stop:
+            self.budget.charge(0)
+            error = stop
+        if error is not None:
+            remote.close()
+            cause = remote.lack_of_room() or f"{type(error).__name__}: {error}"
+            raise GraderFault(
+                f"The setup cell failed before any of the student's code ran. {cause}"
+            )
+        return remote
+
+    def _disarm(self, remote: Remote) -> None:
+        """The callers of a stopped function should not hang in their turn."""
+        for name, (why, position) in self.stopped.items():
+            if position == self._done and name.isidentifier():
                 remote.run(
                     f"def {name}(*_, **__): raise RuntimeError({f'{name} was stopped: {why}'!r})"
                 )
-        except Stopped:
-            self.steps.clear()
-            return None
-        return remote
 
-    def _run_step(self, remote: Remote, step: Step, suspects: set[str]) -> None:
+    def _run_step(self, remote: Remote, step: Step) -> None:
         code = step.code
         if step.fatal:
-            defined = set().union(*(each.code.defines for each in self.steps))
-            suspects |= code.calls & defined
-        if step.fatal or code.calls & suspects:
-            self.outputs.setdefault(
-                step.cell, [stopped_output("it calls code that had to be stopped")]
-            )
+            self._suspects |= code.calls & set().union(*(s.code.defines for s in self.steps))
+        if step.skipped or (step.fatal and step.put_right):
+            return
+        if step.put_right:
+            remote.put_right(*step.put_right)
+            return
+        if step.fatal or code.calls & self._suspects:
+            why = "it calls code that had to be stopped"
+            self.outputs.setdefault(step.cell, [stopped_output(why)])
             statements = code.definitions
         else:
             outputs, error = remote.run(code.source)
             self.outputs.setdefault(step.cell, outputs)
+            self._note(error, code.defines)
             statements = code.statements() if isinstance(error, SURROUNDINGS) else []
         for statement in statements:
-            remote.run(statement)
+            self._note(remote.run(statement)[1], Code(statement).defines)
+
+    def _note(self, error: Exception | None, undefined: Iterable[str] = ()) -> None:
+        self.crashed |= isinstance(error, Crashed)
+        if isinstance(error, ModuleNotFoundError) and (found := NO_MODULE.match(str(error))):
+            self.missing.setdefault(found[1], set()).update(undefined)

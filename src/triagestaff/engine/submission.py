@@ -1,22 +1,21 @@
-"""Find a student's notebook among the files handed in, and read its cells. Nothing is run."""
+"""The files that a student handed in, and a notebook's cells. Nothing is run."""
 
-import hashlib
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ..model.assignment import Assignment
 from ..model.code import Code
-from ..model.files import digest
+from ..model.files import digest, file_digest
 from ..model.limits import MB, Limits
 
 # Browsers and mail programs add the second endings.
 NOTEBOOK_NAME = re.compile(r"\.ipynb(\.json|\.txt)?$", re.IGNORECASE)
+EARLIER = ".earlier"  # where files that were replaced are kept, in a student's folder
 PICTURES = ("image/png", "image/jpeg")
 
 
@@ -66,58 +65,20 @@ def handed_in(folder: Path, limits: Limits) -> dict[str, Path]:
             size += path.stat().st_size
     if size > limits.submission_mb * MB:
         raise Unreadable(
-            f"The files take {size / MB:.0f} MB, and the limit is {limits.submission_mb}."
+            f"The files take {size / MB:.0f} MB, and the limit is {limits.submission_mb:g}."
         )
     return files
 
 
 def submission_digest(folder: Path, limits: Limits) -> str:
-    def of(path: Path) -> str:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-
     try:
-        return digest({name: of(path) for name, path in handed_in(folder, limits).items()})
+        return digest({name: file_digest(path) for name, path in handed_in(folder, limits).items()})
     except Unreadable as error:
         return digest(str(error))
 
 
-def read_submission(
-    folder: Path, assignment: Assignment, exercises_of: Mapping[str, list[str]], limits: Limits
-) -> tuple[list[HandedCell], list[str]]:
-    """The cells of the notebook to grade, and notes on how it was chosen."""
-    files = handed_in(folder, limits)
-    names = sorted(
-        filter(NOTEBOOK_NAME.search, files), key=lambda name: name != assignment.file_name
-    )
-    links = [path.name for path in _walk(folder) if path.is_symlink()]
-    notes = [f"{name} is a symbolic link, and was not followed." for name in links[:5]]
-    found: dict[str, list[HandedCell]] = {}
-    broken = any(map(NOTEBOOK_NAME.search, links))
-    for name in names:
-        try:
-            cells = read_cells(files[name].read_bytes(), limits)
-            require_own(cells, assignment, exercises_of)
-            found[name] = cells
-        except Unreadable as error:
-            notes.append(f"{name} {error}.")
-            broken = True
-
-    best = max(found, key=lambda name: answers_in(found[name], assignment), default=None)
-    # A blank copy beside a broken notebook must not turn the broken one into a zero.
-    if best is None or (broken and not answers_in(found[best], assignment)):
-        others = ", ".join(list(files)[:5]) or "nothing"
-        raise Unreadable(" ".join(notes[:5]) or f"No notebook was handed in, only: {others}.")
-    if len(found) > 1:
-        notes.append(f"Of {len(found)} notebooks, {best} has the most answers, and was graded.")
-    elif best != assignment.file_name:
-        notes.append(f"{best} was graded as {assignment.file_name}.")
-    return found[best], notes
-
-
-def answers_in(cells: list[HandedCell], assignment: Assignment) -> int:
-    written = (cell.code.defines for cell in cells if not cell.code.is_stub)
-    return len(set(assignment.exercises) & set().union(*written))
+def links_in(folder: Path) -> list[str]:
+    return [path.name for path in _walk(folder) if path.is_symlink()]
 
 
 def read_cells(content: bytes, limits: Limits) -> list[HandedCell]:
@@ -138,7 +99,7 @@ def read_cells(content: bytes, limits: Limits) -> list[HandedCell]:
     except RecursionError as error:
         raise too_deep from error
     except MemoryError as error:
-        raise Unreadable(f"needs more than {limits.memory_mb} MB of memory to open") from error
+        raise Unreadable(f"needs more than {limits.memory_mb:g} MB of memory to open") from error
 
     level = [notebook]
     for _ in range(limits.nesting + 1):
@@ -174,18 +135,6 @@ def _cell(cell: dict[str, Any]) -> HandedCell:
         _dict(_dict(cell.get("metadata")).get("nbgrader")),
         attachments,
     )
-
-
-def require_own(
-    cells: list[HandedCell], assignment: Assignment, exercises_of: Mapping[str, list[str]]
-) -> None:
-    names = {name for cell in cells for name in (cell.grade_id, cell.id, *cell.code.defines)}
-    shared = {other: len(names.intersection(theirs)) for other, theirs in exercises_of.items()}
-    likeliest = max(shared, key=lambda other: (shared[other], other == assignment.name))
-    if likeliest != assignment.name:
-        raise Unreadable(f"is the notebook of {likeliest}, not of {assignment.name}")
-    if not shared[likeliest] and not names & {question.id for question in assignment.questions}:
-        raise Unreadable(f"holds none of the exercises of {assignment.name}")
 
 
 def text_of(value: Any) -> str:

@@ -8,9 +8,10 @@ from pathlib import Path
 
 from nbgrader.api import Gradebook
 
+from ..engine.submission import EARLIER
 from ..model.assignment import Assignment
 from ..model.errors import CourseError
-from ..model.files import write_whole
+from ..model.files import list_tree, write_whole
 from ..term.course import Course
 from ..term.lateness import TIMESTAMP_FILE
 from ..term.receipt import RECEIPT_FILE, Receipt
@@ -18,8 +19,6 @@ from .entries import Unpacker, download
 from .names import Upload, identify
 from .tables import LmsFile, Person
 from .uploads import Choice, File, choose
-
-EARLIER = ".earlier"
 
 
 @dataclass
@@ -79,7 +78,7 @@ def collect(
             if not files:
                 result.notes.append((student, "Nothing could be collected. Ask for it again."))
                 continue
-            choice = choose(files, assignment, exercises_of, course.limits)
+            choice = choose(files, assignment, exercises_of)
             folder = course.folder("submitted", assignment.name, student)
             result.outcomes[student] = _store(folder, choice, handed_in_at)
             result.notes += [(student, note) for note in choice.notes]
@@ -122,6 +121,12 @@ def _is_folder_name(name: str) -> bool:
     )
 
 
+def _can_be_stored(name: str, taken: list[str]) -> bool:
+    """No name can be both a file and a folder."""
+    clash = any(name.startswith(f"{other}/") or other.startswith(f"{name}/") for other in taken)
+    return not clash and len(name) < 500 and all(map(_is_folder_name, name.split("/")))
+
+
 def _enrol(gradebook: Gradebook, student: str, person: Person, replace: bool = True) -> None:
     row = gradebook.update_or_create_student(student)
     if person.name and (replace or not row.last_name):
@@ -133,11 +138,16 @@ def _enrol(gradebook: Gradebook, student: str, person: Person, replace: bool = T
 def _store(folder: Path, choice: Choice, handed_in_at: datetime | None) -> str:
     upload, before = choice.upload, Receipt.read(folder)
     present = {
-        path.name: path.read_bytes()
-        for path in folder.glob("[!.]*")
-        if path.is_file() and not path.is_symlink()
+        name: (folder / name).read_bytes()
+        for name in list_tree(folder)
+        if not (folder / name).is_symlink()
     }
-    files = {name: content for name, content in choice.files.items() if _is_folder_name(name)}
+    files: dict[str, bytes] = {}
+    for name, content in choice.files.items():
+        if _can_be_stored(name, [*present, *files]):
+            files[name] = content
+        else:
+            choice.notes.append(f"{name} cannot be stored under that name, and was left out.")
     differing = {name: content for name, content in files.items() if present.get(name) != content}
     had_notebook = any(name.endswith(".ipynb") for name in present)
 
@@ -149,12 +159,17 @@ def _store(folder: Path, choice: Choice, handed_in_at: datetime | None) -> str:
         if had_notebook:
             return "unchanged"
     elif had_notebook and differing:
-        seen_before = all(_earlier(folder, *file).exists() for file in differing.items())
+        replaced = [file for file in differing.items() if file[0] in present]
+        seen_before = bool(replaced) and all(_earlier(folder, *file).exists() for file in replaced)
         if upload.attachment < before.attachment if upload.attachment else seen_before:
             choice.notes.append("This is older than the work already collected, which was kept.")
             return "unchanged"
 
-    if differing and handed_in_at:
+    # A file that an earlier version passed over does not make the same upload a new one.
+    new_work = (
+        not had_notebook or differing.keys() & present or upload.attachment > before.attachment
+    )
+    if differing and new_work and handed_in_at:
         differing.setdefault(TIMESTAMP_FILE, f"{handed_in_at} UTC".encode())
     for name, content in differing.items():
         if name in present:
@@ -170,7 +185,10 @@ def _store(folder: Path, choice: Choice, handed_in_at: datetime | None) -> str:
     if not choice.has_notebook:
         return "without a notebook"
     if differing and had_notebook:
-        choice.notes.append(f"Replaced; the earlier work is in {EARLIER}/ beside it.")
+        kept = f"Replaced; the earlier work is in {EARLIER}/ beside it."
+        choice.notes.append(
+            kept if differing.keys() & present else f"Added {', '.join(list(differing)[:5])}."
+        )
         return "replaced"
     return "new" if differing else "unchanged"
 

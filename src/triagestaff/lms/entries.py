@@ -14,6 +14,7 @@ from functools import partial
 from pathlib import Path
 
 from ..engine.submission import is_litter
+from ..model.assignment import PACKAGES
 from ..model.errors import CourseError
 from ..model.limits import MB, Limits
 
@@ -92,7 +93,7 @@ class Unpacker:
                 members = _wanted(_in_zip(archive))
                 self._require_room(sum(member.size for member in members))
                 for member in members:
-                    if self.files_left >= 0 and not {"triagelab", "site-packages"} & set(
+                    if self.files_left >= 0 and not {*PACKAGES, "site-packages"} & set(
                         member.parts
                     ):
                         name = "/".join([file, *member.parts])
@@ -106,7 +107,7 @@ class Unpacker:
         if size > self.room:
             limit = self.limits.submission_mb
             raise Refused(
-                f"it holds {size / MB:,.0f} MB, and a student's files may take {limit} MB in all"
+                f"it holds {size / MB:,.0f} MB, and a student's files may take {limit:g} MB in all"
             )
 
 

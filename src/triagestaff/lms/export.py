@@ -7,7 +7,7 @@ from ..model.errors import CourseError
 from ..model.files import write_whole
 from ..pages import counted, points
 from ..term.course import SAMPLE_PREFIX, Course
-from ..term.marks import standings
+from ..term.marks import marks_of
 from .feedback_zip import write_feedback_zip
 from .marks_column import fill
 from .spreadsheet import left_blank, marks_table
@@ -28,7 +28,7 @@ def export(
     if feedback.resolve() in {path.resolve() for path in (out, into) if path}:
         raise CourseError(f"The feedback zip would overwrite {feedback}. Choose another name.")
     with course.lock(assignment.name), course.gradebook() as gradebook:
-        everyone = standings(course, gradebook, assignment)
+        everyone = marks_of(course, gradebook, assignment)
         if into:
             everyone = [s for s in everyone if not s.student.startswith(SAMPLE_PREFIX)]
             file = read_lms_file(into)
@@ -51,5 +51,11 @@ def export(
         for each in everyone:
             if each.late:
                 lines.append(f"  {each.who}: {each.late}; {points(each.penalty)} points taken off.")
+            lines += [f"  {each.who}: check. {text}" for text in each.warnings]
+        if early := sum(each.result.format == 1 for each in everyone if each.result):
+            lines.append(
+                f"  An earlier version graded {counted(early, 'student')}. "
+                f"`course grade {assignment.name}` checks those marks with this one."
+            )
         count = write_feedback_zip(course, gradebook, assignment, everyone, feedback)
     return [*lines, f"Feedback for {counted(count, 'student')} is in {feedback}"]

@@ -8,10 +8,10 @@ from nbgrader.api import Gradebook
 
 from ..model.assignment import Assignment
 from ..model.files import replacing, write_zip
+from ..pages.feedback import feedback_for, feedback_page
 from ..pages.feedback_notebook import feedback_notebook
-from ..plugins.feedback import feedback_page, sheet_for
 from ..term.course import Course
-from ..term.marks import Standing
+from ..term.marks import Mark
 from .names import MOODLE
 
 
@@ -19,11 +19,11 @@ def write_feedback_zip(
     course: Course,
     gradebook: Gradebook,
     assignment: Assignment,
-    everyone: list[Standing],
+    everyone: list[Mark],
     path: Path,
 ) -> int:
     """Returns the number of students in it: those whose latest work has been graded."""
-    graded = [standing for standing in everyone if standing.submission]
+    graded = [mark for mark in everyone if mark.submission]
     with replacing(path) as partial:
         write_zip(
             partial,
@@ -33,19 +33,20 @@ def write_feedback_zip(
 
 
 def _entries(
-    course: Course, gradebook: Gradebook, assignment: Assignment, standing: Standing
+    course: Course, gradebook: Gradebook, assignment: Assignment, mark: Mark
 ) -> Iterator[tuple[str, bytes]]:
     receipt, folder = (
-        standing.receipt,
-        course.folder("autograded", assignment.name, standing.student),
+        mark.receipt,
+        course.folder("autograded", assignment.name, mark.student),
     )
-    sheets = {
-        name: sheet_for(course, gradebook, assignment.name, standing.student, name)
+    feedbacks = {
+        name: feedback_for(course, gradebook, assignment.name, mark.student, name)
         for name in assignment.notebooks
         if (folder / f"{name}.ipynb").exists()
     }
     pages = (
-        (f"{name}-feedback.html", feedback_page(sheet).encode()) for name, sheet in sheets.items()
+        (f"{name}-feedback.html", feedback_page(feedback).encode())
+        for name, feedback in feedbacks.items()
     )
     if receipt.lms == "canvas":
         # The student receives it under the name that they handed in, so it must be of that kind.
@@ -53,7 +54,7 @@ def _entries(
             write_zip(packed := io.BytesIO(), pages)
             content = packed.getvalue()
         else:
-            content = feedback_notebook(list(sheets.values())).encode()
+            content = feedback_notebook(list(feedbacks.values())).encode()
         start, _, last = receipt.entry.rpartition("_")
         yield (
             f"{start}_{'feedback-' * last.startswith('link')}{last}",
@@ -64,4 +65,4 @@ def _entries(
         prefix = person + found["prefix"][len(found["name"]) :]
         yield from ((prefix + name, page) for name, page in pages)
     else:
-        yield from ((f"{standing.student}/{name}", page) for name, page in pages)
+        yield from ((f"{mark.student}/{name}", page) for name, page in pages)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from ..model.assignment import Assignment
 from ..model.errors import CourseError
-from ..term.marks import Standing
+from ..term.marks import Mark
 from .tables import CANVAS_COLUMN, LmsFile, Person, at, number, plain
 
 
@@ -20,7 +20,7 @@ def fill(
     file: LmsFile,
     assignment: Assignment,
     others: list[str],
-    everyone: list[Standing],
+    everyone: list[Mark],
     title: str = "",
     maximum: float | None = None,
 ) -> Filled:
@@ -47,28 +47,28 @@ def fill(
     comma = decimals[1] == "," if decimals else file.separator == ";"
 
     pairs = _pair(file, everyone)
-    if not any(standing and standing.status != "missing" for _, standing in pairs):
+    if not any(mark and mark.status != "missing" for _, mark in pairs):
         raise CourseError(
             f"Nobody in {file.path} has work for {assignment.name} here. A Moodle worksheet "
             "must be this assignment's own, and Canvas's anonymous ids join no gradebook."
         )
-    for person, standing in pairs:
+    for person, mark in pairs:
         who, old = f"{person.name} ({person.key})".strip(), at(person.cells, column)
         if old.upper() == "EX":
             result.notes.append(f"  {who}: excused, and left so.")
-        elif standing is None:
+        elif mark is None:
             result.notes.append(f"  {who}: only in {file.path.name}; left as it was.")
-        elif standing.score is None:
+        elif mark.score is None:
             kept = f"the file's {old} was left" if old else "left blank"
-            result.notes.append(f"  {who}: {standing.status}; {kept}. {standing.note}".rstrip())
+            result.notes.append(f"  {who}: {mark.status}; {kept}. {mark.note}".rstrip())
         elif at(person.cells, file.column("Grade can be changed")).lower() == "no":
             result.notes.append(f"  {who}: Moodle has locked this mark; left as it was.")
         else:
-            mark = f"{standing.score / standing.most * maximum:.2f}"
+            text = f"{mark.score / mark.most * maximum:.2f}"
             person.cells.extend([""] * (column + 1 - len(person.cells)))
-            person.cells[column] = mark.replace(".", ",") if comma else mark
+            person.cells[column] = text.replace(".", ",") if comma else text
             result.count += 1
-    paired = {standing.student for _, standing in pairs if standing}
+    paired = {mark.student for _, mark in pairs if mark}
     unlisted = [s for s in everyone if s.student not in paired and s.status != "missing"]
     result.notes += [
         f"  {s.who}: handed in work, but is not in {file.path.name}." for s in unlisted
@@ -76,11 +76,11 @@ def fill(
     return result
 
 
-def _pair(file: LmsFile, everyone: list[Standing]) -> list[tuple[Person, Standing | None]]:
-    by_id = {standing.student.lower(): standing for standing in everyone}
+def _pair(file: LmsFile, everyone: list[Mark]) -> list[tuple[Person, Mark | None]]:
+    by_id = {mark.student.lower(): mark for mark in everyone}
     by_key = {s.receipt.key: s for s in everyone if s.receipt.lms == file.lms}
 
-    def find(person: Person) -> Standing | None:
+    def find(person: Person) -> Mark | None:
         if file.lms == "canvas":
             logins = (
                 at(person.cells, file.column(name)).lower()

@@ -1,18 +1,12 @@
-"""Marks as CSV: `course export`'s table, and the one that `nbgrader export` writes."""
+"""Marks as a CSV table, with a column for each exercise."""
 
 import csv
 import io
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
-from nbgrader.api import Gradebook
-from nbgrader.plugins import ExportPlugin
-
 from ..model.assignment import Assignment
-from ..model.files import write_whole
-from ..term.course import Course
-from ..term.marks import Standing, maxima, standings
+from ..term.marks import Mark, maxima
 
 
 def as_csv(rows: Iterable[list[Any]]) -> str:
@@ -32,7 +26,7 @@ def _cell(value: Any) -> Any:
     return value
 
 
-def marks_table(assignment: Assignment, everyone: list[Standing]) -> bytes:
+def marks_table(assignment: Assignment, everyone: list[Mark]) -> bytes:
     parts = list(maxima(assignment))
     rows: list[list[Any]] = [
         [
@@ -74,52 +68,5 @@ def marks_table(assignment: Assignment, everyone: list[Standing]) -> bytes:
     return as_csv(rows).encode("utf-8-sig")  # Without the mark, Excel misreads names.
 
 
-def left_blank(everyone: list[Standing]) -> list[str]:
+def left_blank(everyone: list[Mark]) -> list[str]:
     return [f"  {s.who}: {s.status}. {s.note}".rstrip() for s in everyone if s.score is None]
-
-
-class NoFalseZeros(ExportPlugin):
-    """nbgrader's columns and a status, with a blank wherever there is no complete mark."""
-
-    def export(self, gradebook: Gradebook) -> None:
-        course = Course(self.parent.coursedir, self.config)
-        header = """assignment duedate timestamp student_id last_name first_name email raw_score
-            late_submission_penalty score max_score status late"""
-        rows: list[list[Any]] = [header.split()]
-        for stored in gradebook.assignments:
-            if self.assignment and stored.name not in map(str, self.assignment):
-                continue
-            if stored.name not in course.assignment_names():
-                self.log.warning("%s is no longer in source/, and was left out.", stored.name)
-                continue
-            everyone = standings(course, gradebook, course.assignment(stored.name))
-            everyone = [
-                s for s in everyone if not self.student or s.student in map(str, self.student)
-            ]
-            for s in everyone:
-                rows.append(
-                    [
-                        *(
-                            stored.name,
-                            stored.duedate,
-                            s.submission and s.submission.timestamp,
-                            s.student,
-                        ),
-                        *(
-                            getattr(s.person, name, None)
-                            for name in ("last_name", "first_name", "email")
-                        ),
-                        *(
-                            s.raw_score,
-                            None if s.score is None else s.penalty,
-                            s.score,
-                            s.most,
-                            s.status,
-                            s.late,
-                        ),
-                    ]
-                )
-            if any(s.status != "missing" for s in everyone) and (blank := left_blank(everyone)):
-                self.log.warning("%s: left blank\n%s", stored.name, "\n".join(blank))
-        write_whole(Path(self.to or "grades.csv"), as_csv(rows))
-        self.log.info("Wrote %s", self.to or "grades.csv")

@@ -1,14 +1,18 @@
 """Which of a student's files make up the submission."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import PurePosixPath
 
-from ..engine.submission import NOTEBOOK_NAME, Unreadable, answers_in, read_cells, require_own
+from ..engine.choose import Candidate, choose_notebook
+from ..engine.submission import NOTEBOOK_NAME
 from ..model.assignment import Assignment
-from ..model.limits import Limits
-from ..term.lateness import TIMESTAMP_FILE
+from ..term.lateness import EXCHANGE_FILES
 from .names import Upload
+
+# What Canvas and browsers add to the name of a file that they have seen before.
+AGAIN = re.compile(r"(?:-(\d{1,3})| ?\((\d{1,3})\)|-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})$")
 
 
 @dataclass(frozen=True)
@@ -30,61 +34,76 @@ class Choice:
     has_notebook: bool = False
 
 
-def choose(
-    files: list[File], assignment: Assignment, exercises_of: dict[str, list[str]], limits: Limits
-) -> Choice:
+def choose(files: list[File], assignment: Assignment, exercises_of: dict[str, list[str]]) -> Choice:
     notebooks = [file for file in files if NOTEBOOK_NAME.search(file.name)]
+    others = [file for file in files if not NOTEBOOK_NAME.search(file.name) and _is_work(file)]
     choice = Choice(files[-1].upload)
     if not notebooks:
-        choice.files = {file.base: file.content for file in files}
+        choice.files = {file.base: file.content for file in others}
         return choice
-
-    problems = {}
-
-    def merit(file: File) -> tuple[object, ...]:
-        try:
-            cells = read_cells(file.content, limits)
-            if assignment.has_setup:
-                require_own(cells, assignment, exercises_of)
-            answers = answers_in(cells, assignment)
-        except Unreadable as error:
-            problems[file.name], answers = str(error), -1
-        copy = re.search(r"(?:-(?:Copy)?|\()(\d{1,3})\)?\.ipynb", file.base)
-        # Canvas says which upload is the latest. Elsewhere, the fullest is the best guess.
-        # A damaged file still ranks above a blank one: better no mark than a false 0.
-        attempted = 2 if answers > 0 else 1 if answers < 0 else 0
-        return attempted, file.upload.attachment, answers, int(copy[1]) if copy else 0
 
     for name in assignment.notebooks:
         several = len(assignment.notebooks) > 1
-        rivals = [
-            file
-            for file in notebooks
-            if not several or re.match(rf"{re.escape(name)}\b", file.base)
-        ]
-        if not rivals:
-            continue
-        best = max(rivals, key=merit) if len(rivals) > 1 else rivals[0]
-        choice.upload, choice.has_notebook = best.upload, True
-        choice.files[f"{name}.ipynb"] = best.content
-        if len(rivals) > 1:
-            dated = len({file.upload.attachment for file in rivals}) > 1
-            why = "the latest upload with answers" if dated else "it has the most answers"
-            others = (
-                f"{f.name} ({problems[f.name]})" if f.name in problems else f.name
-                for f in rivals
-                if f is not best
-            )
-            choice.notes.append(f"Chose {best.name} ({why}) over {', '.join(others)}.")
-        elif ".zip/" in best.name.lower():
-            choice.notes.append(f"Took {best.name}.")
-    for file in sorted(files, key=lambda file: file.upload.attachment):
-        # Only an instructor's own folder can say when work came in.
-        stamp = (
-            file.base == TIMESTAMP_FILE
-            and file.upload.lms == "folder"
-            and ".zip/" not in file.name.lower()
-        )
-        if stamp or file.base.endswith(".py"):
-            choice.files[file.base] = file.content
+        rivals = [f for f in notebooks if not several or re.match(rf"{re.escape(name)}\b", f.base)]
+        if rivals:
+            best = _best(rivals, assignment, exercises_of, choice.notes)
+            choice.upload, choice.has_notebook = best.upload, True
+            choice.files |= _beside(best, others) | {f"{name}.ipynb": best.content}
     return choice
+
+
+def _is_work(file: File) -> bool:
+    """Only an instructor's own folder can say when work came in."""
+    trusted = file.upload.lms == "folder" and ".zip/" not in file.name.lower()
+    return trusted or file.base.casefold() not in EXCHANGE_FILES
+
+
+def _best(
+    rivals: list[File], assignment: Assignment, exercises_of: dict[str, list[str]], notes: list[str]
+) -> File:
+    if len(rivals) == 1:
+        notes += [f"Took {rivals[0].name}."] * (".zip/" in rivals[0].name.lower())
+        return rivals[0]
+    candidates = [Candidate(f.name, partial(bytes, f.content), f.upload.attachment) for f in rivals]
+    best = choose_notebook(candidates, assignment, exercises_of)
+    dated = len({each.upload for each in candidates}) > 1
+    why = "the latest upload with answers" if dated else "it has the most answers"
+    losers = (c.name + f" ({c.problem})" * bool(c.problem) for c in candidates if c is not best)
+    notes.append(f"Chose {best.name} ({why}) over {', '.join(losers)}.")
+    return next(file for file, each in zip(rivals, candidates, strict=True) if each is best)
+
+
+def _beside(notebook: File, others: list[File]) -> dict[str, bytes]:
+    """The other files, under the names by which the notebook would look for them."""
+    home = PurePosixPath(notebook.name).parent
+
+    def place(file: File) -> PurePosixPath:
+        path = PurePosixPath(file.name)
+        zips = [above for above in path.parents if above.suffix.lower() == ".zip"]
+        inside = [home] if path.is_relative_to(home) else []
+        return path.relative_to(
+            max([*zips[:1], *inside, PurePosixPath()], key=lambda p: len(p.parts))
+        )
+
+    def age(file: File) -> tuple[int, bool, int]:
+        again = AGAIN.search(PurePosixPath(file.name).stem)
+        number = int(again[1] or again[2] or 0) if again else 0
+        return file.upload.attachment, PurePosixPath(file.name).is_relative_to(home), number
+
+    found = {}
+    for file in sorted(others, key=age):
+        path = place(file)
+        found[path.as_posix()] = file.content
+        stem = AGAIN.sub("", path.stem)
+        # `fold-2.csv` is a name of its own if the notebook speaks of `fold-`.
+        meant = path.suffix != ".py" and path.stem[: len(stem) + 1].encode() in notebook.content
+        loose = file.upload.lms == "canvas" and path.as_posix() == file.name
+        if (
+            (loose or path.stem.endswith(")"))
+            and stem
+            and stem != path.stem
+            and not meant
+            and _is_work(replace(file, name=stem + path.suffix))
+        ):
+            found[path.with_name(stem + path.suffix).as_posix()] = file.content
+    return found

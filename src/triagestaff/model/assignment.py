@@ -1,16 +1,28 @@
 """An assignment's source notebook, read as exercises, tests and written questions."""
 
 import re
+import tomllib
 from dataclasses import dataclass, field
+from fnmatch import fnmatch
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import nbformat
 from nbformat import NotebookNode
+from traitlets.config import Config
 
+from .code import Code
 from .errors import CourseError
-from .files import digest, read_tree
+from .files import digest, list_tree
+from .limits import Limits
+from .needs import Needs, SourceCell, needs_of_tests
+from .release import blank_notebook
 
+PRIVATE = "private"
+MISTAKES_FILE = "mistakes.py"
+EXERCISES_FILE = "exercises.toml"
+PACKAGES = ("labcheck", "triagelab")  # ours, which a release carries
 SETUP = "setup"
 HIDDEN_TESTS = re.compile(r"^.*BEGIN HIDDEN TESTS(?s:.*?)END HIDDEN TESTS.*\n?", re.MULTILINE)
 MARK_SCHEME = re.compile(r"^.*BEGIN MARK SCHEME.*\n((?s:.*?))^.*END MARK SCHEME.*\n?", re.MULTILINE)
@@ -24,6 +36,18 @@ def _nbgrader(cell: NotebookNode, key: str) -> object:
 
 def cell_id(cell: NotebookNode) -> str:
     return str(_nbgrader(cell, "grade_id") or "")
+
+
+def key_of(cell: NotebookNode) -> str:
+    """What tells one of our cells from the others, whether or not it has nbgrader's metadata."""
+    return cell_id(cell) or str(cell.get("id") or digest(cell.source))
+
+
+def _points(cell: NotebookNode) -> float:
+    points = _nbgrader(cell, "points")
+    if not isinstance(points, int | float) or points < 0:
+        raise CourseError(f"The cell {cell_id(cell)!r} needs a number of points, not {points!r}.")
+    return points
 
 
 def is_test(cell: NotebookNode) -> bool:
@@ -52,6 +76,15 @@ class Test:
     points: float
     exercise: str  # the nearest answer cell above it
 
+    @cached_property
+    def code(self) -> Code:
+        return Code(self.source)
+
+    @cached_property
+    def visible(self) -> Code:
+        """What students have of it."""
+        return Code(HIDDEN_TESTS.sub("", self.source))
+
     @property
     def hidden(self) -> bool:
         return bool(HIDDEN_TESTS.search(self.source))
@@ -69,6 +102,21 @@ class Exercise:
     reference: str
     tests: list[Test] = field(default_factory=list)
 
+    @cached_property
+    def code(self) -> Code:
+        return Code(self.reference)
+
+    @cached_property
+    def names(self) -> set[str]:
+        """What an answer has to define: the cell's id, or else whatever the tests ask for."""
+        own = self.code.defines - self.code.imports
+        tested = {name for t in self.tests for name in own & (t.code.free_names | t.code.strings)}
+        return tested | {self.name} & self.code.defines or own
+
+    @property
+    def is_choice(self) -> bool:
+        return any("check_choice" in test.source for test in self.tests)
+
 
 @dataclass(frozen=True)
 class Question:
@@ -79,15 +127,27 @@ class Question:
     model_answer: str
     items: list[tuple[float, str]]  # the mark scheme: points, and what earns them
     guidance: str  # whatever else the scheme says
+    attachments: dict[str, Any] = field(default_factory=dict)  # the model answer's pictures
 
 
 @dataclass
 class Assignment:
     folder: Path
+    config: Config = field(default_factory=Config, repr=False, compare=False)  # the course's
+
+    def __getstate__(self) -> dict[str, Any]:
+        """For a judge. The settings can hold anything, so send what follows from them instead."""
+        names = ("limits", "release", "released_files", "rebuilds", "needs", "stubs", "questions")
+        settled = {name: getattr(self, name) for name in names}
+        return vars(self) | settled | {"config": Config()}
 
     @property
     def name(self) -> str:
         return self.folder.name
+
+    @cached_property
+    def limits(self) -> Limits:
+        return Limits.from_config(self.config)
 
     @cached_property
     def notebooks(self) -> dict[str, NotebookNode]:
@@ -141,20 +201,103 @@ class Assignment:
             if is_exercise(cell):
                 exercise = cell_id(cell)
             elif is_test(cell):
-                found.append(
-                    Test(cell_id(cell), cell.source, cell.metadata.nbgrader.points, exercise)
-                )
+                found.append(Test(cell_id(cell), cell.source, _points(cell), exercise))
         return found
 
     @cached_property
+    def release(self) -> NotebookNode:
+        """The notebook as it is handed out."""
+        try:
+            return blank_notebook(self.notebooks[self.notebook_name], self.config)
+        except (RuntimeError, ValueError) as error:
+            raise CourseError(f"{self.folder / self.file_name}: {error}") from error
+
+    @cached_property
+    def stubs(self) -> set[str]:
+        return {Code(c.source).without_wording() for c in self.release.cells if is_exercise(c)}
+
+    def is_stub(self, code: Code) -> bool:
+        """Whether it is an answer cell as it was handed out, or has nothing more in it."""
+        untouched = "NotImplementedError" in code.source and code.without_wording() in self.stubs
+        return code.is_stub or (untouched and bool(code.body))
+
+    @property
+    def references(self) -> dict[str, str]:
+        """The author's code for each cell that students fill in."""
+        return {cell.id: cell.code.source for cell in self.code_cells if cell.kind == "answer"}
+
+    @cached_property
+    def code_cells(self) -> list[SourceCell]:
+        def kind(cell: NotebookNode) -> str:
+            if cell_id(cell) == SETUP:
+                return "setup"
+            return (
+                "answer" if _nbgrader(cell, "solution") else "test" if is_test(cell) else "provided"
+            )
+
+        cells = (cell for cell in self.cells if cell.cell_type == "code")
+        return [SourceCell(key_of(cell), Code(cell.source), kind(cell)) for cell in cells]
+
+    @cached_property
+    def needs(self) -> dict[str, Needs]:
+        return needs_of_tests(self.code_cells)
+
+    @cached_property
     def tests_digest(self) -> str:
-        """Changes with anything that bears on marks, but not with the lesson's wording."""
-        beside = {n: data for n, data in read_tree(self.folder).items() if not n.endswith(".ipynb")}
-        judged = [c for c in self.cells if is_test(c) or is_exercise(c) or cell_id(c) == SETUP]
-        points = [
-            (cell_id(c), _nbgrader(c, "points")) for c in self.cells if is_test(c) or is_question(c)
-        ]
-        return digest([cell.source for cell in judged], points, beside)
+        from .inputs import tests_digest
+
+        return tests_digest(self)
+
+    @cached_property
+    def files(self) -> list[str]:
+        """Those beside the notebook, private ones included."""
+        return [name for name in list_tree(self.folder) if not name.endswith(".ipynb")]
+
+    @cached_property
+    def released_files(self) -> list[str]:
+        return [name for name in self.files if self.is_released(name)]
+
+    def is_released(self, name: str) -> bool:
+        parts, ignored = name.split("/"), self.config.CourseDirectory.get("ignore", [])
+        if not isinstance(ignored, list):  # as after c.CourseDirectory.ignore.append(...)
+            ignored = ignored.get_value([])
+        return parts[0].casefold() not in (PRIVATE, MISTAKES_FILE) and not any(
+            fnmatch(part, pattern) for part in parts for pattern in ignored
+        )
+
+    @cached_property
+    def rebuilds(self) -> dict[str, list[str]]:
+        """For each name that an answer defines, the library code that it may not call."""
+        path = self.folder / EXERCISES_FILE
+        try:
+            guide = tomllib.loads(path.read_text("utf-8")) if path.exists() else {}
+            return {
+                name: list(each["rebuilds"]) for name, each in guide.items() if "rebuilds" in each
+            }
+        except (ValueError, TypeError) as error:
+            raise CourseError(f"{path}: {error}") from error
+
+    @cached_property
+    def code(self) -> list[Code]:
+        """Of its cells, and of the modules beside it."""
+        modules = [name for name in self.files if name.endswith(".py") and name != MISTAKES_FILE]
+        texts = [(self.folder / name).read_text("utf-8", "replace") for name in modules]
+        return [*(cell.code for cell in self.code_cells), *map(Code, texts)]
+
+    @cached_property
+    def modules(self) -> set[str]:
+        return {module for code in self.code for module in code.modules}
+
+    @property
+    def packages(self) -> list[str]:
+        """Those of ours that its release needs."""
+        used = {module.partition(".")[0] for module in self.modules}
+        return [name for name in PACKAGES if name in used or name == "labcheck"]
+
+    @property
+    def points(self) -> dict[str, float]:
+        """Of each test and each question."""
+        return {t.id: t.points for t in self.tests} | {q.id: q.points for q in self.questions}
 
     @cached_property
     def questions(self) -> list[Question]:
@@ -175,11 +318,12 @@ def _question(notebook: str, cell: NotebookNode, before: NotebookNode | None) ->
     return Question(
         notebook=notebook,
         id=cell_id(cell),
-        points=cell.metadata.nbgrader.points,
+        points=_points(cell),
         prompt=own if _nbgrader(cell, "task") else prompt,
         model_answer="" if _nbgrader(cell, "task") else own,
         items=[
             (float(points), " ".join(text.split())) for points, text in SCHEME_ITEM.findall(scheme)
         ],
         guidance=SCHEME_ITEM.sub("", scheme).strip(),
+        attachments=cell.get("attachments", {}),
     )

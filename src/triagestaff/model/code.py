@@ -4,18 +4,27 @@ import ast
 import re
 import symtable
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Protocol, TypeVar
 
-MAGIC = re.compile(r"^([ \t]*)(%%?[A-Za-z]|![^=]).*", re.MULTILINE)
+# IPython's own lines: %magic, !shell, x = !shell, ?help and help?
+MAGIC = re.compile(
+    r"^([ \t]*)(?:(?:\w+ *= *)?(?:%%?[A-Za-z]|![^=\n]).*|\?.*|[\w.*]+\?\??[ \t]*(?:#.*)?$)",
+    re.MULTILINE,
+)
 UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
-DEFINITIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef)
+IMPORTS = (ast.Import, ast.ImportFrom)
+DEFINITIONS = (*IMPORTS, ast.FunctionDef, ast.ClassDef)
 
 
 @dataclass(frozen=True)
 class Code:
     source: str
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name != "_parsed"}
 
     @cached_property
     def _parsed(self) -> tuple[list[ast.stmt], symtable.SymbolTable]:
@@ -27,12 +36,38 @@ class Code:
                 continue
         return [], symtable.symtable("", "cell", "exec")
 
+    @property
+    def body(self) -> list[ast.stmt]:
+        return self._parsed[0]
+
+    def nodes(self) -> Iterator[ast.AST]:
+        return (node for statement in self.body for node in ast.walk(statement))
+
     @cached_property
     def defines(self) -> set[str]:
         statements, table = self._parsed
         if not statements:  # A definition with a syntax error is still an attempt at it.
-            return set(re.findall(r"^def +(\w+)", self.source, re.MULTILINE))
+            found = re.findall(r"^(?:(?:def|class) +(\w+)|(\w+) *=)", self.source, re.MULTILINE)
+            return {"".join(groups) for groups in found}
         return {s.get_name() for s in table.get_symbols() if s.is_assigned() or s.is_imported()}
+
+    @cached_property
+    def changes(self) -> set[str]:
+        """The names whose objects it may alter, as in `model.fit(X)` or `table["a"] = 0`."""
+        found = set()
+        for node in self._run_at_once():
+            target: ast.AST | None = None
+            if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
+                target = node.value.func if isinstance(node.value.func, ast.Attribute) else None
+            elif isinstance(node, ast.Attribute | ast.Subscript) and isinstance(
+                node.ctx, ast.Store
+            ):
+                target = node
+            while isinstance(target, ast.Attribute | ast.Subscript):
+                target = target.value
+            if isinstance(target, ast.Name):
+                found.add(target.id)
+        return found
 
     @cached_property
     def uses(self) -> set[str]:
@@ -48,20 +83,97 @@ class Code:
         return set(read_in(self._parsed[1]))
 
     @cached_property
+    def free_names(self) -> set[str]:
+        """The names that it needs from other cells."""
+        free, twice = self.uses - self.defines, self.uses & self.defines
+        for statement in self.body:
+            names = [node for node in ast.walk(statement) if isinstance(node, ast.Name)]
+            if isinstance(statement, ast.Assign | ast.Expr):  # as in `rows = rows[:5]`
+                stored = {name.id for name in names if isinstance(name.ctx, ast.Store)}
+                looped = any(isinstance(node, ast.comprehension) for node in ast.walk(statement))
+                read = {name.id for name in names if isinstance(name.ctx, ast.Load)}
+                free |= twice & read - (stored if looped else set())
+            twice -= {name.id for name in names} | {getattr(statement, "name", "")}
+            twice -= {
+                (alias.asname or alias.name)
+                for alias in getattr(statement, "names", [])
+                if isinstance(alias, ast.alias)
+            }
+        return free
+
+    @cached_property
+    def strings(self) -> set[str]:
+        constants = (node.value for node in self.nodes() if isinstance(node, ast.Constant))
+        return {value for value in constants if isinstance(value, str)}
+
+    @cached_property
     def functions(self) -> set[str]:
-        return {s.name for s in self._parsed[0] if isinstance(s, ast.FunctionDef)}
+        return {s.name for s in self.body if isinstance(s, ast.FunctionDef)}
+
+    @cached_property
+    def classes(self) -> set[str]:
+        return {s.name for s in self.body if isinstance(s, ast.ClassDef)}
 
     @cached_property
     def imports(self) -> set[str]:
         return {s.get_name() for s in self._parsed[1].get_symbols() if s.is_imported()}
 
     @cached_property
+    def origins(self) -> dict[str, str]:
+        """What each name that it imports, and does not set in any other way, stands for."""
+        found = {}
+        for statement in self.body:
+            if isinstance(statement, IMPORTS):
+                for alias in statement.names:
+                    module = getattr(statement, "module", "")
+                    found[alias.asname or alias.name] = f"{module}.{alias.name}"
+        assigned = {s.get_name() for s in self._parsed[1].get_symbols() if s.is_assigned()}
+        return {name: origin for name, origin in found.items() if name not in assigned}
+
+    @cached_property
+    def variables(self) -> set[str]:
+        return self.defines - self.imports - self.functions - self.classes
+
+    @cached_property
+    def modules(self) -> set[str]:
+        """What it imports anywhere, by full name. Some of `a.b` in `from a import b` are none."""
+        found = set()
+        for node in self.nodes() if "import" in self.source else ():
+            if isinstance(node, ast.Import):
+                found |= {alias.name for alias in node.names}
+            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+                found |= {node.module, *(f"{node.module}.{alias.name}" for alias in node.names)}
+        return found
+
+    def _run_at_once(self) -> Iterator[ast.AST]:
+        return (n for s in self.body if not isinstance(s, DEFINITIONS) for n in ast.walk(s))
+
+    @cached_property
     def calls(self) -> set[str]:
         """The names that it calls outside its definitions, and so as soon as it runs."""
-        nodes = (n for s in self._parsed[0] if not isinstance(s, DEFINITIONS) for n in ast.walk(s))
         return {
-            n.func.id for n in nodes if isinstance(n, ast.Call) and isinstance(n.func, ast.Name)
+            node.func.id
+            for node in self._run_at_once()
+            if isinstance(node, ast.Call) and isinstance(node.func, ast.Name)
         }
+
+    @cached_property
+    def only_defines(self) -> bool:
+        """Whether running it does nothing but give values to the names in `defines`."""
+
+        def plain(statement: ast.stmt) -> bool:
+            if isinstance(statement, ast.Assign):
+                named = all(isinstance(target, ast.Name) for target in statement.targets)
+                return named and isinstance(statement.value, ast.Constant | ast.Lambda)
+            if isinstance(statement, ast.ImportFrom):
+                return statement.names[0].name != "*"
+            return isinstance(statement, DEFINITIONS) or _is_blank(statement)
+
+        return not self.has_magic and all(map(plain, self.body))
+
+    @cached_property
+    def has_magic(self) -> bool:
+        return bool(MAGIC.search(self.source))
 
     @cached_property
     def definitions(self) -> list[str]:
@@ -69,27 +181,67 @@ class Code:
         return [text for text in self.statements(*DEFINITIONS, ast.Assign) if not Code(text).calls]
 
     @cached_property
-    def without_plots(self) -> "Code":
-        """The same code, less the statements that only draw one of the course's pictures."""
-        drawing = [text for text in self.statements(ast.Expr) if text.startswith("plots.")]
-        kept = [text for text in self.statements() if text not in drawing]
-        return Code("\n".join(kept)) if drawing else self
-
-    @cached_property
     def is_stub(self) -> bool:
-        """Whether it holds nothing but definitions whose body is `raise NotImplementedError()`."""
-
-        def blank(statement: ast.stmt) -> bool:
-            if isinstance(statement, ast.FunctionDef):
-                body = statement.body[ast.get_docstring(statement) is not None :]
-                return len(body) == 1 and blank(body[0])
-            return isinstance(statement, ast.Raise) and "NotImplementedError" in ast.dump(statement)
-
-        return bool(self._parsed[0]) and all(map(blank, self._parsed[0]))
+        """Whether it holds nothing but `raise NotImplementedError()`, in definitions or alone."""
+        return bool(self.body) and all(map(_is_blank, self.body))
 
     def statements(self, *kinds: type[ast.AST]) -> list[str]:
         """Its top-level statements, or only those of some kinds, each as code of its own."""
         try:
-            return [ast.unparse(s) for s in self._parsed[0] if isinstance(s, kinds or ast.stmt)]
+            return [ast.unparse(s) for s in self.body if isinstance(s, kinds or ast.stmt)]
         except UNPARSABLE:
             return []
+
+    def without_wording(self, titles: bool = False) -> str:
+        """The same for code that differs only in its layout, comments and docstrings.
+
+        With `titles`, so it is for the phrases in statements that only print or draw.
+        """
+        module = ast.Module(Code(self.source).body, [])
+        for node in ast.walk(module):
+            if isinstance(node, ast.FunctionDef | ast.ClassDef) and ast.get_docstring(node):
+                del node.body[0]
+            for part in ast.walk(node) if titles and isinstance(node, ast.Expr) else ():
+                if isinstance(part, ast.Constant) and " " in str(part.value):
+                    part.value = ""
+                elif isinstance(part, ast.keyword) and re.search("title|label", part.arg or ""):
+                    part.value = ast.Constant("")
+        magics = re.findall(r"^\s*[%!].*", self.source, re.MULTILINE)
+        return "\n".join([ast.unparse(module), *magics]) if module.body else ""
+
+
+def _is_blank(statement: ast.stmt) -> bool:
+    if isinstance(statement, ast.FunctionDef | ast.ClassDef):
+        body = statement.body[ast.get_docstring(statement) is not None :]
+        return bool(body) and all(map(_is_blank, body))
+    return isinstance(statement, ast.Raise) and "NotImplementedError" in ast.dump(statement)
+
+
+class HasCode(Protocol):
+    @property
+    def code(self) -> Code: ...
+
+
+Cell = TypeVar("Cell", bound=HasCode)
+
+
+def supplying(
+    names: Iterable[str],
+    cells: Sequence[Cell],
+    known: Iterable[str] = (),
+    mutable: Iterable[str] = (),
+) -> list[Cell]:
+    """The cells that define these names, and in turn those that define what they use.
+
+    So do the cells that may alter one of them, if it is among the `mutable` names.
+    """
+    wanted, known, mutable, found = set(names), set(known), set(mutable), set[int]()
+
+    def supplies(code: Code) -> bool:
+        return bool(code.defines & wanted or code.changes & wanted & mutable)
+
+    while more := [i for i, cell in enumerate(cells) if i not in found and supplies(cell.code)]:
+        found.update(more)
+        for i in more:
+            wanted |= cells[i].code.free_names - known
+    return [cells[i] for i in sorted(found)]

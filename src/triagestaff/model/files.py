@@ -1,25 +1,28 @@
 """Writes that an interruption cannot leave half done."""
 
+import contextlib
 import hashlib
 import os
 import shutil
 import uuid
 import zipfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from functools import cache
-from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 from typing import IO
 
-import triagelab
+import psutil
 
 
-@contextmanager
+@contextlib.contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Give a file to write, which takes the place of `path` once the block has succeeded."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+    for left in path.parent.glob(".*-*.partial"):  # by a command that was killed
+        writer = left.name[1:].partition("-")[0]
+        if writer.isdecimal() and len(writer) < 10 and not psutil.pid_exists(int(writer)):
+            left.unlink(missing_ok=True)
+    partial = path.with_name(f".{os.getpid()}-{uuid.uuid4().hex}.partial")
     try:
         yield partial
         os.replace(partial, path)
@@ -42,32 +45,37 @@ def write_zip(target: Path | IO[bytes], files: Iterable[tuple[str, bytes]]) -> N
 
 
 def replace_folder(new: Path, old: Path) -> None:
+    """The old folder is left beside `new`'s place, for whoever made that to clear away."""
     old.parent.mkdir(parents=True, exist_ok=True)
     if old.exists():
-        shutil.rmtree(old)
+        shutil.move(old, new.with_name(f".{new.name}.replaced"))
     shutil.move(new, old)
 
 
-def read_tree(folder: Path) -> dict[str, bytes]:
+def list_tree(folder: Path) -> list[str]:
     """The files below `folder` by relative path, in order, without hidden files and caches."""
     names = sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
-    return {
-        name.as_posix(): (folder / name).read_bytes()
+    return [
+        name.as_posix()
         for name in names
         if not any(part.startswith((".", "__pycache__")) for part in name.parts)
-    }
+    ]
 
 
-@cache
-def lab_files() -> dict[str, bytes]:
-    """The students' package, as it is installed."""
-    return read_tree(Path(triagelab.__file__).parent)
+def read_tree(folder: Path) -> dict[str, bytes]:
+    return {name: (folder / name).read_bytes() for name in list_tree(folder)}
 
 
-@cache
-def libraries_digest() -> str:
-    """Changes when an upgrade might make the same tests behave differently."""
-    return digest(lab_files(), *map(version, ["numpy", "pandas", "scikit-learn", "triage-course"]))
+def package_files(name: str) -> dict[str, bytes]:
+    """A package as it is installed. It is not imported."""
+    spec = find_spec(name)
+    assert spec and spec.origin
+    return read_tree(Path(spec.origin).parent)
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def digest(*parts: object) -> str:

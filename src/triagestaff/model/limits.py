@@ -1,33 +1,71 @@
 """What one submission may use. `c.Limits.<name>` in nbgrader_config.py changes a value."""
 
-from dataclasses import dataclass
+from typing import Any, Self
+
+from traitlets import Bool, Float, Int, TraitError
+from traitlets.config import Config, Configurable
+
+from .errors import CourseError
 
 MB = 2**20
 
 
-@dataclass(frozen=True)
-class Limits:
-    # For one cell, or one call from a test. Waiting for a busy machine does not count.
-    cpu_seconds: float = 60
-    # For all the cells and calls of a submission together.
-    total_cpu_seconds: float = 900
-    memory_mb: int = 3072
-    processes: int = 32
-    # For the files that a notebook writes, together.
-    scratch_mb: int = 256
-    # Kept of what one cell prints. The rest is cut, at no cost in points.
-    output_characters: int = 20_000
-    # Kept of one notebook's pictures and tables.
-    display_mb: int = 10
-    # For one value that a function returns.
-    reply_mb: int = 32
-    # For the files handed in, together, and so for a notebook with its saved outputs.
-    submission_mb: int = 200
-    submission_files: int = 1000
-    cells: int = 1000
-    # For the text of a notebook's cells, without outputs or attachments.
-    source_characters: int = 2_000_000
-    # For brackets within brackets in a notebook's file.
-    nesting: int = 100
-    # Off, each process starts afresh and unconfined, as it does on macOS and Windows.
-    sandbox: bool = True
+class Count(Int):  # type: ignore[type-arg]
+    def validate(self, owner: Any, value: Any) -> Any:
+        whole = isinstance(value, float) and value.is_integer()  # such as 2e6
+        return super().validate(owner, int(value) if whole else value)
+
+
+def _count(default: int, help: str) -> Any:
+    return Count(default, min=1, help=help).tag(config=True)
+
+
+class Amount(Float):  # type: ignore[type-arg]
+    def validate(self, owner: Any, value: Any) -> Any:
+        if not 0 < (amount := super().validate(owner, value)) < 1e12:
+            raise TraitError(f"It is {value!r}.")
+        return amount
+
+
+def _amount(default: float, help: str) -> Any:
+    return Amount(default, help=help).tag(config=True)
+
+
+class Limits(Configurable):
+    cpu_seconds = _amount(60, "For one cell or call. Waiting for a busy machine does not count.")
+    total_cpu_seconds = _amount(900, "For all the cells and calls of one run of a notebook.")
+    memory_mb = _amount(3072, "For each process, beyond its libraries.")
+    processes = _count(32, "At one time.")
+    scratch_mb = _amount(256, "For the files that a notebook writes, together.")
+    output_characters = _count(20_000, "Kept of what one cell prints. The rest is cut.")
+    display_mb = _amount(10, "Kept of one notebook's pictures and tables. The rest is cut.")
+    reply_mb = _amount(32, "For one value that a function returns.")
+    submission_mb = _amount(200, "For the files handed in, together.")
+    submission_files = _count(1000, "Handed in by one student.")
+    cells = _count(1000, "In one notebook.")
+    source_characters = _count(2_000_000, "In a notebook's cells, without outputs or attachments.")
+    nesting = _count(100, "For brackets within brackets in a notebook's file.")
+    sandbox = Bool(
+        True, help="Off, each process starts afresh and unconfined, as on macOS and Windows."
+    ).tag(config=True)
+
+    @classmethod
+    def from_config(cls, config: Config) -> Self:
+        """Without a tie to `config`, which may hold things that cannot go to another process."""
+        known = cls.class_trait_names(config=True)
+        for name, value in config.Limits.items():
+            where = f"nbgrader_config.py: c.Limits.{name}"
+            if name not in known:
+                raise CourseError(
+                    f"nbgrader_config.py: there is no c.Limits.{name}. "
+                    f"There are: {', '.join(known)}."
+                )
+            try:
+                cls(config=Config(Limits={name: value}))
+            except (TraitError, ValueError) as error:
+                kind = "True or False" if name == "sandbox" else "a number above 0"
+                raise CourseError(f"{where} must be {kind}. {error}") from error
+        return cls(**cls(config=config).values())
+
+    def values(self) -> dict[str, Any]:
+        return self.trait_values(config=True)

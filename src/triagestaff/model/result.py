@@ -1,55 +1,84 @@
-"""What grading found, kept beside each autograded notebook. Marks live in the gradebook."""
+"""What grading one submission gives, and the file that keeps it beside the graded notebook."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from .errors import CourseError
-from .files import write_whole
+from .files import digest, write_whole
 
-RECORD_FILE = "grading-result.json"
-FORMAT = 1
+RESULT_FILE = "grading-result.json"
+FORMAT = 2
 
 
 @dataclass
-class Finding:
-    """About an exercise that did not pass by itself."""
+class ExerciseResult:
+    """About an exercise that did not earn all its points by itself."""
 
     blank: bool = False
-    messages: dict[str, str] = field(default_factory=dict)  # by the id of each failed test
+    messages: dict[str, str] = field(
+        default_factory=dict
+    )  # by the id of each test that lost points
+    outcomes: dict[str, list[str]] = field(default_factory=dict)  # of those tests' calls
     mistakes: dict[str, str] = field(default_factory=dict)  # name -> sentence
     behaviour: str = ""  # the same for answers that fail alike
-    spared: list[str] = field(default_factory=list)  # earlier exercises that it relies on
+    spared: list[str] = field(default_factory=list)  # earlier exercises that it was tried without
 
 
 @dataclass
-class Record:
-    submission: str  # digests of the submission, the tests, and the libraries and limits
-    tests: str
-    grader: str
+class Result:
+    # Its inputs: digests of the files, of the assignment, and of the grader's code and limits.
+    submission: str = ""
+    tests: str = ""
+    grader: str = ""
+    libraries: dict[str, str] = field(default_factory=dict)  # module -> version, or "" if missing
+
     unreadable: str = ""  # the cause
     repairs: list[str] = field(default_factory=list)
-    scores: dict[str, float | None] = field(default_factory=dict)  # as they went into the gradebook
+    warnings: list[str] = field(default_factory=list)  # for the instructor only
+    scores: dict[str, float | None] = field(default_factory=dict)  # by cell; None awaits a TA
     answers: dict[str, str] = field(default_factory=dict)  # a digest of each answer's text
-    findings: dict[str, Finding] = field(default_factory=dict)
+    exercises: dict[str, ExerciseResult] = field(default_factory=dict)
+    format: int = FORMAT
+
+    # These are not kept in the file.
+    notebook: Any = field(default=None, compare=False, repr=False, metadata={"kept": False})
+    untouched: list[str] = field(default_factory=list, compare=False, metadata={"kept": False})
+    protections: Any = field(default=None, compare=False, metadata={"kept": False})
 
     @property
     def status(self) -> str:
         return "unreadable" if self.unreadable else "repaired" if self.repairs else "graded"
 
+    @property
+    def points(self) -> float:
+        """The automatic ones."""
+        return sum(filter(None, self.scores.values()))
+
+    @property
+    def inputs(self) -> str:
+        return digest(self.submission, self.tests, self.grader, sorted(self.libraries.items()))
+
+    @property
+    def findings(self) -> dict[str, ExerciseResult]:
+        """The name that `exercises` has in the file."""
+        return self.exercises
+
     @classmethod
     def read(cls, folder: Path) -> Self | None:
         try:
-            stored = json.loads((folder / RECORD_FILE).read_bytes())
-            if stored.pop("format") > FORMAT:
+            stored = json.loads((folder / RESULT_FILE).read_bytes())
+            if stored["format"] > FORMAT:
                 raise CourseError(f"{folder} was graded by a newer version of the course. Upgrade.")
-            findings = {name: Finding(**each) for name, each in stored.pop("findings").items()}
-            return cls(**stored, findings=findings)
+            exercises = {name: ExerciseResult(**e) for name, e in stored.pop("findings").items()}
+            return cls(**stored, exercises=exercises)
         except (FileNotFoundError, ValueError, TypeError, KeyError, AttributeError):
             return None  # Grading again writes a good one.
 
     def write(self, folder: Path) -> None:
-        write_whole(
-            folder / RECORD_FILE, json.dumps({"format": FORMAT, **asdict(self)}, indent=1) + "\n"
-        )
+        stored = {
+            f.name: getattr(self, f.name) for f in fields(self) if f.metadata.get("kept", True)
+        }
+        stored["findings"] = {name: asdict(each) for name, each in stored.pop("exercises").items()}
+        write_whole(folder / RESULT_FILE, json.dumps(stored, indent=1) + "\n")

@@ -1,13 +1,11 @@
-"""Other versions of the exercises, read from a file of functions named `exercise__variant`."""
+"""Other versions of the exercises, from a file of definitions named `exercise__variant`."""
 
 import ast
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from .assignment import Assignment
+from .assignment import MISTAKES_FILE, Assignment
 from .errors import CourseError
-
-MISTAKES_FILE = "mistakes.py"
 
 
 @dataclass(frozen=True)
@@ -27,7 +25,18 @@ def mistakes(assignment: Assignment) -> list[Variant]:
                 f"{path}: {mistake.exercise}__{mistake.name} needs a docstring, and a name that "
                 f"starts with one of {', '.join(assignment.exercises)}."
             )
-    return found
+    return [_as_answer(mistake, assignment) for mistake in found]
+
+
+def _as_answer(mistake: Variant, assignment: Assignment) -> Variant:
+    """For an exercise that is a variable, the function returns the wrong value."""
+    name = mistake.exercise
+    if (
+        name not in assignment.exercises[name].code.variables
+        or f"def {name}():" not in mistake.cell
+    ):
+        return mistake
+    return replace(mistake, cell=f"{mistake.cell}\n{name} = {name}()")
 
 
 def read_variants(path: Path) -> list[Variant]:
@@ -36,10 +45,13 @@ def read_variants(path: Path) -> list[Variant]:
     except SyntaxError as error:
         raise CourseError(f"{path}, line {error.lineno}: {error.msg}") from error
     imports = [node for node in module.body if isinstance(node, ast.Import | ast.ImportFrom)]
-    return [_variant(node, imports) for node in module.body if isinstance(node, ast.FunctionDef)]
+    answers = [node for node in module.body if isinstance(node, ast.FunctionDef | ast.ClassDef)]
+    return [_variant(node, imports) for node in answers]
 
 
-def _variant(function: ast.FunctionDef, imports: list[ast.Import | ast.ImportFrom]) -> Variant:
+def _variant(
+    function: ast.FunctionDef | ast.ClassDef, imports: list[ast.Import | ast.ImportFrom]
+) -> Variant:
     function.name, _, name = function.name.partition("__")
     sentence = " ".join((ast.get_docstring(function) or "").split())
     if sentence:

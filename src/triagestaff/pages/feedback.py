@@ -3,12 +3,15 @@
 from dataclasses import dataclass, field
 from typing import Self
 
+import nbformat
 from nbformat import NotebookNode
-from nbgrader.api import Grade, SubmittedNotebook
+from nbgrader.api import Grade, Gradebook, SubmittedNotebook
 
 from ..model.assignment import MARK_SCHEME, Test, cell_id, is_exercise, is_question, is_test
-from ..model.result import Finding, Record
-from . import points
+from ..model.result import ExerciseResult, Result
+from ..term.course import Course
+from ..term.lateness import apply_late_penalty
+from . import points, render
 
 
 @dataclass
@@ -76,7 +79,7 @@ class Part:
 
 
 @dataclass
-class Sheet:
+class Feedback:
     assignment: str
     student: str
     penalty: float
@@ -85,6 +88,7 @@ class Sheet:
     # Each cell, with the part that it opens and the check that it is. A test's code is removed.
     work: list[tuple[NotebookNode, Part | None, Check | None]] = field(default_factory=list)
     superseded_by: str = ""
+    out_of_date: bool = False
 
     @property
     def score(self) -> float:
@@ -111,6 +115,7 @@ class Sheet:
     @property
     def notices(self) -> list[str]:
         notices = [
+            (self.out_of_date, "The automatic marks are out of date, until this is graded again."),
             (
                 self.superseded_by,
                 f"This is about an earlier upload. Your latest: {self.superseded_by}",
@@ -121,20 +126,36 @@ class Sheet:
         return [text for applies, text in notices if applies]
 
 
-def make_sheet(
-    notebook: NotebookNode, submitted: SubmittedNotebook, record: Record | None
-) -> Sheet:
+def feedback_for(
+    course: Course, gradebook: Gradebook, assignment: str, student: str, notebook: str
+) -> Feedback:
+    folder = course.folder("autograded", assignment, student)
+    apply_late_penalty(course, gradebook, gradebook.find_submission(assignment, student))
+    return make_feedback(
+        nbformat.v4.reads((folder / f"{notebook}.ipynb").read_text("utf-8")),
+        gradebook.find_submission_notebook(notebook, assignment, student),
+        Result.read(folder),
+    )
+
+
+def feedback_page(feedback: Feedback) -> str:
+    return render("feedback.html", feedback=feedback)
+
+
+def make_feedback(
+    notebook: NotebookNode, submitted: SubmittedNotebook, result: Result | None
+) -> Feedback:
     student = submitted.student
-    sheet = Sheet(
+    feedback = Feedback(
         assignment=submitted.assignment.name,
         student=" ".join(filter(None, [student.first_name, student.last_name])) or student.id,
         penalty=submitted.late_submission_penalty or 0,
-        repairs=record.repairs if record else [],
-        superseded_by=record.unreadable if record else "",
+        repairs=result.repairs if result else [],
+        superseded_by=result.unreadable if result else "",
     )
     grades = {grade.name: grade for grade in submitted.grades}
     comments = {comment.name: comment for comment in submitted.comments}
-    findings = record.findings if record else {}
+    exercises = result.exercises if result else {}
     exercise, questions = None, 0
 
     for cell in notebook.cells:
@@ -143,35 +164,35 @@ def make_sheet(
             if name not in grades:
                 continue  # It was removed from the assignment after this was graded.
             if not exercise:
-                opened = sheet.parts[name] = Part(name, name)
-            part = exercise or sheet.parts[name]
+                opened = feedback.parts[name] = Part(name, name)
+            part = exercise or feedback.parts[name]
             told = (
-                findings[part.name].messages.get(name, "")
-                if part.name in findings
+                exercises[part.name].messages.get(name, "")
+                if part.name in exercises
                 else _error_line(cell)
             )
             check = Check.of(grades[name], Test(name, cell.source, 0, "").title, told)
             part.checks.append(check)
             cell = NotebookNode()
         elif is_exercise(cell) and name:
-            finding = findings.get(name, Finding())
-            opened = exercise = Part(name, name, advice=_advice(finding), blank=finding.blank)
+            found = exercises.get(name, ExerciseResult())
+            opened = exercise = Part(name, name, advice=_advice(found), blank=found.blank)
         elif is_question(cell) and name in grades:
             questions += 1
             cell.source = MARK_SCHEME.sub("", cell.source)
             opened = Part(name, f"Question {questions}", [Check.of(grades[name], name)])
             opened.blank = grades[name].auto_score == 0
         if opened:
-            sheet.parts[name] = opened
+            feedback.parts[name] = opened
             opened.comment = (comments[name].manual_comment or "") if name in comments else ""
-        sheet.work.append((cell, opened, check))
-    return sheet
+        feedback.work.append((cell, opened, check))
+    return feedback
 
 
-def _advice(finding: Finding) -> list[str]:
-    advice = list(finding.mistakes.values())
-    if finding.spared and finding.messages:
-        earlier = ", ".join(f"`{name}`" for name in finding.spared)
+def _advice(result: ExerciseResult) -> list[str]:
+    advice = list(result.mistakes.values())
+    if result.spared and result.messages:
+        earlier = ", ".join(f"`{name}`" for name in result.spared)
         advice.append(
             f"Some of its tests also use {earlier}, but they fail even with that put right."
         )

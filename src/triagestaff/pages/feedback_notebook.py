@@ -6,46 +6,48 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell, new_notebook, new_output, writes
 
 from . import inert, points
-from .feedback import Check, Part, Sheet
+from .feedback import Check, Feedback, Part
 
 
-def feedback_notebook(sheets: list[Sheet]) -> str:
-    cells = [cell for sheet in sheets for cell in [_summary(sheet), *_work(sheet)]]
+def feedback_notebook(feedbacks: list[Feedback]) -> str:
+    cells = [cell for feedback in feedbacks for cell in [_summary(feedback), *_work(feedback)]]
     for number, cell in enumerate(cells):
         cell.update(id=f"feedback-{number}", metadata={})
     return str(writes(new_notebook(cells=cells, metadata={"language_info": {"name": "python"}})))
 
 
-def _summary(sheet: Sheet) -> NotebookNode:
+def _summary(feedback: Feedback) -> NotebookNode:
     blocks = [
-        f"# Feedback on {sheet.assignment}",
-        f"**{points(sheet.score)} of {points(sheet.most)} points**"
-        + " so far" * bool(sheet.pending),
-        *map(_verbatim, sheet.notices),
+        f"# Feedback on {feedback.assignment}",
+        f"**{points(feedback.score)} of {points(feedback.most)} points**"
+        + " so far" * bool(feedback.pending),
+        *map(_verbatim, feedback.notices),
         "## What to look at",
     ]
-    for part in sheet.to_look_at:
+    for part in feedback.to_look_at:
         blocks += [
             f"### {part.title}: {_marks(part)}",
             *part.advice,
             part.message and _verbatim(part.message),
             _comment(part),
         ]
-    if sheet.blank:
-        blocks.append("Not attempted yet: " + ", ".join(f"`{part.title}`" for part in sheet.blank))
-    elif not sheet.to_look_at:
+    if feedback.blank:
+        blocks.append(
+            "Not attempted yet: " + ", ".join(f"`{part.title}`" for part in feedback.blank)
+        )
+    elif not feedback.to_look_at:
         blocks.append("Nothing: everything that has been marked is right.")
-    rows = "".join(f"\n| `{part.title}` | {_marks(part)} |" for part in sheet.parts.values())
+    rows = "".join(f"\n| `{part.title}` | {_marks(part)} |" for part in feedback.parts.values())
     blocks += ["## Marks", "| Part | Points |\n|---|--:|" + rows]
-    if sheet.repairs:
-        blocks += ["What was repaired, at no cost to you:", _verbatim("\n".join(sheet.repairs))]
+    if feedback.repairs:
+        blocks += ["What was repaired, at no cost to you:", _verbatim("\n".join(feedback.repairs))]
     summary: NotebookNode = new_markdown_cell("\n\n".join([*filter(None, blocks), "## Your work"]))
     return summary
 
 
-def _work(sheet: Sheet) -> list[NotebookNode]:
+def _work(feedback: Feedback) -> list[NotebookNode]:
     cells = []
-    for cell, part, check in sheet.work:
+    for cell, part, check in feedback.work:
         if check:
             told = _verbatim(check.message) if check.lost and check.message else ""
             cells.append(new_markdown_cell(f"{check.title}: **{_marks(check)}**\n\n{told}"))

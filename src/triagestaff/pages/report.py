@@ -11,7 +11,7 @@ from ..model.assignment import Assignment, Question, cell_id
 from ..model.errors import CourseError
 from ..model.files import write_whole
 from ..term.course import Course
-from ..term.marks import Standing, maxima, standings
+from ..term.marks import Mark, marks_of, maxima
 from . import points, render
 
 STRUGGLING = 0.5  # of the automatic points
@@ -45,8 +45,8 @@ class Unknown:
 
 def write_report(course: Course, assignment: Assignment, out: Path) -> None:
     with course.gradebook() as gradebook:
-        everyone = standings(course, gradebook, assignment)
-        graded = [standing for standing in everyone if standing.submission]
+        everyone = marks_of(course, gradebook, assignment)
+        graded = [mark for mark in everyone if mark.submission]
         if not graded:
             raise CourseError(
                 f"Nothing has been graded yet. Run `course grade {assignment.name}` first."
@@ -55,22 +55,22 @@ def write_report(course: Course, assignment: Assignment, out: Path) -> None:
         written = {question.id for question in assignment.questions}
         automatic = [name for name in most if name not in written]
         # While TAs are still marking, only the automatic points compare like with like.
-        complete = all(standing.score is not None for standing in graded)
+        complete = all(mark.score is not None for mark in graded)
         counted = list(most) if complete or not automatic else automatic
         totals = [(s.score or 0) if complete else _total(s, counted) for s in graded]
         top = sum(most[name] for name in counted)
         bands = Counter(min(BANDS - 1, int(BANDS * total / (top or 1))) for total in totals)
         mistakes = Counter(
             (exercise, sentence)
-            for standing in graded
-            for exercise, finding in (standing.record.findings if standing.record else {}).items()
-            for sentence in finding.mistakes.values()
+            for mark in graded
+            for exercise, found in (mark.result.exercises if mark.result else {}).items()
+            for sentence in found.mistakes.values()
         )
         page = render(
             "report.html",
             assignment=assignment.name,
             graded=len(graded),
-            absent=Counter(standing.status for standing in everyone if not standing.submission),
+            absent=Counter(mark.status for mark in everyone if not mark.submission),
             complete=complete,
             top=top,
             median=statistics.median(totals),
@@ -84,52 +84,51 @@ def write_report(course: Course, assignment: Assignment, out: Path) -> None:
     write_whole(out, page)
 
 
-def _total(standing: Standing, parts: list[str]) -> float:
-    return sum(standing.parts.get(name) or 0 for name in parts)
+def _total(mark: Mark, parts: list[str]) -> float:
+    return sum(mark.parts.get(name) or 0 for name in parts)
 
 
-def _exercise_row(name: str, most: float, graded: list[Standing]) -> ExerciseRow:
-    short = [standing for standing in graded if (standing.parts[name] or 0) < most]
-    findings = [s.record.findings.get(name) for s in short if s.record]
-    blank = sum(finding.blank for finding in findings if finding)
+def _exercise_row(name: str, most: float, graded: list[Mark]) -> ExerciseRow:
+    short = [mark for mark in graded if (mark.parts[name] or 0) < most]
+    exercises = [s.result.exercises.get(name) for s in short if s.result]
+    blank = sum(found.blank for found in exercises if found)
     return ExerciseRow(name, len(graded) - len(short), len(short) - blank, blank)
 
 
-def _question_row(question: Question, graded: list[Standing]) -> QuestionRow:
+def _question_row(question: Question, graded: list[Mark]) -> QuestionRow:
     marks = [s.parts[question.id] for s in graded if question.id not in s.unanswered]
-    return QuestionRow(question.points, len(marks), [mark for mark in marks if mark is not None])
+    return QuestionRow(question.points, len(marks), [each for each in marks if each is not None])
 
 
-def _unknown(course: Course, assignment: Assignment, graded: list[Standing]) -> list[Unknown]:
-    groups: dict[tuple[str, str], list[tuple[Standing, str]]] = defaultdict(list)
-    for standing in graded:
-        for exercise, finding in (standing.record.findings if standing.record else {}).items():
-            if finding.messages and not finding.mistakes:
-                groups[exercise, finding.behaviour].append(
-                    (standing, next(iter(finding.messages.values())))
+def _unknown(course: Course, assignment: Assignment, graded: list[Mark]) -> list[Unknown]:
+    groups: dict[tuple[str, str], list[tuple[Mark, str]]] = defaultdict(list)
+    for mark in graded:
+        for exercise, found in (mark.result.exercises if mark.result else {}).items():
+            if found.messages and not found.mistakes:
+                groups[exercise, found.behaviour].append(
+                    (mark, next(iter(found.messages.values())))
                 )
-    found = []
+    listed = []
     for (exercise, _), members in sorted(groups.items(), key=lambda group: -len(group[1])):
         first, message = members[0]
         path = course.folder("autograded", assignment.name, first.student) / assignment.file_name
         cells = nbformat.v4.reads(path.read_text("utf-8")).cells
         example = next((cell.source for cell in cells if cell_id(cell) == exercise), "")
-        found.append(Unknown(exercise, [standing.who for standing, _ in members], message, example))
-    return found
+        listed.append(Unknown(exercise, [mark.who for mark, _ in members], message, example))
+    return listed
 
 
-def _attention(
-    everyone: list[Standing], automatic: list[str], most: float
-) -> list[tuple[str, str]]:
+def _attention(everyone: list[Mark], automatic: list[str], most: float) -> list[tuple[str, str]]:
     listed = []
-    for standing in everyone:
-        reasons = [standing.late] if standing.late else []
-        if not standing.submission:
-            reasons.append(f"{standing.status.capitalize()}. {standing.note}")
-        elif unchecked := [name for name in automatic if standing.parts[name] is None]:
+    for mark in everyone:
+        reasons = [mark.late] if mark.late else []
+        reasons += mark.warnings
+        if not mark.submission:
+            reasons.append(f"{mark.status.capitalize()}. {mark.note}")
+        elif unchecked := [name for name in automatic if mark.parts[name] is None]:
             reasons.append(f"A TA's override of {', '.join(unchecked)} needs another look.")
-        elif (total := _total(standing, automatic)) < STRUGGLING * most:
+        elif (total := _total(mark, automatic)) < STRUGGLING * most:
             reasons.append(f"Only {points(total)} of {points(most)} automatic points.")
         if reasons:
-            listed.append((standing.who, "; ".join(reversed(reasons))))
+            listed.append((mark.who, "; ".join(reversed(reasons))))
     return listed

@@ -7,11 +7,11 @@ from typing import Any
 from nbconvert.exporters import NotebookExporter
 from nbgrader.converters import NbGraderException
 
+from ..engine.launch import launching
 from ..model.errors import CourseError
-from ..sandbox.launcher import launching
 from ..term.course import Course
 from ..term.stock import UNCONFINED
-from ..term.summary import grade
+from ..term.summary import grade_class
 
 
 class TwoProcessGrading(NotebookExporter):
@@ -29,11 +29,12 @@ class TwoProcessGrading(NotebookExporter):
         converter = self.parent
         course = Course(converter.coursedir, converter.config)
         try:
-            failed = [
-                self._take_over(course, name)
-                for name in course.assignment_names()
-                if fnmatchcase(name, course.directories.assignment_id)
-            ]
+            with launching():
+                failed = [
+                    self._take_over(course, name)
+                    for name in course.assignment_names()
+                    if fnmatchcase(name, course.directories.assignment_id)
+                ]
             if any(failed):
                 raise CourseError("Some submissions could not be graded: see above.")
         except CourseError as error:
@@ -52,16 +53,14 @@ class TwoProcessGrading(NotebookExporter):
         }
         if not (students := course.selected(everyone)):
             return False
-        with launching() as launcher:
-            summary = grade(
-                course,
-                assignment,
-                students,
-                launcher,
-                force=converter.force,
-                progress=lambda outcome: log.info("%s: %s", outcome.student, outcome.status),
-                say=log.info,
-            )
+        summary = grade_class(
+            course,
+            assignment,
+            students,
+            force=converter.force,
+            progress=lambda row: log.info("%s: %s", row.student, row.status),
+            say=log.info,
+        )
         for line in summary.lines():
             log.info("%s", line)
         safety, warn = summary.safety()

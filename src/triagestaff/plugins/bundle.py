@@ -1,6 +1,7 @@
-"""The step of `nbgrader generate_assignment` that makes a release self-contained."""
+"""The first step of `nbgrader generate_assignment`: prove the assignment, and pack its files."""
 
 import json
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -9,24 +10,40 @@ from nbgrader.preprocessors import NbGraderPreprocessor
 
 from labcheck.lesson import DIAGNOSES_FILE
 
-from ..engine.catalogue import Behaviours
-from ..model.assignment import Assignment
-from ..model.files import lab_files
+from ..engine.launch import launching
+from ..engine.proof import require_gradable
+from ..model.assignment import PRIVATE
+from ..model.files import package_files
 from ..term.course import Course
 
 
 class BundleLab(NbGraderPreprocessor):
-    """Add `triagelab`, its data, and what each known mistake does on the visible examples.
+    """Add the checker, and what each known mistake does on the visible examples.
 
     A preprocessor and not a hook, because nbgrader swallows a hook's failure.
     """
 
     def preprocess(self, nb: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
-        assignment = Assignment(Path(resources["metadata"]["path"]))
-        if assignment.has_setup:
-            course = Course(self.parent.parent.coursedir, self.config)
-            diagnoses = Behaviours.of(course, assignment).on_visible_tests()
-            files = {f"triagelab/{name}": content for name, content in lab_files().items()}
-            files[DIAGNOSES_FILE] = (json.dumps(diagnoses, indent=1) + "\n").encode()
-            resources["outputs"] = files
+        converter = self.parent.parent
+        course = Course(converter.coursedir, self.config)
+        assignment = course.assignment(resources["nbgrader"]["assignment"])
+        release = course.folder("release", assignment.name)
+        # nbgrader has copied these already, unless the course's settings happen to name them.
+        for path in release.glob("*"):
+            if path.name.casefold() == PRIVATE:
+                shutil.rmtree(path) if path.is_dir() else path.unlink()
+        if not assignment.has_setup:
+            return nb, resources
+
+        with launching():
+            for note in require_gradable(assignment, course.options):
+                converter.log.warning("%s: %s", assignment.name, note, extra={"for_author": True})
+            diagnoses = course.catalogue(assignment).on_visible_tests()
+        files = {
+            Path(package, name).as_posix(): content
+            for package in assignment.packages
+            for name, content in package_files(package).items()
+        }
+        files[DIAGNOSES_FILE] = (json.dumps(diagnoses, indent=1) + "\n").encode()
+        resources["outputs"] = files
         return nb, resources

@@ -1,35 +1,16 @@
-"""The feedback page, and the exporter through which `nbgrader generate_feedback` writes it."""
+"""The exporter through which `nbgrader generate_feedback` writes the feedback page."""
 
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-import nbformat
 from nbconvert.exporters import Exporter
 from nbformat import NotebookNode
-from nbgrader.api import Gradebook
 
-from ..model.result import RECORD_FILE, Record
-from ..pages import render
-from ..pages.feedback import Sheet, make_sheet
+from ..model.result import RESULT_FILE
+from ..pages.feedback import feedback_for, feedback_page
 from ..term.course import Course
-from ..term.lateness import apply_late_penalty
-
-
-def sheet_for(
-    course: Course, gradebook: Gradebook, assignment: str, student: str, notebook: str
-) -> Sheet:
-    folder = course.folder("autograded", assignment, student)
-    apply_late_penalty(course, gradebook, gradebook.find_submission(assignment, student))
-    return make_sheet(
-        nbformat.v4.reads((folder / f"{notebook}.ipynb").read_text("utf-8")),
-        gradebook.find_submission_notebook(notebook, assignment, student),
-        Record.read(folder),
-    )
-
-
-def feedback_page(sheet: Sheet) -> str:
-    return render("feedback.html", sheet=sheet)
+from ..term.marks import is_out_of_date
 
 
 class FeedbackPage(Exporter):
@@ -39,24 +20,28 @@ class FeedbackPage(Exporter):
         super().__init__(**kwargs)
         self.file_extension = ".html"
         self.course = course = Course(self.parent.coursedir, self.parent.config)
-        # nbgrader takes a student's folder for a pattern, and so passes over an id like `ann[2]`.
-        for name in course.assignment_names():
-            if fnmatchcase(name, course.directories.assignment_id):
+        wanted = course.directories.assignment_id
+        with course.gradebook() as gradebook:
+            for name in (n for n in course.assignment_names() if fnmatchcase(n, wanted)):
+                assignment = course.assignment(name)
                 for student in course.selected(course.students("autograded", name)):
                     folder = course.folder("autograded", name, student)
-                    if found := list(folder.glob(f"{course.directories.notebook_id}.ipynb")):
+                    found = list(folder.glob(f"{course.directories.notebook_id}.ipynb"))
+                    if found and is_out_of_date(course, assignment, gradebook, student):
+                        self.parent.assignments.pop(str(folder), None)
+                        advice = "No feedback for %s: run `course grade %s` first."
+                        self.parent.log.warning(advice, student, name)
+                    elif found:  # nbgrader would pass over an id like `ann[2]`, as a pattern.
                         self.parent.assignments[str(folder)] = list(map(str, found))
 
     def from_filename(
         self, filename: str, resources: Any = None, **_: Any
     ) -> tuple[NotebookNode, Any]:
-        about = resources["nbgrader"]
+        name, student = (resources["nbgrader"][key] for key in ("assignment", "student"))
         # For such an id, nbgrader's list of files to ignore fails too, and hidden tests get copied.
-        folder = self.course.folder("feedback", about["assignment"], about["student"])
-        for copied in [folder / RECORD_FILE, *folder.glob("*.ipynb")]:
+        folder = self.course.folder("feedback", name, student)
+        for copied in [folder / RESULT_FILE, *folder.glob("*.ipynb")]:
             copied.unlink(missing_ok=True)
         with self.course.gradebook() as gradebook:
-            sheet = sheet_for(
-                self.course, gradebook, about["assignment"], about["student"], Path(filename).stem
-            )
-        return feedback_page(sheet), resources | {"output_extension": ".html"}  # type: ignore[return-value]
+            feedback = feedback_for(self.course, gradebook, name, student, Path(filename).stem)
+        return feedback_page(feedback), resources | {"output_extension": ".html"}  # type: ignore[return-value]

@@ -34,11 +34,12 @@ REFUSED_CALLS = """socket connect bind io_uring_setup setxattr lsetxattr fsetxat
 # By number, which is the same on every processor, since libseccomp may be older than they are:
 # fchmodat2, setxattrat, removexattrat, file_setattr.
 NEWER_REFUSED_CALLS = [452, 463, 466, 469]
+OPENAT2 = 437
 # FS_IOC_SETFLAGS and FS_IOC_FSSETXATTR (chattr); FIOSETOWN and SIOCSPGRP (signals by proxy).
 REFUSED_IOCTLS = [0x40086602, 0x401C5820, 0x8901, 0x8902]
 NEW_NAMESPACES = 0x10000000 | 0x40000000 | 0x08000000 | 0x00020000  # user, network, IPC, mount
 PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER, PR_SET_NO_NEW_PRIVS = 1, 36, 38
-SIGNAL_SCOPE_ABI = 6
+TRUNCATE_ABI, SIGNAL_SCOPE_ABI = 3, 6
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ class Protections:
     seccomp: bool = False
     namespaces: bool = False
     limits: bool = False
+    truncation: bool = False  # whether files elsewhere are safe from being emptied
 
 
 @cache
@@ -62,6 +64,17 @@ def seccomp() -> Any:
     except (RuntimeError, OSError):
         return None
     return pyseccomp
+
+
+@cache
+def landlock_version() -> int:
+    """0 where there is none, or where a container's own filter refuses the question."""
+    import landlockpy
+
+    try:
+        return int(landlockpy.abi_version())
+    except OSError:
+        return 0
 
 
 def readable_paths(hidden: Iterable[Path]) -> list[Path]:
@@ -87,9 +100,7 @@ def readable_paths(hidden: Iterable[Path]) -> list[Path]:
 
 def confine(scratch: Path, readable: list[Path], limits: Limits) -> Protections:
     """From here on, this process and its children can change nothing outside `scratch`."""
-    import landlockpy
-
-    abi = landlockpy.abi_version() if landlockpy.supported() else 0  # before any unshare
+    abi = landlock_version()  # before any unshare
     namespaces = _enter_namespaces()
     private_shm = namespaces and libc().mount(b"shm", b"/dev/shm", b"tmpfs", 0, b"size=64m") == 0
     limit_resources(limits)
@@ -98,8 +109,9 @@ def confine(scratch: Path, readable: list[Path], limits: Limits) -> Protections:
     _drop_capabilities()
     if abi:
         _restrict_files(readable, [scratch, *([Path("/dev/shm")] if private_shm else [])])
-    filtered = seccomp() is not None and _filter_calls(signals_scoped=abi >= SIGNAL_SCOPE_ABI)
-    return Protections(bool(abi), filtered, namespaces, limits=True)
+    filtered = seccomp() is not None and _filter_calls(abi)
+    truncation = abi >= TRUNCATE_ABI or (abi > 0 and filtered)
+    return Protections(bool(abi), filtered, namespaces, limits=True, truncation=truncation)
 
 
 def limit_resources(limits: Limits) -> None:
@@ -107,9 +119,9 @@ def limit_resources(limits: Limits) -> None:
 
     in_use = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
     for kind, most in {
-        resource.RLIMIT_AS: in_use + limits.memory_mb * MB,
+        resource.RLIMIT_AS: in_use + int(limits.memory_mb * MB),
         resource.RLIMIT_CPU: int(limits.total_cpu_seconds + 2 * limits.cpu_seconds) + 1,
-        resource.RLIMIT_FSIZE: max(limits.scratch_mb, limits.submission_mb) * MB,
+        resource.RLIMIT_FSIZE: int(max(limits.scratch_mb, limits.submission_mb) * MB),
         resource.RLIMIT_NOFILE: 256,
         resource.RLIMIT_CORE: 0,
     }.items():
@@ -161,7 +173,7 @@ def _restrict_files(readable: list[Path], writable: list[Path]) -> None:
         rules.restrict()
 
 
-def _filter_calls(signals_scoped: bool) -> bool:
+def _filter_calls(abi: int) -> bool:
     sc = seccomp()
     calls, refuse = sc.SyscallFilter(sc.ALLOW), sc.ERRNO(errno.EPERM)
 
@@ -178,7 +190,14 @@ def _filter_calls(signals_scoped: bool) -> bool:
         calls.add_rule(refuse, "socketpair", sc.Arg(1, sc.MASKED_EQ, 0xF, kind))
     for name in ("prlimit64", "sched_setaffinity"):
         calls.add_rule(refuse, name, sc.Arg(0, sc.NE, 0))
-    if not signals_scoped:
+    if 0 < abi < TRUNCATE_ABI:
+        # Landlock then stops only those ways of emptying a file that open it for writing.
+        for name, flags in {"open": 1, "openat": 2}.items():
+            for mode in (os.O_RDONLY, os.O_ACCMODE):
+                emptying = sc.Arg(flags, sc.MASKED_EQ, os.O_ACCMODE | os.O_TRUNC, mode | os.O_TRUNC)
+                calls.add_rule(refuse, name, emptying)
+        calls.add_rule(sc.ERRNO(errno.ENOSYS), OPENAT2)  # A filter cannot see its flags.
+    if abi < SIGNAL_SCOPE_ABI:
         for name in ("kill", "tgkill", "rt_sigqueueinfo", "rt_tgsigqueueinfo"):
             calls.add_rule(refuse, name, sc.Arg(0, sc.NE, os.getpid()))
         for set_owner in (8, 15):  # F_SETOWN and F_SETOWN_EX

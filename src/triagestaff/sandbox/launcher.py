@@ -2,19 +2,17 @@
 
 import json
 import os
-import shutil
 import socket
 import subprocess
 import sys
-import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from .channel import Channel
+from .scratch import command_scratch
 
-FORK_SERVER = [sys.executable, "-P", "-m", "triagestaff.sandbox.forkserver"]
 # The rest of the instructor's environment may hold passwords.
 PASSED_ON = """HOME USERPROFILE SYSTEMROOT XDG_CACHE_HOME MPLCONFIGDIR LD_LIBRARY_PATH PYTHONPATH
     PYTHONDONTWRITEBYTECODE OPENBLAS_CORETYPE""".split()
@@ -37,37 +35,47 @@ def bare_environment(scratch: Path) -> dict[str, str]:
         "JOBLIB_MULTIPROCESSING": "0",
         "MPLBACKEND": "module://matplotlib_inline.backend_inline",
         "IPYTHONDIR": str(scratch),
+        "TMPDIR": str(scratch),
         "NBGRADER_EXECUTION": "autograde",
+        # Otherwise glibc hands each large array back to the kernel, and asks for the next anew.
+        "MALLOC_MMAP_THRESHOLD_": str(2**25),
+        "MALLOC_TRIM_THRESHOLD_": str(2**26),
     }
 
 
 @dataclass
 class Launcher:
+    program: str  # the module that calls `forkserver.main`
     scratch: Path
-    forkserver: socket.socket | None = None
-    prepared: bool = False
+    server: socket.socket | None = None
+    prepared: bytes = b""
+    confined: bool = True
 
-    def prepare(self, hidden: Sequence[Path], sandbox: bool) -> None:
-        """Say what students must not read. The forkserver forks nothing before it knows."""
-        if not sandbox:
-            self.forkserver = None
-        if self.forkserver and not self.prepared:
-            self.forkserver.send(json.dumps(list(map(str, hidden))).encode())
-            self.prepared = True
+    def prepare(self, hidden: Sequence[Path], modules: Collection[str], confined: bool) -> None:
+        """Say what students must not read, and what to import for them. Nothing forks before."""
+        self.confined = confined
+        message = json.dumps([list(map(str, hidden)), sorted(modules)]).encode()
+        if self.server and confined and message != self.prepared:
+            self.server.send(message)
+            self.prepared = message
 
     def start(self, role: str) -> tuple[socket.socket, int]:
         """A connection to a new "judge" or "student", and the id of its process group."""
         ours, theirs = socket.socketpair()
         with theirs:
-            if self.forkserver:
-                socket.send_fds(self.forkserver, [role.encode()], [theirs.fileno()])
+            if self.server and self.confined:
+                socket.send_fds(self.server, [role.encode()], [theirs.fileno()])
             else:
-                self._start_afresh(role, theirs)
+                process = self.spawn(role, theirs)
+                assert process.stdin
+                with process.stdin:
+                    if sys.platform == "win32":
+                        process.stdin.write(theirs.share(process.pid))
         return ours, int(Channel(ours).receive())
 
-    def _start_afresh(self, role: str, connection: socket.socket) -> None:
-        process = subprocess.Popen(
-            [*FORK_SERVER, role, str(connection.fileno())],
+    def spawn(self, role: str, connection: socket.socket) -> "subprocess.Popen[bytes]":
+        return subprocess.Popen(
+            [sys.executable, "-P", "-m", self.program, role, str(connection.fileno())],
             cwd=self.scratch,
             env=bare_environment(self.scratch),
             stdin=subprocess.PIPE,
@@ -75,40 +83,22 @@ class Launcher:
             pass_fds=[] if sys.platform == "win32" else [connection.fileno()],
             start_new_session=True,
         )
-        assert process.stdin
-        with process.stdin:
-            if sys.platform == "win32":
-                process.stdin.write(connection.share(process.pid))
 
 
 @contextmanager
-def launching() -> Iterator[Launcher]:
+def new_launcher(program: str) -> Iterator[Launcher]:
     """A launcher that warms up while the caller goes on. Its processes end with the block."""
-    scratch = Path(tempfile.mkdtemp(prefix="course-"))
-    try:
+    with command_scratch() as scratch:
+        launcher = Launcher(program, scratch)
         if sys.platform != "linux":
-            yield Launcher(scratch)
+            yield launcher
             return
-        ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        # The forkserver cleans up when its stdin closes, which even our being killed brings about.
-        with (
-            subprocess.Popen(
-                [*FORK_SERVER, "forkserver", str(theirs.fileno())],
-                cwd=scratch,
-                env=bare_environment(scratch),
-                stdin=subprocess.PIPE,
-                stdout=subprocess.DEVNULL,
-                pass_fds=[theirs.fileno()],
-                start_new_session=True,
-            ) as forkserver,
-            ours,
-        ):
+        launcher.server, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        # The server cleans up when its stdin closes, which even our being killed brings about.
+        with launcher.spawn("server", theirs) as server, launcher.server:
             theirs.close()
-            launcher = Launcher(scratch, ours)
             try:
                 yield launcher
             finally:
                 if not launcher.prepared:
-                    forkserver.kill()  # It has no children, so do not wait for it to warm up.
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
+                    server.kill()  # It has no children, so do not wait for it to warm up.

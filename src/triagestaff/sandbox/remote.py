@@ -1,11 +1,8 @@
 """The judge's side of one student process. Everything that comes back is checked."""
 
-import builtins
 import io
 import json
 import pickle
-import shutil
-import tempfile
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from types import FunctionType
@@ -14,80 +11,100 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from labcheck.by_hand import Borrowed
-
 from ..model.limits import MB
 from .channel import Channel, TooLarge
 from .confine import Protections
+from .handles import Handle, Operate, error_like, likeness
 from .launcher import Launcher
-from .watchdog import GraderFault, Stopped, Watchdog
+from .scratch import DISK_FULL, Scratch
+from .watchdog import Budget, Crashed, GraderFault, Stopped, Watchdog
 from .wire import decode
 
 MOST_NESTED_CALLS = 30
 
 
-class StudentFunction:
-    """Stands in a test's namespace for a function that stays in the student's process."""
-
-    def __init__(self, name: str, call: Callable[..., Any]) -> None:
-        self.__name__, self.call = name, call
-
-    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
-        return self.call(self.__name__, arguments, keywords)
-
-
 class Remote:
     """After any method has raised `Stopped`, the process is gone."""
 
-    def __init__(self, launcher: Launcher, watchdog: Watchdog, files: Mapping[str, Path]) -> None:
-        self.watchdog = watchdog
+    def __init__(
+        self, launcher: Launcher, budget: Budget, files: Mapping[str, Path], operate: Operate
+    ) -> None:
+        self.operate = operate  # what the handles that come from here call
         self.callbacks: list[Callable[..., Any]] = []
-        self.depth = 0
-        self.scratch = Path(tempfile.mkdtemp(dir=launcher.scratch))
+        self.handles: dict[int, Handle] = {}
+        self.errors: list[Exception] = []  # the first few
+        self.lacked_room = ""
+        self.answer, self.depth = "", 0
         try:
-            for name, path in files.items():
-                (self.scratch / name).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(path, self.scratch / name)
-            connection, watchdog.pid = launcher.start("student")
-            watchdog.scratch = self.scratch
-            self.channel = Channel(connection, watchdog)
-            self.protections = Protections(**self._ask("begin", self.scratch, watchdog.limits))
+            self.scratch = Scratch(launcher.scratch, files)
+            connection, pid = launcher.start("student")
+            self.watchdog = Watchdog(budget, pid, self.scratch)
+            self.channel = Channel(connection, self.watchdog)
+            begun = self._ask("begin", self.scratch.path, budget.limits.values())
+            self.protections = Protections(**begun)
         except (Stopped, OSError, EOFError) as error:
-            raise GraderFault(
-                f"A process for the student could not be started: {error!r}"
-            ) from error
+            raise GraderFault(f"A process for the student could not be started: {error}") from error
 
-    def close(self) -> None:
+    def close(self, stopped: bool = False) -> None:
+        if not self.watchdog.pid:
+            return
         self.watchdog.kill()
         self.channel.connection.close()
-        shutil.rmtree(self.scratch, ignore_errors=True)
+        self.lack_of_room(stopped)
+        self.scratch.remove()
+
+    def lack_of_room(self, stopped: bool = False) -> str:
+        if self.lacked_room or not self.scratch.path.exists():
+            return self.lacked_room
+        (free, had), promised = self.scratch.room(), self.watchdog.limits.scratch_mb
+        said_so = any(f"[Errno {n}]" in str(error) for error in self.errors for n in DISK_FULL)
+        # Any error counts, since libraries report a full disk in many ways.
+        if said_so or (had < promised and (free < 1 or stopped or self.errors)):
+            self.lacked_room = (
+                f"The temporary disk is too full: it had {had:.0f} MB, and a notebook may write "
+                f"{promised:g}. Free some, or point TMPDIR elsewhere, and grade again."
+            )
+        return self.lacked_room
 
     def run(self, source: str) -> tuple[Any, Exception | None]:
         """Run a cell. Its outputs are as the process reported them, and so may be anything."""
         reply = self._ask("run", source)
         return reply.get("outputs"), self._error(reply)
 
-    def look_up(self, name: str) -> dict[str, Any]:
-        """{"function": True}, {"value": a copy}, or nothing if the name is not defined."""
-        reply = self._ask("look_up", name)
-        return {"value": self._decode(reply["value"])} if "value" in reply else reply
+    def put_right(self, cells: list[str], names: list[str], others: list[str]) -> None:
+        self._error(self._ask("put_right", cells, names, others))
 
-    def call(
-        self, name: str, arguments: tuple[Any, ...], keywords: dict[str, Any], rebuilds: list[str]
+    def look_up(self, name: str) -> Any:
+        """A copy of the value, or a handle to it. Raises KeyError if the name is not defined."""
+        reply, self.answer = self._ask("look_up", name), name
+        if "callable" in reply:
+            return Handle(self.operate, name, name, Handle)
+        if "exception" in reply:
+            return self._checked(likeness, reply["exception"])
+        return self._decode(reply["value"])
+
+    def use(
+        self,
+        handle: Handle,
+        operation: str,
+        arguments: tuple[Any, ...],
+        keywords: dict[str, Any],
+        rebuilds: list[str],
     ) -> Any:
-        reply = self._ask("call", name, self._pack((arguments, keywords)), rebuilds)
+        reply = self._ask("operate", operation, self._pack((handle, arguments, keywords)), rebuilds)
+        self.answer = handle._answer
         print(str(reply.get("printed", ""))[:3000], end="")
         if isinstance(changes := reply.get("changes"), list):
             for argument, change in zip([*arguments, *keywords.values()], changes, strict=False):
                 if change is not None:
                     _mirror(argument, self._decode(change))
-        if error := self._error(reply):
+        if (error := self._error(reply)) is not None:
             raise error
         return self._decode(reply.get("value"))
 
     def _ask(self, *request: Any) -> dict[str, Any]:
         if not self.depth:
-            self.watchdog.new_budget()
+            self.watchdog.start_request()
         self.depth += 1
         try:
             reply = self._exchange(request)
@@ -95,7 +112,7 @@ class Remote:
                 reply = self._exchange(self._call_back(reply))
             return reply
         except Stopped:
-            self.close()
+            self.close(stopped=True)
             raise
         finally:
             self.depth -= 1
@@ -103,9 +120,9 @@ class Remote:
     def _exchange(self, message: tuple[Any, ...]) -> dict[str, Any]:
         try:
             self.channel.send(pickle.dumps(message))
-            reply = json.loads(self.channel.receive(self.watchdog.limits.reply_mb * MB))
+            reply = json.loads(self.channel.receive(int(self.watchdog.limits.reply_mb * MB)))
         except (EOFError, OSError) as error:
-            raise Stopped("it crashed Python") from error
+            raise Crashed("it crashed Python") from error
         except (TooLarge, ValueError, RecursionError, MemoryError) as error:
             raise self._garbled() from error
         if not isinstance(reply, dict) or self.depth > MOST_NESTED_CALLS:
@@ -124,20 +141,21 @@ class Remote:
             return "raised", f"the function that was passed in failed: {error}"
 
     def _pack(self, value: Any) -> bytes:
-        callbacks = self.callbacks
+        callbacks, handles = self.callbacks, self.handles
 
         class Packer(pickle.Pickler):
             def persistent_id(self, item: Any) -> Any:
-                if isinstance(item, StudentFunction):
-                    return item.__name__, None
+                if type(item) is Handle:
+                    reference = item._reference
+                    if isinstance(reference, int) and handles.get(reference) is not item:
+                        raise Stopped("Python had to be restarted since this object was made")
+                    return reference
                 # A test's own function must not travel: its code is part of a hidden test.
                 if isinstance(item, FunctionType) and (
                     item.__module__ == "__main__" or "<" in item.__qualname__
                 ):
                     callbacks.append(item)
                     return item.__name__, len(callbacks) - 1
-                if isinstance(item, type) and item.__module__ == "__main__":
-                    raise TypeError(f"{item.__name__} is a class of the notebook's own")
                 return None
 
         packed = io.BytesIO()
@@ -148,28 +166,29 @@ class Remote:
         return packed.getvalue()
 
     def _decode(self, data: Any) -> Any:
+        return self._checked(decode, data, self._handle)
+
+    def _handle(self, number: int, ancestry: Any) -> Handle:
+        if (number := int(number)) not in self.handles:
+            self.handles[number] = Handle(self.operate, number, self.answer, likeness(ancestry))
+        return self.handles[number]
+
+    def _checked(self, read: Callable[..., Any], *sent: Any) -> Any:
         try:
-            return decode(data)
+            return read(*sent)
         except Exception as error:
             raise self._garbled() from error
 
     def _error(self, reply: dict[str, Any]) -> Exception | None:
-        """A local likeness of the student's exception, which holds only text."""
-        match reply.get("error"):
-            case None:
-                return None
-            case ["MemoryError" | "_ArrayMemoryError", *_]:
-                self.close()  # What it still holds would starve the other exercises.
-                raise Stopped(self.watchdog.out_of_memory)
-            case [str(name), str(message), str(function), str(line)] if name.isidentifier():
-                base = Borrowed if name == "Borrowed" else getattr(builtins, name, None)
-                usable = isinstance(base, type) and issubclass(base, Exception)
-                if not usable or name.startswith(("Unicode", "ExceptionGroup")):
-                    base = Exception  # or its constructor wants more than a message
-                where = {"notebook_origin": (function[:80], line[:300])}
-                likeness = type(name[:60], (base,), where)  # type: ignore[arg-type]
-                return likeness(*filter(None, [message[:2000]]))  # type: ignore[no-any-return]
-        raise self._garbled()
+        if reply.get("error") is None:
+            return None
+        error: Exception = self._checked(lambda sent: error_like(*sent), reply["error"])
+        if isinstance(error, MemoryError):
+            self.close()  # What it still holds would starve the other exercises.
+            raise Stopped(self.watchdog.out_of_memory)
+        if len(self.errors) < 1000 and not isinstance(error, NotImplementedError | StopIteration):
+            self.errors.append(error)
+        return error
 
     def _garbled(self) -> Stopped:
         self.close()
@@ -182,7 +201,7 @@ def _mirror(argument: Any, changed: Any) -> None:
         argument.bit_generator.state = changed
     elif isinstance(argument, np.random.RandomState):
         argument.set_state(changed)
-    elif isinstance(argument, dict):
+    elif isinstance(argument, dict | set):
         argument.clear()
         argument.update(changed)
     elif isinstance(argument, list):

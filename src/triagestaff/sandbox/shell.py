@@ -2,22 +2,18 @@
 
 import base64
 import io
-import os
 import sys
 import traceback
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from pathlib import Path
 from typing import Any
 
-import matplotlib.pyplot as plt
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
-from matplotlib.figure import Figure
 from traitlets.config import Config
-
-from .pictures import as_png
 
 Output = dict[str, Any]
 CUT = "\n... (the rest of this output was cut)\n"
@@ -61,6 +57,22 @@ class ResultHook(DisplayHook):
 class Shell(InteractiveShell):
     outputs: list[Output]
     room = 0  # characters that may still be printed
+    folder = Path("/nowhere")
+
+    def work_in(self, folder: Path) -> None:
+        """Find modules there as Jupyter does: after Python's own, and before installed ones."""
+        self.folder = folder
+        installed = (i for i, path in enumerate(sys.path) if path.endswith("-packages"))
+        sys.path.insert(next(installed, len(sys.path)), str(folder))
+
+    def draw_quickly(self) -> None:
+        import matplotlib.pyplot as plt
+
+        from .pictures import as_png
+
+        plt.draw_if_interactive()  # loads the inline backend, which would replace our formatter
+        assert self.display_formatter
+        self.display_formatter.formatters["image/png"].for_type(plt.Figure, as_png)
 
     def show(self, kind: str, data: dict[str, Any]) -> None:
         texts = {
@@ -83,10 +95,14 @@ class Shell(InteractiveShell):
         finally:
             self.outputs, self.room = earlier
 
-    def run(self, source: str, characters: int) -> tuple[list[Output], BaseException | None]:
+    def run(self, source: str, characters: int) -> tuple[list[Output], BaseException | None, Any]:
+        """The outputs, the error, and the value of the last line."""
         with self.capturing(characters) as outputs:
             result = self.run_cell(source, store_history=False)
-        return outputs, result.error_before_exec or result.error_in_exec
+        error = (
+            result.error_in_exec if result.error_before_exec is None else result.error_before_exec
+        )
+        return outputs, error, result.result
 
     @contextmanager
     def _tee(self, channel: str) -> Iterator[None]:
@@ -101,7 +117,7 @@ class Shell(InteractiveShell):
             lines = [
                 f"In {at.name.replace('<module>', 'the cell')}, line {at.lineno}: {at.line}"
                 for at in traceback.extract_tb(trace)
-                if at.filename.startswith("<ipython") or _is_beside_notebook(at.filename)
+                if at.filename.startswith("<ipython") or self.folder in Path(at.filename).parents
             ]
             lines.append("".join(traceback.format_exception_only(error)).rstrip())
         self._showtraceback(kind, error, lines)
@@ -134,10 +150,6 @@ class Shell(InteractiveShell):
         pass
 
 
-def _is_beside_notebook(file: str) -> bool:
-    return os.path.dirname(file) == sys.path[-1]  # where both judge and student add their folder
-
-
 def _without_path(message: Warning | str, category: type[Warning], *_: Any, **__: Any) -> str:
     return f"{category.__name__}: {message}\n"
 
@@ -149,7 +161,4 @@ def start_shell() -> Shell:
     shell: Shell = Shell.instance(
         config=config, display_pub_class=Publisher, displayhook_class=ResultHook
     )
-    plt.draw_if_interactive()  # loads the inline backend, which would replace our formatter
-    assert shell.display_formatter
-    shell.display_formatter.formatters["image/png"].for_type(Figure, as_png)
     return shell

@@ -5,9 +5,10 @@ Once a student's cell has run, nothing here can be trusted, and the judge does n
 
 import io
 import json
+import operator
 import os
 import pickle
-import sys
+import random
 import tempfile
 import threading
 from collections.abc import Callable
@@ -18,6 +19,7 @@ from typing import Any
 import numpy as np
 
 from labcheck.by_hand import call_by_hand
+from labcheck.calls import own_figures
 from labcheck.failures import origin
 from labcheck.values import fresh_copy, unchanged
 
@@ -25,13 +27,20 @@ from ..model.limits import MB, Limits
 from .channel import Channel
 from .confine import Protections, confine
 from .shell import Shell
-from .wire import encode
+from .wire import Encoder, ancestry
+
+OPERATIONS: dict[str, Callable[..., Any]] = {
+    **{each.__name__: each for each in (getattr, setattr, len, iter, next, repr, str)},
+    **{each.__name__: each for each in (operator.getitem, operator.setitem)},
+}
 
 
 class Student:
     def __init__(self, channel: Channel, shell: Shell, readable: list[Path] | None) -> None:
         self.channel, self.shell, self.readable = channel, shell, readable
         self.limits = Limits()
+        self.encode = Encoder()
+        self.references: dict[str, dict[str, Any]] = {}
         self.one_at_a_time = threading.RLock()
 
     def serve(self) -> Any:
@@ -47,45 +56,92 @@ class Student:
     def send(self, reply: dict[str, Any]) -> None:
         message = json.dumps(reply).encode()
         if len(message) > self.limits.reply_mb * MB:
-            problem = ValueError(f"the result is larger than {self.limits.reply_mb} MB")
+            problem = ValueError(f"the result is larger than {self.limits.reply_mb:g} MB")
             message = json.dumps({"error": _describe(problem)}).encode()
         self.channel.send(message)
 
-    def begin(self, scratch: Path, limits: Limits) -> dict[str, Any]:
-        self.limits = limits
+    def begin(self, scratch: Path, limits: dict[str, Any]) -> dict[str, Any]:
+        self.limits = Limits(**limits)
         os.chdir(scratch)
         os.environ.update(HOME=str(scratch), TMPDIR=str(scratch))
         tempfile.tempdir = str(scratch)
-        held = Protections() if self.readable is None else confine(scratch, self.readable, limits)
-        sys.path.append(str(scratch))  # for a module of the student's own
+        held = Protections()
+        if self.readable is not None:
+            held = confine(scratch, self.readable, self.limits)
+        self.shell.work_in(scratch)
+        random.seed(0)  # so that the same notebook gets the same mark
+        np.random.seed(0)
         return asdict(held)
 
     def run(self, source: str) -> dict[str, Any]:
-        outputs, error = self.shell.run(source, self.limits.output_characters)
+        outputs, error, _ = self.shell.run(source, self.limits.output_characters)
         return {"outputs": outputs, "error": None if error is None else _describe(error)}
 
     def look_up(self, name: str) -> dict[str, Any]:
         if name not in self.shell.user_ns:
             return {}
         value = self.shell.user_ns[name]
-        return {"function": True} if callable(value) else {"value": encode(value)}
+        if isinstance(value, type) and issubclass(value, Exception):
+            return {"exception": ancestry(value)}
+        if isinstance(value, type) or callable(value) and hasattr(value, "__name__"):
+            return {"callable": True}
+        try:
+            return {"value": self.encode(value)}
+        except Exception:
+            return {"value": self.encode.refer(value)}
 
-    def call(self, name: str, packed: bytes, rebuilds: list[str]) -> dict[str, Any]:
+    def operate(self, operation: str, packed: bytes, rebuilds: list[str]) -> dict[str, Any]:
         reply: dict[str, Any] = {}
-        with self.shell.capturing(2000) as outputs:
+        with self.shell.capturing(2000) as outputs, own_figures():
             try:
-                arguments, keywords = self.unpack(packed)
+                target, arguments, keywords = self.unpack(packed)
                 given = [*arguments, *keywords.values()]
                 before = fresh_copy(given)
                 try:
-                    reply["value"] = encode(
-                        call_by_hand(self.named(name), rebuilds, arguments, keywords)
-                    )
+                    if operation == "call":
+                        value = call_by_hand(target, rebuilds, arguments, keywords)
+                    else:
+                        value = call_by_hand(OPERATIONS[operation], rebuilds, [target, *arguments])
+                    # An object of a student's class has methods, even if it is a dict as well.
+                    own = isinstance(target, type) and type(value) is target
+                    keep = own and operation == "call" and not isinstance(value, tuple)
+                    reply["value"] = self.encode.refer(value) if keep else self.encode(value)
                 finally:
-                    reply["changes"] = list(map(_change, given, before))
-            except BaseException as error:  # sys.exit() in an answer is one more wrong answer
+                    reply["changes"] = list(map(self.change, given, before))
+            except BaseException as error:
                 reply["error"] = _describe(error)
         return reply | {"printed": "".join(output.get("text", "") for output in outputs)}
+
+    def put_right(self, cells: list[str], names: list[str], others: list[str]) -> dict[str, Any]:
+        """Give `names`, and their aliases but for `others`, the values that the last cell gives.
+
+        The cells have a namespace to themselves, which the student's names cannot disturb.
+        """
+        notebook, key = self.shell.user_ns, repr(cells)
+        first = key not in self.references
+        right = self.references.setdefault(
+            key, {"__name__": "__main__", "get_ipython": self.shell.get_ipython}
+        )
+        with self.shell.capturing(0), own_figures():
+            try:
+                for source in cells if first else cells[-1:]:
+                    exec(self.shell.transform_cell(source), right)
+                for name in names:
+                    wrong = notebook.get(name)
+                    if callable(wrong) and getattr(wrong, "__module__", "") == "__main__":
+                        aliases = [n for n, v in notebook.items() if v is wrong and n not in others]
+                        notebook.update(dict.fromkeys(aliases, right[name]))
+                    notebook[name] = right[name]
+            except BaseException as error:
+                return {"error": _describe(error)}
+        return {}
+
+    def change(self, after: Any, before: Any) -> Any:
+        if isinstance(after, np.random.Generator):
+            return self.encode(after.bit_generator.state)
+        if isinstance(after, np.random.RandomState):
+            return self.encode(after.get_state())
+        return None if after is before or unchanged(after, before) else self.encode(after)
 
     def named(self, name: str) -> Any:
         if name not in self.shell.user_ns:
@@ -97,8 +153,11 @@ class Student:
 
         class Unpacker(pickle.Unpickler):
             def persistent_load(self, reference: Any) -> Any:
-                name, number = reference
-                return student.named(name) if number is None else student.judges(name, number)
+                if isinstance(reference, tuple):
+                    return student.judges(*reference)
+                if isinstance(reference, str):
+                    return student.named(reference)
+                return student.encode.objects[reference]
 
         return Unpacker(io.BytesIO(packed)).load()
 
@@ -107,20 +166,12 @@ class Student:
 
         def function(*arguments: Any, **keywords: Any) -> Any:
             with self.one_at_a_time:
-                self.send({"callback": number, "value": encode((arguments, keywords))})
+                self.send({"callback": number, "value": self.encode((arguments, keywords))})
                 return self.serve()
 
         function.__name__ = name
         return function
 
 
-def _change(after: Any, before: Any) -> Any:
-    if isinstance(after, np.random.Generator):
-        return encode(after.bit_generator.state)
-    if isinstance(after, np.random.RandomState):
-        return encode(after.get_state())
-    return None if unchanged(after, before) else encode(after)
-
-
-def _describe(error: BaseException) -> list[str]:
-    return [type(error).__name__, str(error)[:2000], *origin(error)]
+def _describe(error: BaseException) -> list[Any]:
+    return [ancestry(type(error)), str(error)[:2000], *origin(error)]

@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 import time
-from pathlib import Path
+from dataclasses import dataclass
 
 import psutil
 
@@ -13,25 +13,39 @@ from labcheck.failures import Stopped
 
 from ..model.limits import MB, Limits
 from .channel import PATIENCE
+from .scratch import MOST_FILES, Scratch
 
 # A machine this many times too slow is our trouble, and never the student's.
 WALL_CLOCK_FACTOR = 20
-MOST_SCRATCH_FILES = 5000
 
 
 class GraderFault(BaseException):
     """Grading itself went wrong. Not an Exception, so that no test can take it for a failure."""
 
 
-class Watchdog:
-    def __init__(self, limits: Limits) -> None:
-        self.limits = limits
-        self.total = 0.0  # over all the processes of one submission
-        self.pid = 0
-        self.scratch = Path()
-        self.new_budget()
+class Crashed(Stopped):
+    """The process ended by itself, or a machine that is short of memory ended it."""
 
-    def new_budget(self) -> None:
+
+@dataclass
+class Budget:
+    """The time of one run of a notebook, over all the processes that it takes."""
+
+    limits: Limits
+    spent: float = 0
+
+    def charge(self, seconds: float) -> None:
+        self.spent += seconds
+        if self.spent > (most := self.limits.total_cpu_seconds):
+            raise Stopped(f"the notebook used up its {most:g} seconds in all")
+
+
+class Watchdog:
+    def __init__(self, budget: Budget, pid: int, scratch: Scratch) -> None:
+        self.budget, self.limits, self.pid, self.scratch = budget, budget.limits, pid, scratch
+        self.start_request()
+
+    def start_request(self) -> None:
         self.began = self.looked = time.monotonic()
         self.spent = 0.0
         self.cpu: dict[int, float] | None = None
@@ -48,29 +62,24 @@ class Watchdog:
             # Sleeping is the code's own choice. Waiting for a processor is not.
             charge = max(used, waited if asleep else 0)
             self.spent += charge
-            self.total += charge
+            self.budget.charge(charge)
         self.cpu = cpu
 
         if self.spent > limits.cpu_seconds:
             raise Stopped(f"it was still running after {limits.cpu_seconds:g} seconds")
-        if self.total > limits.total_cpu_seconds:
-            raise Stopped(self.out_of_time)
         if len(cpu) > limits.processes:
             raise Stopped(f"it started more than {limits.processes} processes")
         if len(cpu) > 1 and memory > 2 * limits.memory_mb * MB:
             raise Stopped(self.out_of_memory)
-        if self._scratch_is_full():
-            raise Stopped(f"it wrote more than {limits.scratch_mb} MB, or thousands of files")
+        size, count = self.scratch.written()
+        if size > limits.scratch_mb * MB or count > MOST_FILES:
+            raise Stopped(f"it wrote more than {limits.scratch_mb:g} MB, or thousands of files")
         if now - self.began > WALL_CLOCK_FACTOR * max(limits.cpu_seconds, 30):
             raise GraderFault("The machine was too busy, or the process was paused. Grade again.")
 
     @property
-    def out_of_time(self) -> str:
-        return f"the notebook used up its {self.limits.total_cpu_seconds:g} seconds in all"
-
-    @property
     def out_of_memory(self) -> str:
-        return f"it needed more than {self.limits.memory_mb} MB of memory"
+        return f"it needed more than {self.limits.memory_mb:g} MB of memory"
 
     def kill(self) -> None:
         if self.pid:
@@ -104,14 +113,3 @@ class Watchdog:
         if sys.platform != "linux" and memory > self.limits.memory_mb * MB:
             raise Stopped(self.out_of_memory)  # Linux refuses the memory in the first place.
         return cpu, memory, asleep
-
-    def _scratch_is_full(self) -> bool:
-        size = count = 0
-        for folder, folders, files in os.walk(self.scratch):
-            count += len(folders) + len(files)
-            if count > MOST_SCRATCH_FILES:
-                return True
-            for name in files:
-                with contextlib.suppress(OSError):
-                    size += os.lstat(os.path.join(folder, name)).st_size
-        return size > self.limits.scratch_mb * MB

@@ -1,9 +1,9 @@
 """A course folder, as its nbgrader_config.py describes it."""
 
 import contextlib
-import logging
+import shutil
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
@@ -11,13 +11,15 @@ from typing import Any, Self
 
 from filelock import FileLock, Timeout
 from nbgrader.api import Gradebook
-from nbgrader.converters import NbGraderException
 from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config, PyFileConfigLoader
 
+from ..engine.catalogue import Catalogue
+from ..engine.job import Options
 from ..model.assignment import Assignment
 from ..model.errors import CourseError
 from ..model.limits import Limits
+from .converting import convert
 
 CONFIG_FILE = "nbgrader_config.py"
 SAMPLE_PREFIX = "sample-"
@@ -65,7 +67,7 @@ class Course:
     def folder(self, step: str, assignment: str, student: str = ".") -> Path:
         """Where one of nbgrader's steps, such as "submitted", keeps an assignment."""
         directory = getattr(self.directories, f"{step}_directory")
-        return Path(self.directories.format_path(directory, student, assignment))
+        return Path(self.root, self.directories.format_path(directory, student, assignment))
 
     def students(self, step: str, assignment: str) -> list[str]:
         """The students who have a folder for the assignment in that step."""
@@ -83,7 +85,7 @@ class Course:
             raise CourseError(
                 f"There is no assignment {name!r}. The course has: {', '.join(names)}."
             )
-        return Assignment(self.folder("source", name))
+        return Assignment(self.folder("source", name), self.config)
 
     def selected(self, students: list[str]) -> list[str]:
         """Those whom nbgrader's `--student` and `student_id_exclude` leave in."""
@@ -104,18 +106,15 @@ class Course:
 
     @cached_property
     def limits(self) -> Limits:
-        defaults = asdict(Limits())
-        for name, value in self.config.Limits.items():
-            if name not in defaults:
-                raise CourseError(
-                    f"{CONFIG_FILE}: there is no c.Limits.{name}. There are: {', '.join(defaults)}."
-                )
-            if not isinstance(value, int | float) or (value <= 0 and name != "sandbox"):
-                raise CourseError(
-                    f"{CONFIG_FILE}: c.Limits.{name} must be a number above 0, not {value!r}."
-                )
-        values: Any = {n: v if "seconds" in n else int(v) for n, v in self.config.Limits.items()}
-        return Limits(**values)
+        return Limits.from_config(self.config)
+
+    @cached_property
+    def options(self) -> Options:
+        return Options(self.secrets(), self.exercises_of())
+
+    def catalogue(self, assignment: Assignment) -> Catalogue:
+        cache = self.workspace / "catalogue" / f"{assignment.name}.json"
+        return Catalogue.of(assignment, self.options, cache)
 
     def secrets(self) -> list[Path]:
         """What a student's code must not read, even if it lies among the libraries."""
@@ -134,36 +133,25 @@ class Course:
             say(f"Another command is working on {assignment}. Waiting for it.")
             lock.acquire()
         try:
+            shutil.rmtree(self.staging(assignment), ignore_errors=True)  # a killed command's
             yield
         finally:
+            shutil.rmtree(self.staging(assignment), ignore_errors=True)
             lock.release()
+
+    def staging(self, assignment: str) -> Path:
+        """For the work in progress of whoever holds the assignment's lock."""
+        return self.workspace / "staging" / assignment
 
     def gradebook(self) -> Gradebook:
         return Gradebook(self.directories.db_url, self.directories.course_id or "default_course")
 
-    def convert(self, converter: Any, assignment: str, **directories: str) -> None:
+    def convert(self, converter: Any, assignment: str, **directories: str) -> list[str]:
         """Run one of nbgrader's converters afresh, with some `CourseDirectory` settings changed."""
         config: Any = self.config.copy()
         config.CourseDirectory.update(assignment_id=assignment, **directories)
-        errors = _Errors()
-        log = logging.Logger("nbgrader")
-        log.addHandler(errors)
-        running = converter(coursedir=CourseDirectory(config=config), config=config, log=log)
-        running.force = True
-        try:
-            running.start()
-        except NbGraderException as error:
-            raise CourseError(f"{assignment}: {errors.cause or error}") from error
-
-
-class _Errors(logging.Handler):
-    """nbgrader logs the cause of a failure, and then raises an error that does not name it."""
-
-    cause = ""
-
-    def emit(self, record: logging.LogRecord) -> None:
-        if record.getMessage().startswith("Traceback") and not self.cause:
-            lines = record.getMessage().strip().splitlines()
-            last_frame = max(i for i, line in enumerate(lines) if line.startswith("  File "))
-            message = [line for line in lines[last_frame:] if not line.startswith("  ")]
-            self.cause = "\n".join(message).partition(": ")[2]
+        # Our own step takes a mark scheme's pictures out, so nbgrader need not refuse them.
+        config.ClearMarkScheme.check_attachment_leakage = False
+        if self.staging(assignment).is_dir():  # where a kill leaves nothing behind for long
+            config.KernelManager.connection_file = str(self.staging(assignment) / "kernel.json")
+        return convert(converter, config, assignment)

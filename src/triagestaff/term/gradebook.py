@@ -1,19 +1,18 @@
-"""Write a graded notebook into nbgrader's gradebook, keeping the TAs' work."""
+"""Write a result into nbgrader's gradebook, keeping the TAs' work."""
 
 from collections.abc import Collection
 from datetime import datetime
-from typing import Any
 
-from nbformat import NotebookNode
-from nbgrader.api import BaseCell, Comment, Grade, Gradebook, MissingEntry, SubmittedAssignment
-from nbgrader.utils import compute_checksum, determine_grade, is_grade, is_solution
+from nbgrader.api import Comment, Grade, Gradebook, MissingEntry
 
-from ..model.assignment import Assignment, cell_id
+from ..model.assignment import Assignment
 from ..model.errors import CourseError
-from .course import Course
+from ..model.result import Result
+from .provenance import note_inputs
+from .scores import by_cell, scores_of
 
 
-def require_built(gradebook: Gradebook, course: Course, assignment: Assignment) -> None:
+def require_built(gradebook: Gradebook, assignment: Assignment) -> None:
     """Tests come from source/ and points from the gradebook, so the two must agree."""
     advice = f"Run `course build {assignment.name}` first."
     try:
@@ -22,13 +21,9 @@ def require_built(gradebook: Gradebook, course: Course, assignment: Assignment) 
         raise CourseError(f"{assignment.name} is not in the gradebook yet. {advice}") from error
     if not assignment.has_setup:
         return
-    if not (course.folder("release", assignment.name) / assignment.file_name).exists():
-        raise CourseError(f"{assignment.name} has no release. {advice}")
     sources = {cell.name: cell.source for cell in notebook.source_cells}
     points = {cell.name: cell.max_score for cell in notebook.grade_cells + notebook.task_cells}
-    ours = {each.id: each.points for each in assignment.tests} | {
-        q.id: q.points for q in assignment.questions
-    }
+    ours = assignment.points
     changed = {name for name in ours | points if ours.get(name) != points.get(name)}
     changed |= {test.id for test in assignment.tests if sources.get(test.id) != test.source}
     if changed:
@@ -36,30 +31,19 @@ def require_built(gradebook: Gradebook, course: Course, assignment: Assignment) 
         raise CourseError(f"source/ and the gradebook disagree about {names}. {advice}")
 
 
-def automatic_scores(cells: list[NotebookNode]) -> dict[str, float | None]:
-    return {cell_id(cell): determine_grade(cell)[0] for cell in cells if is_grade(cell)}
-
-
 def stored_scores(gradebook: Gradebook, assignment: str, student: str) -> dict[str, float | None]:
     try:
         submission = gradebook.find_submission(assignment, student)
     except MissingEntry:
         return {}
-    return {name: grade.auto_score for name, grade in _by_cell(gradebook, Grade, submission)}
+    return scores_of(gradebook, submission)
 
 
-def _by_cell(gradebook: Gradebook, kind: Any, submission: SubmittedAssignment) -> list[Any]:
-    """Grades or comments with their cells' names. `.name` would make a query for each."""
-    rows = gradebook.db.query(BaseCell.name, kind).join(BaseCell, BaseCell.id == kind.cell_id)
-    notebooks = [notebook.id for notebook in submission.notebooks]
-    return list(rows.filter(kind.notebook_id.in_(notebooks)).order_by(BaseCell.name))
-
-
-def save_marks(
+def save_result(
     gradebook: Gradebook,
     assignment: Assignment,
     student: str,
-    cells: list[NotebookNode],
+    result: Result,
     changed: Collection[str],
     handed_in_at: datetime | None,
 ) -> None:
@@ -71,19 +55,14 @@ def save_marks(
         with gradebook.db.no_autoflush:  # or SQLAlchemy warns about nbgrader's half-made rows
             submission = gradebook.add_submission(assignment.name, student)
     submission.timestamp = handed_in_at or submission.timestamp
-    scores = automatic_scores(cells)
     answer_of = {test.id: test.exercise for test in assignment.tests}
-    for name, grade in _by_cell(gradebook, Grade, submission):
-        grade.auto_score = scores.get(name)
+    for name, grade in by_cell(gradebook, Grade, submission):
+        grade.auto_score = result.scores.get(name)
         if grade.manual_score is None:
             grade.needs_manual_grade = grade.auto_score is None
         elif answer_of.get(name, name) in changed:
             grade.needs_manual_grade = True
-    blank = {
-        cell_id(cell)
-        for cell in cells
-        if is_solution(cell) and cell.metadata.nbgrader.get("checksum") == compute_checksum(cell)
-    }
-    for name, comment in _by_cell(gradebook, Comment, submission):
-        comment.auto_comment = "No response." if name in blank else None
+    for name, comment in by_cell(gradebook, Comment, submission):
+        comment.auto_comment = "No response." if name in result.untouched else None
+    note_inputs(gradebook, submission, result)
     gradebook.db.commit()

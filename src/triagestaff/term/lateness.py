@@ -16,6 +16,7 @@ from ..model.errors import CourseError
 from .course import Course
 
 TIMESTAMP_FILE = "timestamp.txt"
+EXCHANGE_FILES = (TIMESTAMP_FILE, "submission_secret.txt")  # which nbgrader's exchange adds
 
 
 def read_time(text: str) -> datetime:

@@ -4,18 +4,18 @@ from dataclasses import dataclass, field
 
 from nbgrader.api import Gradebook, Student, SubmittedAssignment
 
-from ..engine.submission import submission_digest
 from ..model.assignment import Assignment
-from ..model.result import Record
+from ..model.result import Result
 from .course import Course, real_class
 from .lateness import apply_late_penalty
+from .provenance import holds
 from .receipt import Receipt
 
 NOT_GRADED, NOT_MARKED = "not graded yet", "not fully marked"
 
 
 @dataclass
-class Standing:
+class Mark:
     student: str
     status: str  # graded, repaired, unreadable, missing, or one of the two above
     most: float
@@ -23,7 +23,7 @@ class Standing:
     person: Student | None = None
     submission: SubmittedAssignment | None = None
     receipt: Receipt = field(default_factory=Receipt)
-    record: Record | None = None
+    result: Result | None = None
     parts: dict[str, float | None] = field(default_factory=dict)  # None while it awaits a TA
     unanswered: set[str] = field(default_factory=set)  # written questions
     penalty: float = 0
@@ -36,6 +36,10 @@ class Standing:
     @property
     def who(self) -> str:
         return f"{self.student} ({self.name})" if self.name else self.student
+
+    @property
+    def warnings(self) -> list[str]:
+        return self.result.warnings if self.result else []
 
     @property
     def raw_score(self) -> float | None:
@@ -64,7 +68,7 @@ def maxima(assignment: Assignment) -> dict[str, float]:
     return points
 
 
-def standings(course: Course, gradebook: Gradebook, assignment: Assignment) -> list[Standing]:
+def marks_of(course: Course, gradebook: Gradebook, assignment: Assignment) -> list[Mark]:
     people = {student.id: student for student in gradebook.students}
     built = any(each.name == assignment.name for each in gradebook.assignments)
     submissions = (
@@ -75,59 +79,63 @@ def standings(course: Course, gradebook: Gradebook, assignment: Assignment) -> l
     most = sum(maxima(assignment).values())
     found = []
     for student in real_class({*people, *course.students("submitted", assignment.name)}):
-        standing = Standing(student, "missing", most, person=people.get(student))
-        _assess(standing, course, assignment, submissions.get(student))
-        if standing.submission:
-            apply_late_penalty(course, gradebook, standing.submission)
-            _add_marks(standing, standing.submission, assignment)
-        found.append(standing)
+        mark = Mark(student, "missing", most, person=people.get(student))
+        _assess(mark, course, assignment, gradebook, submissions.get(student))
+        if mark.submission:
+            apply_late_penalty(course, gradebook, mark.submission)
+            _add_marks(mark, mark.submission, assignment)
+        found.append(mark)
     return found
 
 
 def _assess(
-    standing: Standing,
+    mark: Mark,
     course: Course,
     assignment: Assignment,
+    gradebook: Gradebook,
     submission: SubmittedAssignment | None,
 ) -> None:
     handed, graded = (
-        course.folder(step, assignment.name, standing.student)
-        for step in ("submitted", "autograded")
+        course.folder(step, assignment.name, mark.student) for step in ("submitted", "autograded")
     )
     if not handed.is_dir() and not submission:
         return
-    standing.receipt, record = Receipt.read(handed), Record.read(graded)
-    standing.status, standing.note = NOT_GRADED, f"Run `course grade {assignment.name}`."
-    if (
-        not assignment.has_setup
-        and submission
-        and any(graded.glob("*.ipynb"))
-        and not (record and record.unreadable)
-    ):
-        standing.status, standing.note, standing.submission = "graded", "", submission
-    elif record and record.tests == assignment.tests_digest:
-        if handed.is_dir() and record.submission != submission_digest(handed, course.limits):
-            return
-        if record.unreadable:
-            standing.status, standing.note = record.status, record.unreadable
-        elif submission:
-            standing.status, standing.note = record.status, " ".join(record.repairs)
-            standing.record, standing.submission = record, submission
+    mark.receipt, result = Receipt.read(handed), Result.read(graded)
+    mark.status, mark.note = NOT_GRADED, f"Run `course grade {assignment.name}`."
+    if is_out_of_date(course, assignment, gradebook, mark.student):
+        return
+    if result and result.unreadable:
+        mark.status, mark.note = result.status, result.unreadable
+    elif submission:
+        mark.result, mark.submission = result, submission
+        mark.note = " ".join([*result.repairs, *result.warnings]) if result else ""
+        mark.status = result.status if result else "graded"
 
 
-def _add_marks(standing: Standing, submission: SubmittedAssignment, assignment: Assignment) -> None:
+def is_out_of_date(
+    course: Course, assignment: Assignment, gradebook: Gradebook, student: str
+) -> bool:
+    """Whether the student has to be graded before their marks can be shown or exported."""
+    folder = course.folder("autograded", assignment.name, student)
+    result = Result.read(folder)
+    if result is None and not assignment.has_setup:  # Stock `nbgrader autograde` leaves none.
+        return not any(folder.glob("*.ipynb"))
+    return not holds(result, course, assignment, gradebook, student)
+
+
+def _add_marks(mark: Mark, submission: SubmittedAssignment, assignment: Assignment) -> None:
     part_of = {test.id: test.exercise or test.id for test in assignment.tests}
-    standing.parts = dict.fromkeys(maxima(assignment), 0)
+    mark.parts = dict.fromkeys(maxima(assignment), 0)
     for notebook in submission.notebooks:
-        standing.penalty += notebook.late_submission_penalty or 0
+        mark.penalty += notebook.late_submission_penalty or 0
         for grade in notebook.grades:
             part = part_of.get(grade.name, grade.name)
             if grade.name not in part_of and grade.auto_score == 0:
-                standing.unanswered.add(part)
-            so_far = standing.parts.get(part, 0)
+                mark.unanswered.add(part)
+            so_far = mark.parts.get(part, 0)
             unmarked = grade.needs_manual_grade or (
                 grade.auto_score is None and grade.manual_score is None
             )
-            standing.parts[part] = None if unmarked or so_far is None else so_far + grade.score
-    if waiting := [part for part, score in standing.parts.items() if score is None]:
-        standing.status, standing.note = NOT_MARKED, f"A TA has yet to mark {', '.join(waiting)}."
+            mark.parts[part] = None if unmarked or so_far is None else so_far + grade.score
+    if waiting := [part for part, score in mark.parts.items() if score is None]:
+        mark.status, mark.note = NOT_MARKED, f"A TA has yet to mark {', '.join(waiting)}."

@@ -1,7 +1,6 @@
 """Assignments with no `setup` cell are graded by nbgrader's own steps."""
 
 import glob
-import tempfile
 from pathlib import Path
 
 from nbgrader.converters import Autograde
@@ -25,12 +24,9 @@ def grade_unconfined(course: Course, assignment: Assignment, student: str) -> No
         except Unreadable as error:
             raise Unreadable(f"{name} {error}.") from error
     # nbgrader deletes the earlier result before it starts, so let it work elsewhere.
-    with tempfile.TemporaryDirectory(dir=course.workspace) as staging:
-        course.convert(
-            Autograde,
-            assignment.name,
-            student_id=glob.escape(student),
-            autograded_directory=staging,
-        )
-        graded = Path(course.directories.format_path(staging, student, assignment.name))
-        replace_folder(graded, course.folder("autograded", assignment.name, student))
+    staging = str(course.staging(assignment.name))
+    course.convert(
+        Autograde, assignment.name, student_id=glob.escape(student), autograded_directory=staging
+    )
+    graded = Path(course.directories.format_path(staging, student, assignment.name))
+    replace_folder(graded, course.folder("autograded", assignment.name, student))

@@ -1,15 +1,14 @@
 """One run of grading, as `course grade` and `nbgrader autograde` both make it."""
 
-import os
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from ..engine.grade import cores
 from ..model.assignment import Assignment
 from ..sandbox.confine import Protections
-from ..sandbox.launcher import Launcher
 from .course import SAMPLE_PREFIX, Course
-from .grader import Grader, Outcome
+from .grader import Grader, Row
 from .receipt import Receipt
 from .stock import UNCONFINED
 
@@ -17,44 +16,37 @@ from .stock import UNCONFINED
 @dataclass
 class Summary:
     assignment: Assignment
-    outcomes: list[Outcome]
+    rows: list[Row]
     missing: list[str]
     flagged_late: list[str]
-    protections: Protections | None
 
     @property
     def failed(self) -> bool:
-        return any(outcome.status == "failed" for outcome in self.outcomes)
+        return any(row.fault for row in self.rows)
+
+    @property
+    def protections(self) -> Protections | None:
+        held = (row.result.protections for row in self.rows if row.result)
+        return next((each for each in held if each), None)
 
     def lines(self) -> list[str]:
-        count = Counter(outcome.status for outcome in self.outcomes)
+        count = Counter(row.status for row in self.rows)
         parts = [f"{count['graded'] + count['repaired']} graded"]
         if count["repaired"]:
             parts[0] += f" ({count['repaired']} repaired)"
         count["missing"] = len(self.missing)
         parts += [f"{count[s]} {s}" for s in ("unreadable", "missing", "failed") if count[s]]
-        unchanged = sum(not outcome.fresh for outcome in self.outcomes)
+        unchanged = sum(not row.fresh for row in self.rows)
         headline = f"{self.assignment.name}: {', '.join(parts)}"
 
-        advice = {
-            "unreadable": " Ask for it again; no mark was recorded.",
-            "failed": " The fault is not the student's; any earlier result was kept.",
-        }
-        rows = [
-            (o.student, o.status, " ".join(o.notes) + advice.get(o.status, ""))
-            for o in self.outcomes
-            if o.notes
-        ]
+        rows = [(row.student, row.status, note) for row in self.rows if (note := _note(row))]
         rows += [(student, "missing", "") for student in self.missing]
         rows += [(student, "late", "Canvas marks it as late.") for student in self.flagged_late]
+        rows += [(row.student, "changed", note) for row in self.rows if (note := _change(row))]
         rows += [
-            (
-                o.student,
-                "changed",
-                f"{o.before:g} → {o.after:g} automatic points ({o.after - o.before:+g})",
-            )
-            for o in self.outcomes
-            if o.before is not None and o.after is not None and o.before != o.after
+            (row.student, "check", warning)
+            for row in self.rows
+            for warning in (row.result.warnings if row.result else [])
         ]
         width = max((len(row[0]) for row in rows), default=0)
         return [
@@ -85,25 +77,40 @@ class Summary:
         )
         if not held.landlock:
             text += " Warning: with no file confinement, students' code had all your own rights."
+        elif not held.truncation:
+            text += " Warning: on this kernel, without seccomp, their code could empty your files."
         return text, not (held.landlock and held.seccomp)
 
 
-def grade(
+def _note(row: Row) -> str:
+    if not row.result:
+        return f"{row.fault} The fault is not the student's; any earlier result was kept."
+    if row.result.unreadable:
+        return f"{row.result.unreadable} Ask for it again; no mark was recorded."
+    return " ".join(row.result.repairs)
+
+
+def _change(row: Row) -> str:
+    if not row.result or row.result.unreadable or row.points_before in (None, row.result.points):
+        return ""
+    before, after = row.points_before or 0, row.result.points
+    return f"{before:g} → {after:g} automatic points ({after - before:+g})"
+
+
+def grade_class(
     course: Course,
     assignment: Assignment,
     students: Sequence[str],
-    launcher: Launcher,
     jobs: int | None = None,
     force: bool = False,
-    progress: Callable[[Outcome], None] = lambda _: None,
+    progress: Callable[[Row], None] = lambda _: None,
     say: Callable[[str], None] = print,
 ) -> Summary:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     with course.lock(assignment.name, say), course.gradebook() as gradebook:
-        grader, outcomes = Grader(course, assignment, gradebook, launcher), []
-        for outcome in grader.grade(students, jobs or cores or 1, force):
-            outcomes.append(outcome)
-            progress(outcome)
+        rows = []
+        for row in Grader(course, assignment, gradebook).grade(students, jobs or cores(), force):
+            rows.append(row)
+            progress(row)
         present = set(course.students("submitted", assignment.name))
         missing = sorted(
             s.id
@@ -113,6 +120,4 @@ def grade(
     late = [
         s for s in students if Receipt.read(course.folder("submitted", assignment.name, s)).late
     ]
-    return Summary(
-        assignment, sorted(outcomes, key=lambda o: o.student), missing, late, grader.protections
-    )
+    return Summary(assignment, sorted(rows, key=lambda row: row.student), missing, late)

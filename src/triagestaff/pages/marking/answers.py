@@ -21,10 +21,11 @@ from nbgrader.api import (
 from ...model.assignment import Assignment, Question, cell_id
 from ...model.errors import CourseError
 from ...model.files import digest
-from ...model.result import Record
-from ...plugins.feedback import feedback_page, sheet_for
+from ...model.result import Result
 from ...term.course import Course, real_class
+from ...term.marks import is_out_of_date
 from .. import inert, points
+from ..feedback import feedback_for, feedback_page
 
 Json = dict[str, Any]
 LONGEST_COMMENT = 10_000
@@ -50,7 +51,7 @@ class Marking:
                     "id": question.id,
                     "points": question.points,
                     "prompt": inert.prose(question.prompt),
-                    "model": inert.prose(question.model_answer),
+                    "model": inert.prose(question.model_answer, question.attachments),
                     "guidance": inert.prose(question.guidance),
                     "items": [
                         {"points": p, "html": inert.prose(text)} for p, text in question.items
@@ -115,7 +116,7 @@ class Marking:
             html = inert.code(cell.source) + Markup().join(map(inert.output, cell.outputs))
         else:
             html = inert.prose(cell.source, cell.get("attachments"))
-        record = Record.read(
+        result = Result.read(
             self.course.folder("autograded", self.assignment.name, work.student.id)
         )
         text = cell and (cell.source, cell.get("attachments"))
@@ -126,7 +127,7 @@ class Marking:
             "blank": grade.auto_score == 0,
             "changed": grade.needs_manual_grade and grade.manual_score is not None,
             "comment": comment.manual_comment or "",
-            "repairs": [*record.repairs, *filter(None, [record.unreadable])] if record else [],
+            "repairs": [*result.repairs, *filter(None, [result.unreadable])] if result else [],
             "version": digest(grade.manual_score, comment.manual_comment, text),
         }
 
@@ -191,11 +192,14 @@ class Marking:
 
     def feedback(self, work_id: str) -> str:
         work = self._work(work_id)
-        sheet = sheet_for(
+        feedback = feedback_for(
             self.course, self.gradebook, self.assignment.name, work.student.id, work.name
         )
-        sheet.student = ""
-        return feedback_page(sheet)
+        feedback.student = ""
+        feedback.out_of_date = is_out_of_date(
+            self.course, self.assignment, self.gradebook, work.student.id
+        )
+        return feedback_page(feedback)
 
     def _lock(self, work_id: str) -> None:
         """Take the database's write lock first, so that no other server can write in between."""

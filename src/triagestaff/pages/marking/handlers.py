@@ -22,7 +22,7 @@ POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-an
 
 
 class Markings:
-    """Keeps the course open between requests, and notices when a source notebook changes."""
+    """Keeps the course open between requests, and notices when a source file changes."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -38,7 +38,7 @@ class Markings:
     def use(self, name: str, action: Callable[[Marking], Any]) -> Any:
         course, gradebook = self.open()
         fresh = course.assignment(name)
-        stamps = [path.stat().st_mtime_ns for path in fresh.folder.glob("*.ipynb")]
+        stamps = [path.stat().st_mtime_ns for path in fresh.folder.rglob("*")]
         if name not in self.assignments or self.assignments[name][0] != stamps:
             self.assignments[name] = stamps, fresh
         try:

@@ -1,0 +1,96 @@
+"""`grade(assignment, submission)`: the one way in which anything is graded."""
+
+import json
+import os
+import pickle
+import tempfile
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from ..model.assignment import Assignment, cell_id
+from ..model.code import Code
+from ..model.files import package_files
+from ..model.inputs import grader_digest, libraries
+from ..model.result import Result
+from ..sandbox.channel import Channel
+from ..sandbox.watchdog import GraderFault
+from .job import Job, Options
+from .launch import launching
+from .submission import submission_digest
+
+
+def grade(assignment: Assignment, submission: Path, options: Options | None = None) -> Result:
+    """Grade the files in a folder. Raises `GraderFault` if the fault is not the student's."""
+    job = Job(assignment, submission, options or Options())
+    inputs = inputs_of(assignment, submission)
+    with launching() as launcher:
+        hidden = [assignment.folder, *job.options.secrets]
+        launcher.prepare(hidden, _modules(assignment), assignment.limits.sandbox)
+        try:
+            connection, _ = launcher.start("judge")
+            with connection:
+                channel = Channel(connection)
+                channel.send(pickle.dumps(job))
+                result: Result | GraderFault = pickle.loads(channel.receive())
+        except (EOFError, OSError) as error:
+            raise GraderFault("The grading process ended before it had a result.") from error
+    if isinstance(result, GraderFault):
+        raise result
+    return replace(
+        result,
+        submission=inputs.submission,
+        tests=inputs.tests,
+        grader=inputs.grader,
+        libraries=libraries([*inputs.libraries, *result.libraries]),
+    )
+
+
+def grade_answers(assignment: Assignment, answers: Mapping[str, str], options: Options) -> Result:
+    """Grade the release with these answers typed in."""
+    cells = [
+        {**cell, "source": answers.get(cell_id(cell), cell.source)}
+        for cell in assignment.release.cells
+    ]
+    with launching() as launcher, tempfile.TemporaryDirectory(dir=launcher.scratch) as folder:
+        Path(folder, assignment.file_name).write_text(json.dumps({"cells": cells}))
+        return grade(assignment, Path(folder), replace(options, pictures=False))
+
+
+def assignment_inputs(assignment: Assignment) -> Result:
+    """An empty result that says what any submission's would be made from."""
+    used = libraries(_modules(assignment))
+    return Result("", assignment.tests_digest, grader_digest(assignment), used)
+
+
+def inputs_of(assignment: Assignment, submission: Path) -> Result:
+    files = submission_digest(submission, assignment.limits)
+    return replace(assignment_inputs(assignment), submission=files)
+
+
+def is_current(result: Result, assignment: Assignment, submission: Path) -> bool:
+    """Whether grading again would start from the same inputs. Files taken away change nothing."""
+    return (
+        result.tests == assignment.tests_digest
+        and result.grader == grader_digest(assignment)
+        and result.libraries == libraries(result.libraries)
+        and (
+            not submission.exists()
+            or result.submission == submission_digest(submission, assignment.limits)
+        )
+    )
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _modules(assignment: Assignment) -> set[str]:
+    return assignment.modules.union(*map(_imported_by, assignment.packages))
+
+
+@cache
+def _imported_by(package: str) -> set[str]:
+    sources = (text for name, text in package_files(package).items() if name.endswith(".py"))
+    return {module for text in sources for module in Code(text.decode()).modules}

@@ -1,0 +1,27 @@
+"""What a judge is given."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ..model.assignment import Assignment
+
+
+@dataclass(frozen=True)
+class Options:
+    """What a course knows beyond the assignment. None of it changes a mark."""
+
+    secrets: list[Path] = field(default_factory=list)  # to hide, besides the assignment's folder
+    # The exercises of every assignment, to recognise a notebook handed in for the wrong one.
+    exercises_of: dict[str, list[str]] = field(default_factory=dict)
+    added_later: list[str] = field(default_factory=list)  # cells that a handout may have lacked
+    pictures: bool = True  # whether to run the provided cells that no mark depends on
+    solved_outputs: dict[str, Any] = field(default_factory=dict)  # theirs, for right answers
+    only: str = ""  # run just this exercise's tests
+
+
+@dataclass(frozen=True)
+class Job:
+    assignment: Assignment
+    submission: Path
+    options: Options

@@ -1,0 +1,69 @@
+"""Lost points that look like an accident. The instructor is told, with the way to mend each."""
+
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from ..model.assignment import Assignment
+from ..model.code import Code
+from ..model.result import ExerciseResult
+from .choose import answered
+from .schedule import Schedule
+from .submission import EARLIER, HandedCell, Unreadable, read_cells
+
+MOST_LOOKED_AT = 20
+UNDEFINED = re.compile(r"NameError|ModuleNotFoundError|has no value yet")
+
+
+def work_elsewhere(
+    assignment: Assignment, folder: Path, files: Mapping[str, Path], blank: list[str]
+) -> Iterator[str]:
+    """Exercises that are blank in the notebook, and answered in a script or an earlier upload."""
+    limits = assignment.limits
+    scripts = [path for name, path in files.items() if name.endswith(".py")]
+    earlier = [
+        path
+        for path in sorted(folder.glob(f"{EARLIER}/*/*.ipynb"))
+        if not any(each.is_symlink() for each in (path, *path.parents[:2]))
+    ]
+    for path in [*scripts[:MOST_LOOKED_AT], *earlier[:MOST_LOOKED_AT]] if blank else []:
+        try:
+            if path in earlier:
+                cells = read_cells(path.read_bytes()[: int(limits.submission_mb * 2**20)], limits)
+            else:
+                text = path.read_text("utf-8", "replace")[: limits.source_characters]
+                cells = [HandedCell("code", statement) for statement in Code(text).statements()]
+        except Unreadable:
+            continue
+        if found := [name for name in answered(cells, assignment) if name in blank]:
+            name, listed = path.relative_to(folder).as_posix(), ", ".join(found)
+            if path in earlier:
+                where, mend = f"an earlier upload, {name},", "copy it"
+            else:
+                where, mend = name, "paste it into a copy of the notebook, and save that"
+            yield (
+                f"Left blank, though {where} has answers: {listed}. If that should count, {mend} "
+                "as recovered.ipynb in the student's folder in submitted/, and grade again."
+            )
+
+
+def missing_libraries(
+    assignment: Assignment,
+    plan: Schedule,
+    missing: Mapping[str, set[str]],
+    exercises: Mapping[str, ExerciseResult],
+) -> Iterator[str]:
+    for module, undefined in list(missing.items())[:MOST_LOOKED_AT]:
+        hurt = [
+            name
+            for name, result in exercises.items()
+            if any(map(UNDEFINED.search, result.messages.values()))
+            # `from module import *` leaves no names to go by.
+            if not undefined or plan.reached_from(assignment.exercises[name].names) & undefined
+        ]
+        if hurt and module != "google":  # Colab's own, which no answer can need
+            yield (
+                f"Points were lost for want of the module {module}: {', '.join(hurt)}. If it is a "
+                "library that you allow, install it and grade again. If it is the student's own "
+                "file, ask for it."
+            )

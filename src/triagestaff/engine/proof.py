@@ -1,0 +1,75 @@
+"""Show that an assignment can be graded, by grading its reference and its blank release."""
+
+import ast
+import re
+
+from ..model.assignment import PRIVATE, Assignment, cell_id
+from ..model.code import Code
+from ..model.errors import CourseError
+from ..model.result import Result
+from ..sandbox.watchdog import GraderFault
+from .grade import grade_answers
+from .job import Options
+
+
+class ReferenceFails(CourseError):
+    pass
+
+
+def require_reference_passes(assignment: Assignment, options: Options) -> list[str]:
+    """Returns a note for each test that gives the reference only partial credit."""
+    result = _graded(assignment, assignment.references, options)
+    notes = []
+    for cell in result.notebook.cells:
+        errors = [out for out in cell.get("outputs", []) if out.output_type == "error"]
+        if cell_id(cell) in result.scores and errors:
+            raise ReferenceFails(
+                f"fails in cell {cell_id(cell)!r}.\n{errors[0].ename}: {errors[0].evalue}"
+            )
+    for test in assignment.tests:
+        if (points := result.scores[test.id] or 0) < test.points:
+            notes.append(f"The reference earns {points:g} of {test.points:g} points in {test.id}.")
+    return notes
+
+
+def require_gradable(assignment: Assignment, options: Options) -> list[str]:
+    """Raise `CourseError` if it must not be released. Returns what else its author should know."""
+    _require_nothing_given_away(assignment)
+    try:
+        notes = require_reference_passes(assignment, options)
+        blank = _graded(assignment, {}, options)
+    except ReferenceFails as failure:
+        raise CourseError(f"The reference solution {failure}") from failure
+    for test in assignment.tests:
+        if points := blank.scores[test.id] or 0:
+            said = (
+                f"The untouched notebook earns {points:g} of {test.points:g} points in {test.id}."
+            )
+            if points == test.points:
+                raise CourseError(f"{said} Make that test check an answer, or give it 0 points.")
+            notes.append(said)
+    return notes
+
+
+def _graded(assignment: Assignment, answers: dict[str, str], options: Options) -> Result:
+    try:
+        result = grade_answers(assignment, answers, options)
+    except GraderFault as fault:
+        raise ReferenceFails(f"cannot be graded.\n{fault}") from fault
+    if result.unreadable:
+        raise ReferenceFails(f"cannot be graded.\n{result.unreadable}")
+    return result
+
+
+def _require_nothing_given_away(assignment: Assignment) -> None:
+    for cell in (cell for cell in assignment.release.cells if cell.cell_type == "code"):
+        code, where = Code(cell.source), f"Students would see cell {cell_id(cell) or cell.id!r}"
+        for call in (node for node in code.nodes() if isinstance(node, ast.Call)):
+            telling = {"expected", "why"} & {keyword.arg for keyword in call.keywords}
+            if telling and ast.unparse(call.func).endswith("check_choice"):
+                raise CourseError(f"{where}, with the right choice. Move that into a hidden test.")
+        paths = [*code.strings, *(f"{module}/".replace(".", "/") for module in code.modules)]
+        if (assignment.folder / PRIVATE).is_dir() and any(
+            re.match(rf"(\./)?{PRIVATE}[/\\]", path) for path in paths
+        ):
+            raise CourseError(f"{where}, which reads {PRIVATE}/. Only a hidden test can do that.")

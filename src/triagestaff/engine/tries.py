@@ -1,0 +1,159 @@
+"""Each exercise gets the best of the fair tries at it, as a whole.
+
+The notebook is tried as it stands at its end and, if that can differ, at the exercise's checks.
+Where an exercise builds on an earlier one that is wrong, both are tried with that put right.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from ..model.assignment import Assignment, Exercise
+from ..sandbox.shell import Shell
+from ..sandbox.watchdog import Budget
+from .outputs import printed_output
+from .repair import Repaired
+from .runner import TestResult, TestRunner
+from .schedule import FromTheTop, from_the_top, schedule, with_references
+from .session import Session, Step
+
+
+@dataclass
+class Try:
+    tests: dict[str, TestResult] = field(default_factory=dict)
+    spared: list[str] = field(default_factory=list)  # earlier exercises that it was tried without
+
+    @property
+    def points(self) -> float:
+        return sum(test.points for test in self.tests.values())
+
+    @property
+    def lost(self) -> bool:
+        return any(test.lost for test in self.tests.values())
+
+    @property
+    def rank(self) -> tuple[float, bool]:
+        return self.points, not self.lost
+
+    @property
+    def found_no_answer(self) -> bool:
+        return any(
+            test.blank
+            or "NameError" in test.message
+            or {"no option", "raised NameError"} & set(test.outcomes)
+            for test in self.tests.values()
+        )
+
+
+class Tries:
+    def __init__(
+        self,
+        assignment: Assignment,
+        notebook: Repaired,
+        shell: Shell,
+        start: Callable[[Budget, str, list[Step]], Session],
+    ) -> None:
+        self.assignment, self.notebook, self.shell, self.start = assignment, notebook, shell, start
+        self.plan = schedule(notebook, assignment)
+        self.at_end = self._runner(Budget(assignment.limits), assignment.setup, self.plan.work)
+        self.second_budget = Budget(assignment.limits)
+        self.wrong: list[str] = []  # exercises whose own code fails in a state that was tried
+        self.failed_at_end: set[str] = set()  # for whatever reason
+        self.saved_by_the_top = False
+
+    def best(self, exercise: Exercise) -> Try:
+        names = exercise.names.union(*(self.assignment.needs[t.id].theirs for t in exercise.tests))
+        attempted = exercise.name in self.notebook.attempted
+        reached = self.plan.reached_from(names) if attempted and not exercise.is_choice else set()
+        culprits = [n for n in self.wrong if self.assignment.exercises[n].names & reached]
+
+        # Stop at the first failure if a second try follows: it may make the slow tests needless.
+        first, tests = Try(), self._running(exercise, self.at_end)
+        for name, result in tests:
+            first.tests[name] = result
+            if result.lost and culprits:
+                break
+        second = None
+        if first.lost:
+            self.failed_at_end.add(exercise.name)
+        if first.lost and culprits:
+            second = self._second_try(exercise, self.assignment.setup, self.plan.work)
+            if not second.lost:
+                return _spared(first, second, culprits)
+        first.tests.update(tests)
+        if first.lost:
+            self.wrong.append(exercise.name)
+
+        if attempted and (first.lost or exercise.is_choice) and self._may_differ(names, first):
+            first = self._or_at_the_checks(exercise, first)
+            position = self.from_the_top.checked_at.get(exercise.name)
+            if first.lost and second and position is not None:
+                again = self._second_try(exercise, "", self.from_the_top.steps[:position])
+                second = max(second, again, key=lambda each: each.rank)
+        return _spared(first, second, culprits) if second and first.lost else first
+
+    def _may_differ(self, names: set[str], first: Try) -> bool:
+        # The machine may have caused a crash, and a provided cell may write a file.
+        no_file = any(test.for_want_of_a_file for test in first.tests.values())
+        return self.plan.may_differ(names) or self.at_end.session.crashed or no_file
+
+    def _or_at_the_checks(self, exercise: Exercise, at_end: Try) -> Try:
+        if (position := self.from_the_top.checked_at.get(exercise.name)) is None:
+            return at_end
+        self.at_checks.session.go_to(position)
+        seen = Try(dict(self._running(exercise, self.at_checks)))
+        self.saved_by_the_top |= seen.rank > at_end.rank
+        if exercise.is_choice:  # The better of two would be two guesses.
+            return at_end if seen.found_no_answer else seen
+        tied = seen.rank == at_end.rank and not seen.found_no_answer
+        return seen if tied or seen.rank > at_end.rank else at_end
+
+    @cached_property
+    def from_the_top(self) -> FromTheTop:
+        found = from_the_top(self.notebook, self.assignment, self.plan)
+        if not self.at_end.session.crashed:  # One hang is not waited for twice.
+            hung = {step.code.source for step in self.plan.work if step.fatal}
+            for step in found.steps:
+                step.fatal = step.code.source in hung
+        return found
+
+    @cached_property
+    def at_checks(self) -> TestRunner:
+        return self._runner(Budget(self.assignment.limits), "", self.from_the_top.steps)
+
+    def _second_try(self, exercise: Exercise, setup: str, steps: list[Step]) -> Try:
+        earlier = [name for name in self.wrong if name != exercise.name]
+        changed = with_references(steps, earlier, self.assignment, self.plan)
+        runner = self._runner(self.second_budget, setup, changed)
+        try:
+            return Try(dict(self._running(exercise, runner)))
+        finally:
+            runner.session.close()
+
+    def _runner(self, budget: Budget, setup: str, steps: list[Step]) -> TestRunner:
+        return TestRunner(self.shell, self.assignment, self.start(budget, setup, steps))
+
+    def _running(self, exercise: Exercise, runner: TestRunner) -> Iterator[tuple[str, TestResult]]:
+        return ((test.id, runner.run(test)) for test in exercise.tests)
+
+
+def _spared(first: Try, second: Try, culprits: list[str]) -> Try:
+    # The second process saw reference code, so none of its text is kept. Its outcomes are
+    # only ever compared with the catalogue's.
+    earlier = ", ".join(culprits)
+    if first.rank > second.rank and len(first.tests) == len(second.tests):
+        return Try(first.tests)
+    merged = {}
+    for name, again in second.tests.items():
+        own = first.tests.get(name)
+        if own and own.lost == again.lost and own.points == again.points:
+            merged[name] = replace(own, outcomes=again.outcomes, blank=again.blank)
+            continue
+        if again.lost:
+            earned = f"earns {again.points:.3g} of {again.most:g} points"
+            message = f"✗ With {earlier} put right, this {earned}."
+        else:
+            message = f"✓ Passed with {earlier} put right, so that costs nothing here."
+        outputs = [printed_output(message + "\n")]
+        merged[name] = replace(again, outputs=outputs, message=message * again.lost)
+    return Try(merged, culprits)

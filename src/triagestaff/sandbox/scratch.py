@@ -1,0 +1,68 @@
+"""Temporary folders: one for each command, and within it one for each process."""
+
+import contextlib
+import errno
+import os
+import shutil
+import tempfile
+import time
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from filelock import FileLock
+
+from ..model.limits import MB
+
+PREFIX, IN_USE = "course-grading-", ".in-use"
+MOST_FILES = 5000
+DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
+
+
+@contextlib.contextmanager
+def command_scratch() -> Iterator[Path]:
+    """A new folder. Those that killed commands have left behind are cleared away first."""
+    for left in Path(tempfile.gettempdir()).glob(f"{PREFIX}*/{IN_USE}"):
+        with contextlib.suppress(OSError):
+            if time.time() - left.stat().st_mtime > 0.5:  # or its maker may be about to lock it
+                with FileLock(left, timeout=0):
+                    shutil.rmtree(left.parent, ignore_errors=True)
+    folder = Path(tempfile.mkdtemp(prefix=PREFIX))
+    try:
+        with FileLock(folder / IN_USE):
+            yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+class Scratch:
+    """A folder that starts with copies of some files."""
+
+    def __init__(self, parent: Path, files: Mapping[str, Path]) -> None:
+        self.path = Path(tempfile.mkdtemp(dir=parent))
+        self.given = 0, 0
+        for name, source in files.items():
+            (self.path / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(source, self.path / name)
+        self.given = self.written()
+
+    def remove(self) -> None:
+        shutil.rmtree(self.path, ignore_errors=True)
+
+    def written(self) -> tuple[int, int]:
+        """The bytes and the files that have been added, or as many as show that it is too many."""
+        size, count = -self.given[0], -self.given[1]
+        for folder, folders, files in os.walk(self.path):
+            count += len(folders) + len(files)
+            if count > MOST_FILES:
+                break
+            for name in files:
+                with contextlib.suppress(OSError):
+                    size += os.lstat(os.path.join(folder, name)).st_size
+        return size, count
+
+    def room(self) -> tuple[float, float]:
+        """The MB that the disk still has, and that it had for this folder in all."""
+        free = shutil.disk_usage(self.path.parent).free
+        if hasattr(os, "statvfs") and (disk := os.statvfs(self.path.parent)).f_files:
+            free *= disk.f_favail > 0
+        return free / MB, (free + self.written()[0]) / MB
