@@ -92,7 +92,7 @@ def build(assignment: Annotated[str | None, Argument(help="Default: all of them.
     """Make the release, its zip and the solution. A failure leaves the old ones in place."""
     from ..engine.launch import launching
 
-    with launching():
+    with launching(Path("source", assignment) if assignment else None):
         from ..term.course import Course
         from .build import build
 
@@ -136,7 +136,7 @@ def grade(
     """Grade what is new or changed, as `nbgrader autograde` does."""
     from ..engine.launch import launching
 
-    with launching():  # It warms up while the rest loads.
+    with launching(Path("source", assignment)):  # It warms up while the rest loads.
         from rich.progress import MofNCompleteColumn, Progress
 
         from ..term.summary import grade_class

@@ -6,12 +6,9 @@ import pickle
 import tempfile
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
 from ..model.assignment import Assignment, cell_id
-from ..model.code import Code
-from ..model.files import package_files
 from ..model.inputs import grader_digest, libraries
 from ..model.result import Result
 from ..sandbox.channel import Channel
@@ -27,7 +24,7 @@ def grade(assignment: Assignment, submission: Path, options: Options | None = No
     inputs = inputs_of(assignment, submission)
     with launching() as launcher:
         hidden = [assignment.folder, *job.options.secrets]
-        launcher.prepare(hidden, _modules(assignment), assignment.limits.sandbox)
+        launcher.prepare(hidden, assignment.all_modules, assignment.limits.sandbox)
         try:
             connection, _ = launcher.start("judge")
             with connection:
@@ -60,7 +57,7 @@ def grade_answers(assignment: Assignment, answers: Mapping[str, str], options: O
 
 def assignment_inputs(assignment: Assignment) -> Result:
     """An empty result that says what any submission's would be made from."""
-    used = libraries(_modules(assignment))
+    used = libraries(assignment.all_modules)
     return Result("", assignment.tests_digest, grader_digest(assignment), used)
 
 
@@ -84,13 +81,3 @@ def is_current(result: Result, assignment: Assignment, submission: Path) -> bool
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _modules(assignment: Assignment) -> set[str]:
-    return assignment.modules.union(*map(_imported_by, assignment.packages))
-
-
-@cache
-def _imported_by(package: str) -> set[str]:
-    sources = (text for name, text in package_files(package).items() if name.endswith(".py"))
-    return {module for text in sources for module in Code(text.decode()).modules}

@@ -22,7 +22,8 @@ from ..sandbox.watchdog import Budget, GraderFault
 from .choose import read_submission
 from .job import Job
 from .mishaps import missing_libraries, work_elsewhere
-from .outputs import OutputFilter, failure_output
+from .outputs import OutputFilter, note_output
+from .pictures import draw_pictures
 from .repair import Repaired, repair
 from .runner import TestResult
 from .session import Session, Step
@@ -146,31 +147,15 @@ class Judge:
     def _fill_in_outputs(
         self, notebook: Repaired, tries: Tries, tests: dict[str, TestResult]
     ) -> None:
-        session, known = tries.at_end.session, self.options.solved_outputs
-        if self.options.pictures and tries.saved_by_the_top:  # The end would draw something else.
-            top = tries.at_checks.session
-            top.go_to(len(top.steps))
-            top.show()
-            session.outputs |= {s.cell: top.outputs.get(s.cell) for s in tries.plan.provided}
-        elif self.options.pictures:
-            # Drawing takes longer than grading, and right answers draw what the reference drew.
-            doubtful = [
-                exercise.names
-                for exercise in self.assignment.exercises.values()
-                if not exercise.tests or exercise.name in tries.failed_at_end
-            ]
-            to_run = tries.plan.worth_running(known, set().union(*doubtful))
-            session.show(to_run)
-            for step in tries.plan.pictures:
-                if step not in to_run:
-                    session.outputs[step.cell] = known[step.cell]
-
+        session = tries.at_end.session
+        if self.options.pictures:
+            draw_pictures(tries, self.options.solved_outputs)
         checked = OutputFilter(self.assignment.limits)
         for cell in sorted(notebook.cells, key=lambda cell: cell_id(cell) not in tests):
             if test := tests.get(cell_id(cell)):  # first, so that no flood of pictures cuts them
                 outputs = checked(test.outputs)
                 if test.failed and all(each["output_type"] != "error" for each in outputs):
-                    outputs.append(failure_output(test.message))
+                    outputs.append(note_output("CheckFailed", test.message))
                 cell.outputs = from_dict(outputs)
             elif cell.cell_type == "code":
                 cell.outputs = from_dict(checked(session.outputs.get(key_of(cell))))

@@ -7,18 +7,13 @@ from ..sandbox.shell import CUT, MOST_OUTPUTS, SHOWN, Output
 from .submission import text_of
 
 
+def note_output(kind: str, message: str) -> Output:
+    """An error with no traceback."""
+    return {"output_type": "error", "ename": kind, "evalue": message, "traceback": [message]}
+
+
 def stopped_output(why: str) -> Output:
-    message = f"This cell was stopped: {why}."
-    return {"output_type": "error", "ename": "Stopped", "evalue": why, "traceback": [message]}
-
-
-def failure_output(message: str) -> Output:
-    return {
-        "output_type": "error",
-        "ename": "CheckFailed",
-        "evalue": message,
-        "traceback": [message],
-    }
+    return note_output("Stopped", f"This cell was stopped: {why}.")
 
 
 def printed_output(text: str) -> Output:

@@ -46,7 +46,7 @@ class TestRunner:
         if not self.names:
             self._set_up()
         needs, shell = self.assignment.needs[test.id], self.shell
-        self.session.calls = 0
+        self.session.calling = 0
         theirs = self.session.names(sorted(needs.theirs), self.functions, self.classes)
         shell.user_ns.clear()  # Each state has names of its own, and the shell has one namespace.
         shell.user_ns.update(

@@ -25,21 +25,32 @@ class Schedule:
     plain: bool  # whether the student's cells do nothing but define things
 
     def reached_from(self, names: Iterable[str], steps: list[Step] | None = None) -> set[str]:
-        """These names, and all that their definitions use."""
-        found = supplying(names := set(names), self.work if steps is None else steps)
-        return names.union(*(step.code.uses for step in found))
+        """These names, and all that the cells which define them use or define."""
+        reached, rest = set(names), self.work if steps is None else steps
+        while found := [s for s in rest if (s.code.defines - s.code.imports) & reached]:
+            rest = [step for step in rest if step not in found]
+            reached.update(*(step.code.uses | step.code.defines for step in found))
+        return reached
 
     def may_differ(self, names: Iterable[str]) -> bool:
         """Whether these names may do something else when the notebook runs from the top."""
         return not self.plain or bool(self.reached_from(names, self.own) & self.unsettled)
 
-    def worth_running(self, already_known: Collection[str], wrong: set[str]) -> list[Step]:
-        """The pictures that may differ from the reference's, and the cells that they build on."""
-        may_differ, built_on = [], []
+    def worth_running(
+        self, known: Collection[str], wrong: set[str], slow: Collection[str]
+    ) -> tuple[list[Step], dict[str, set[str]]]:
+        """The pictures that may differ from the reference's, and the cells that they build on.
+
+        A slow cell is not run on a wrong answer. Those left out come second, with the answers.
+        """
+        may_differ, built_on, left_out = [], [], {}
         for step in self.pictures:
             earlier = self.provided[: self.provided.index(step)]
             involved = [step, *supplying(step.code.free_names, earlier)]
-            if step.cell not in already_known or any(each.code.uses & wrong for each in involved):
+            used = set().union(*(each.code.uses & wrong for each in involved))
+            if used and any(each.cell in slow for each in involved):
+                left_out[step.cell] = used
+            elif used or step.cell not in known:
                 may_differ.append(step)
                 built_on += involved
         variables = set().union(*(step.code.variables for step in self.provided))
@@ -47,7 +58,7 @@ class Schedule:
             step if step in may_differ else Step(step.cell, _quiet(step.code, variables))
             for step in self.pictures
             if step in built_on
-        ]
+        ], left_out
 
 
 def _quiet(code: Code, variables: set[str]) -> Code:

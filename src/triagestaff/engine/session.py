@@ -1,6 +1,7 @@
 """A student's notebook as a live thing: its cells run, and it comes back after a hang or crash."""
 
 import re
+import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,7 +17,6 @@ from .outputs import stopped_output
 
 # A cell may have run well for the student, and fail here for want of Colab, a keyboard or a file.
 SURROUNDINGS = (ImportError, EOFError, OSError)
-MOST_CALLS = 100_000  # by one test: an endless generator takes no time over any one of them
 NO_MODULE = re.compile(r"No module named '(\w{1,60})")
 
 
@@ -44,7 +44,7 @@ class Session:
     missing: dict[str, set[str]] = field(default_factory=dict)  # module -> names left undefined
     protections: Protections = Protections()
     crashed: bool = False
-    calls: int = 0
+    calling: float = 0  # the judge's own seconds on the present test's calls
     _remote: Remote | None = None
     _done: int = 0
     _lacked_room: str = ""
@@ -90,12 +90,12 @@ class Session:
     def operate(
         self, handle: Handle, operation: str, arguments: tuple[Any, ...], keywords: dict[str, Any]
     ) -> Any:
-        name = handle._answer
-        self.calls += 1
-        if self.calls > MOST_CALLS:
-            raise Stopped(f"the test had called it {MOST_CALLS:,} times, with no end in sight")
+        name, began = handle._answer, time.process_time()
         if name not in self.stopped:
             try:
+                # An endless generator takes no time over any one call, so the watchdog is no help.
+                if self.calling > self.budget.limits.cpu_seconds:
+                    raise Stopped("it kept the test calling it, with no end in sight")
                 rebuilds = self.rebuilds.get(name, [])
                 return self._running().use(handle, operation, arguments, keywords, rebuilds)
             except Stopped as error:
@@ -105,6 +105,8 @@ class Session:
             except ModuleNotFoundError as error:
                 self._note(error, {name})
                 raise
+            finally:
+                self.calling += time.process_time() - began
         raise Stopped(self.stopped[name][0])
 
     def show(self, steps: Iterable[Step] = ()) -> None:

@@ -59,7 +59,8 @@ class Tries:
         self.second_budget = Budget(assignment.limits)
         self.wrong: list[str] = []  # exercises whose own code fails in a state that was tried
         self.failed_at_end: set[str] = set()  # for whatever reason
-        self.saved_by_the_top = False
+        self.right_at_checks: set[str] = set()  # and not at the end
+        self.second: tuple[object, TestRunner] | None = None
 
     def best(self, exercise: Exercise) -> Try:
         names = exercise.names.union(*(self.assignment.needs[t.id].theirs for t in exercise.tests))
@@ -67,42 +68,51 @@ class Tries:
         reached = self.plan.reached_from(names) if attempted and not exercise.is_choice else set()
         culprits = [n for n in self.wrong if self.assignment.exercises[n].names & reached]
 
-        # Stop at the first failure if a second try follows: it may make the slow tests needless.
-        first, tests = Try(), self._running(exercise, self.at_end)
+        blamed = [name for name in culprits if name not in self.right_at_checks]
+        # Then a second try is likely to pass, and to make the slow tests of this one needless.
+        second_first = bool(culprits) and blamed == culprits
+
+        first, second, tests = Try(), None, self._running(exercise, self.at_end)
         for name, result in tests:
             first.tests[name] = result
-            if result.lost and culprits:
+            if result.lost and second_first:
                 break
-        second = None
         if first.lost:
             self.failed_at_end.add(exercise.name)
-        if first.lost and culprits:
+        if first.lost and second_first:
             second = self._second_try(exercise, self.assignment.setup, self.plan.work)
             if not second.lost:
-                return _spared(first, second, culprits)
+                return _spared(first, second, blamed)
         first.tests.update(tests)
         if first.lost:
             self.wrong.append(exercise.name)
 
+        position = None
         if attempted and (first.lost or exercise.is_choice) and self._may_differ(names, first):
-            first = self._or_at_the_checks(exercise, first)
             position = self.from_the_top.checked_at.get(exercise.name)
-            if first.lost and second and position is not None:
-                again = self._second_try(exercise, "", self.from_the_top.steps[:position])
-                second = max(second, again, key=lambda each: each.rank)
-        return _spared(first, second, culprits) if second and first.lost else first
+        if position is not None:
+            first = self._or_at_the_checks(exercise, first, position)
+        if not (first.lost and culprits):
+            return first
+
+        second = second or self._second_try(exercise, self.assignment.setup, self.plan.work)
+        if second.lost and position is not None:
+            again = self._second_try(exercise, "", self.from_the_top.steps[:position])
+            second = max(second, again, key=lambda each: each.rank)
+        if blamed or second.rank > first.rank:
+            return _spared(first, second, blamed or culprits)
+        return first
 
     def _may_differ(self, names: set[str], first: Try) -> bool:
         # The machine may have caused a crash, and a provided cell may write a file.
         no_file = any(test.for_want_of_a_file for test in first.tests.values())
         return self.plan.may_differ(names) or self.at_end.session.crashed or no_file
 
-    def _or_at_the_checks(self, exercise: Exercise, at_end: Try) -> Try:
-        if (position := self.from_the_top.checked_at.get(exercise.name)) is None:
-            return at_end
+    def _or_at_the_checks(self, exercise: Exercise, at_end: Try, position: int) -> Try:
         self.at_checks.session.go_to(position)
         seen = Try(dict(self._running(exercise, self.at_checks)))
-        self.saved_by_the_top |= seen.rank > at_end.rank
+        if not seen.lost and at_end.lost:
+            self.right_at_checks.add(exercise.name)
         if exercise.is_choice:  # The better of two would be two guesses.
             return at_end if seen.found_no_answer else seen
         tied = seen.rank == at_end.rank and not seen.found_no_answer
@@ -123,12 +133,14 @@ class Tries:
 
     def _second_try(self, exercise: Exercise, setup: str, steps: list[Step]) -> Try:
         earlier = [name for name in self.wrong if name != exercise.name]
-        changed = with_references(steps, earlier, self.assignment, self.plan)
-        runner = self._runner(self.second_budget, setup, changed)
-        try:
-            return Try(dict(self._running(exercise, runner)))
-        finally:
-            runner.session.close()
+        # One process serves for as long as it would if those answers had been right.
+        key = earlier, setup, len(steps)
+        if not self.second or self.second[0] != key:
+            if self.second:
+                self.second[1].session.close()
+            changed = with_references(steps, earlier, self.assignment, self.plan)
+            self.second = key, self._runner(self.second_budget, setup, changed)
+        return Try(dict(self._running(exercise, self.second[1])))
 
     def _runner(self, budget: Budget, setup: str, steps: list[Step]) -> TestRunner:
         return TestRunner(self.shell, self.assignment, self.start(budget, setup, steps))

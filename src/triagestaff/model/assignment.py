@@ -4,7 +4,7 @@ import re
 import tomllib
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ from traitlets.config import Config
 
 from .code import Code
 from .errors import CourseError
-from .files import digest, list_tree
+from .files import digest, list_tree, package_files
 from .limits import Limits
 from .needs import Needs, SourceCell, needs_of_tests
 from .release import blank_notebook
@@ -288,6 +288,11 @@ class Assignment:
     def modules(self) -> set[str]:
         return {module for code in self.code for module in code.modules}
 
+    @cached_property
+    def all_modules(self) -> set[str]:
+        """With those that our packages import for it."""
+        return self.modules.union(*map(_imported_by, self.packages))
+
     @property
     def packages(self) -> list[str]:
         """Those of ours that its release needs."""
@@ -307,6 +312,12 @@ class Assignment:
             for before, cell in zip([None, *notebook.cells], notebook.cells, strict=False)
             if is_question(cell)
         ]
+
+
+@cache
+def _imported_by(package: str) -> set[str]:
+    texts = (text for name, text in package_files(package).items() if name.endswith(".py"))
+    return {module for text in texts for module in Code(text.decode()).modules}
 
 
 def _question(notebook: str, cell: NotebookNode, before: NotebookNode | None) -> Question:

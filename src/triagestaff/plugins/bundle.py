@@ -38,6 +38,7 @@ class BundleLab(NbGraderPreprocessor):
         with launching():
             for note in require_gradable(assignment, course.options):
                 converter.log.warning("%s: %s", assignment.name, note, extra={"for_author": True})
+            course.note_proven(assignment)
             diagnoses = course.catalogue(assignment).on_visible_tests()
         files = {
             Path(package, name).as_posix(): content

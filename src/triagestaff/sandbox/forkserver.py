@@ -52,7 +52,6 @@ class Server:
             Student(channel, self.shell, self.readable).serve()
 
     def fork_on_request(self, requests: socket.socket) -> None:
-        warm_up(self.shell)
         confine.landlock_version(), confine.seccomp()
         confine.libc().prctl(confine.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
         self.launcher.server, from_judges = socket.socketpair(type=socket.SOCK_SEQPACKET)
@@ -77,11 +76,12 @@ class Server:
                     finally:
                         os._exit(0)
 
-    def prepare(self, hidden: list[str], modules: list[str]) -> None:
+    def prepare(self, hidden: list[str] | None, modules: list[str]) -> None:
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # An import may run a program, and wait.
         warm_up(self.shell, modules)
         signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-        self.readable = confine.readable_paths([*map(Path, hidden), Path.cwd()])
+        if hidden is not None:
+            self.readable = confine.readable_paths([*map(Path, hidden), Path.cwd()])
         gc.freeze()  # so that a child's collections do not copy the parent's pages
 
 

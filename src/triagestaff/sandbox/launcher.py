@@ -51,6 +51,11 @@ class Launcher:
     prepared: bytes = b""
     confined: bool = True
 
+    def preload(self, modules: Collection[str]) -> None:
+        """Have the server import these while the caller is still getting ready."""
+        if self.server and not self.prepared:
+            self.server.send(json.dumps([None, sorted(modules)]).encode())
+
     def prepare(self, hidden: Sequence[Path], modules: Collection[str], confined: bool) -> None:
         """Say what students must not read, and what to import for them. Nothing forks before."""
         self.confined = confined

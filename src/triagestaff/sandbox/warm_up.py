@@ -34,14 +34,16 @@ StandardScaler().fit_transform(table)
 SAFE_TO_IMPORT = ("numpy", "pandas", "scipy", "sklearn", "matplotlib", "labcheck", "triagelab")
 
 
-def warm_up(shell: Shell, modules: Iterable[str] = ()) -> None:
+def warm_up(shell: Shell, modules: Iterable[str]) -> None:
+    loaded = set(sys.modules)
     for name in modules:
         if name.partition(".")[0] in SAFE_TO_IMPORT:
             with contextlib.suppress(ImportError):
                 importlib.import_module(name)
-    if "matplotlib.pyplot" in sys.modules:
+    new = sys.modules.keys() - loaded
+    if "matplotlib.pyplot" in new:
         shell.draw_quickly()
-    for source in [ALWAYS, *(use for name, use in FIRST_USES.items() if name in sys.modules)]:
+    for source in [ALWAYS, *(use for name, use in FIRST_USES.items() if name in new)]:
         if error := shell.run(source, 0)[1]:
             raise error
     shell.run("[][0]", 0)  # the first traceback

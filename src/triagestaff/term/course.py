@@ -1,6 +1,7 @@
 """A course folder, as its nbgrader_config.py describes it."""
 
 import contextlib
+import platform
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -15,9 +16,11 @@ from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config, PyFileConfigLoader
 
 from ..engine.catalogue import Catalogue
+from ..engine.grade import assignment_inputs
 from ..engine.job import Options
 from ..model.assignment import Assignment
 from ..model.errors import CourseError
+from ..model.files import digest, write_whole
 from ..model.limits import Limits
 from .converting import convert
 
@@ -115,6 +118,18 @@ class Course:
     def catalogue(self, assignment: Assignment) -> Catalogue:
         cache = self.workspace / "catalogue" / f"{assignment.name}.json"
         return Catalogue.of(assignment, self.options, cache)
+
+    def is_proven(self, assignment: Assignment) -> bool:
+        """Whether its reference has passed on this machine, with today's inputs."""
+        path, inputs = self._proof(assignment)
+        return path.exists() and path.read_text() == inputs
+
+    def note_proven(self, assignment: Assignment) -> None:
+        write_whole(*self._proof(assignment))
+
+    def _proof(self, assignment: Assignment) -> tuple[Path, str]:
+        inputs = digest(assignment_inputs(assignment).inputs, platform.node(), platform.release())
+        return self.workspace / "proven" / assignment.name, inputs
 
     def secrets(self) -> list[Path]:
         """What a student's code must not read, even if it lies among the libraries."""

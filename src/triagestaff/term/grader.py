@@ -1,6 +1,5 @@
 """Grade a class: judges work side by side, and this process alone writes the gradebook."""
 
-import platform
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
@@ -20,7 +19,7 @@ from ..engine.proof import ReferenceFails, require_reference_passes
 from ..engine.submission import Unreadable
 from ..model.assignment import Assignment, is_exercise, is_test, key_of
 from ..model.errors import CourseError
-from ..model.files import digest, write_whole
+from ..model.files import write_whole
 from ..model.result import FORMAT, Result
 from ..model.variants import mistakes
 from ..sandbox.watchdog import GraderFault
@@ -165,9 +164,7 @@ class Grader:
 
     def _require_reference_passes(self) -> None:
         """If it fails a test on this machine, so would students, by our fault."""
-        passed = self.course.workspace / "reference" / self.assignment.name
-        inputs = digest(assignment_inputs(self.assignment).inputs, platform.release())
-        if passed.exists() and passed.read_text() == inputs:
+        if self.course.is_proven(self.assignment):
             return
         try:
             require_reference_passes(self.assignment, self.course.options)
@@ -176,7 +173,7 @@ class Grader:
                 f"The reference solution of {self.assignment.name} failed here, so nobody was "
                 f"graded. Check the test, and the limits in nbgrader_config.py. It {failure}"
             ) from failure
-        write_whole(passed, inputs)
+        self.course.note_proven(self.assignment)
 
     def _save(self, student: str, result: Result) -> Row:
         folder, handed = self._folder("autograded", student), self._folder("submitted", student)

@@ -1,0 +1,34 @@
+"""The outputs of the provided cells that no mark depends on. They run after the tests."""
+
+from typing import Any
+
+from ..model.assignment import key_of
+from .outputs import note_output
+from .tries import Tries
+
+SLOW = "slow"  # a cell's tag
+
+
+def draw_pictures(tries: Tries, known: dict[str, Any]) -> None:
+    """Into the outputs of the state at the end. `known` is what they show for right answers."""
+    session, plan, assignment = tries.at_end.session, tries.plan, tries.assignment
+    if tries.right_at_checks:  # The state at the end would draw what the student never saw.
+        top = tries.at_checks.session
+        top.go_to(len(top.steps))
+        top.show()
+        session.outputs |= {step.cell: top.outputs.get(step.cell) for step in plan.provided}
+        return
+
+    # Drawing takes longer than grading, and right answers draw what the reference drew.
+    exercises = assignment.exercises
+    wrong = set().union(*(exercises[name].names for name in tries.failed_at_end))
+    untested = set().union(*(each.names for each in exercises.values() if not each.tests))
+    slow = [key_of(cell) for cell in assignment.cells if SLOW in cell.metadata.get("tags", [])]
+    to_run, left_out = plan.worth_running(known, wrong | untested, [] if untested else slow)
+    session.show(to_run)
+    for step in plan.pictures:
+        if names := ", ".join(sorted(left_out.get(step.cell, []))):
+            why = f"This slow experiment was not run while grading, since {names} failed a test."
+            session.outputs[step.cell] = [note_output("NotRun", why)]
+        elif step not in to_run:
+            session.outputs[step.cell] = known.get(step.cell)
