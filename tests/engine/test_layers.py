@@ -1,0 +1,68 @@
+"""Imports run only downward, and the names that were released keep working."""
+
+import ast
+import importlib
+import importlib.util
+import re
+import subprocess
+import sys
+
+import pytest
+
+from scratch_course import REPOSITORY
+from triagestaff.forwards import MOVED
+
+SOURCE = REPOSITORY / "src"
+LAYERS = "labcheck model sandbox engine term pages lms plugins commands".split()
+
+
+def layer_of(module):
+    parts = module.split(".")
+    return parts[1] if parts[0] == "triagestaff" and len(parts) > 1 else parts[0]
+
+
+def imported_by(path):
+    package = ".".join(path.relative_to(SOURCE).parts[:-1])
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            base = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
+            yield from (f"{base}.{alias.name}" for alias in node.names)
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_a_layer_imports_nothing_above_it_and_no_subject(layer):
+    folder = SOURCE / layer if layer == "labcheck" else SOURCE / "triagestaff" / layer
+    used = {layer_of(name) for path in folder.rglob("*.py") for name in imported_by(path)}
+    assert used and not used & {*LAYERS[LAYERS.index(layer) + 1 :], "triagelab"}
+    assert layer != "labcheck" or "sklearn" not in used
+
+
+def test_every_package_has_its_place_and_is_on_the_architecture_page():
+    packages = {path.parent.name for path in SOURCE.glob("triagestaff/*/__init__.py")}
+    assert packages == set(LAYERS[1:])
+    page = (REPOSITORY / "docs" / "architecture.md").read_text("utf-8")
+    assert re.findall(r"^\| `(\w+)` \|", page, re.MULTILINE)[: len(LAYERS)] == LAYERS[::-1]
+
+
+def test_the_first_releases_names_still_import():
+    for module in MOVED:
+        importlib.import_module(f"triagestaff.{module}")
+    from triagelab.checks import accuracy_on, checking
+    from triagestaff.building.mending import MendCells
+    from triagestaff.cli import app
+    from triagestaff.review import _load_jupyter_server_extension
+
+    assert all(
+        map(callable, [accuracy_on, checking, MendCells, app, _load_jupyter_server_extension])
+    )
+
+
+def test_the_help_loads_none_of_the_heavy_libraries():
+    command = [sys.executable, "-X", "importtime", "-m", "triagestaff", "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "grade" in done.stdout
+    assert not re.search(
+        r"\| +(nbgrader|nbformat|numpy|rich|traitlets)$", done.stderr, re.MULTILINE
+    )

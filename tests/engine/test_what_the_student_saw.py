@@ -1,0 +1,161 @@
+"""An exercise gets the better of its state at its checks and at the notebook's end."""
+
+import pytest
+
+from example_course import (
+    AUTOMATIC,
+    WRONG_MEDIAN,
+    assignment_of,
+    graded,
+    lost,
+    notebook_of,
+    told,
+)
+from scratch_course import ASSIGNMENTS, cell, code, insert_after, printed
+
+BY_HALVES = """
+def median(values):
+    if not len(values):
+        raise ValueError
+    ordered = sorted(values)
+    return (ordered[len(values) // parts] + ordered[(len(values) - 1) // parts]) / 2
+"""
+
+
+@pytest.mark.parametrize("place", ["median-examples", "median-any-length", "faulty"])
+@pytest.mark.parametrize(
+    "below",
+    [
+        "median = median(week)",
+        "from statistics import median",
+        "from numpy import *",
+        WRONG_MEDIAN,
+        "for parts in (5, 7):\n    pass",
+        "del median",
+        "sorted = [1]",
+        "%reset -f",
+    ],
+)
+def test_nothing_below_its_checks_costs_an_exercise_its_points(place, below):
+    notebook = notebook_of(median="parts = 2\n" + BY_HALVES)
+    result = graded(insert_after(notebook, place, code(below)))
+    assert "median" not in lost(result)
+    assert result.repairs == []
+    if place == "faulty":  # Every check passed for the student, so nothing was put right.
+        assert (result.points, result.exercises) == (AUTOMATIC, {})
+        assert not any(
+            out.output_type == "error" for out in cell(result.notebook, "show-week").outputs
+        )
+
+
+@pytest.mark.parametrize(
+    ("name", "last"),
+    [
+        ("02-knn", "manhattan = manhattan(X_small, new_point)"),
+        ("06-handoffs", "from sklearn.metrics import log_loss"),
+    ],
+)
+def test_so_it_is_in_the_lessons(name, last):
+    notebook = notebook_of(ASSIGNMENTS[name])
+    notebook.cells.append(code(last))
+    result = graded(notebook, ASSIGNMENTS[name])
+    assert (result.exercises, result.repairs) == ({}, [])
+
+
+def test_an_answer_mended_below_its_checks_counts_too():
+    notebook = notebook_of(median=WRONG_MEDIAN)
+    notebook.cells.append(code("parts = 2\n" + BY_HALVES))
+    assert "median" not in lost(graded(notebook))
+
+
+def test_a_wrong_answer_is_told_what_its_checks_said():
+    notebook = notebook_of(median=WRONG_MEDIAN)
+    notebook.cells.append(code("median = median(week)"))
+    result = graded(notebook)
+    assert lost(result) == {"median"}
+    assert "median([3.0, 1.0, 8.0]) returned 8.0, expected 3" in told(result, "median")
+
+
+def test_the_two_states_are_never_mixed(tmp_path):
+    assignment = assignment_of(
+        tmp_path / "a",
+        ("f", "def f(x): return x", "answer"),
+        ("one", "assert f(1) == 1", "test", 1),
+        ("two", "assert f(2) == 2", "test", 2),
+    )
+    notebook = notebook_of(assignment, f="def f(x): return 1")
+    notebook.cells.append(code("def f(x): return 2"))
+    assert graded(notebook, assignment).scores == {"one": 0, "two": 2}
+
+
+@pytest.mark.parametrize(
+    "added",
+    [
+        "try:\n    from heapq import nsmallest\nexcept ImportError:\n    pass",
+        "from heapq import nsmallest\nnsmallest?",
+        "??np.sort\nfiles = !ls\nfrom heapq import *",
+        "if True:\n    from heapq import nsmallest",
+    ],
+)
+def test_what_was_added_to_the_setup_cell_counts(added):
+    answer = BY_HALVES.replace("sorted(values)", "nsmallest(99, values)").replace("parts", "2")
+    notebook = notebook_of(median=answer + "\nprint(median([1, 2]))")
+    cell(notebook, "setup").source += "\n" + added
+    result = graded(notebook)
+    assert result.points == AUTOMATIC
+    assert printed(cell(result.notebook, "median")) == "1.5\n"
+
+
+def test_a_reset_above_the_setup_cell():
+    notebook = notebook_of()
+    notebook.cells.insert(0, code("%reset -f"))
+    assert graded(notebook).points == AUTOMATIC
+
+
+@pytest.mark.parametrize(
+    "container",
+    [
+        "collections.deque({})",
+        "array.array('d', {})",
+        "dict(enumerate({})).values()",
+        "collections.UserList({})",
+        "memoryview(array.array('d', {}))",
+        "pd.array({})",
+        "pd.Index({})",
+        "[fractions.Fraction(x) for x in {}]",
+    ],
+)
+def test_a_container_that_the_notebooks_check_accepts_earns_the_points(tmp_path, container):
+    setup = (
+        "import array, collections, fractions\nimport pandas as pd\nfrom labcheck import checking"
+    )
+    test = "with checking(f) as check:\n    check(expected=[1, 2])"
+    answer = f"def f(): return {container.format('[1.0, 2.0]')}"
+    exec(f"{setup}\n{answer}\n{test}", {})
+    assignment = assignment_of(
+        tmp_path / "a", ("f", answer, "answer"), ("t", test, "test", 1), setup=setup
+    )
+    assert graded(notebook_of(assignment), assignment).points == 1
+
+
+def test_an_answer_may_rely_on_what_provided_cells_did_above_it(tmp_path):
+    assignment = assignment_of(
+        tmp_path / "a",
+        ("given", "np.random.seed(5)\nopen('n.txt', 'w').write('7')\nweek.sort()", "provided"),
+        ("draw", "draw = np.random.rand()", "answer"),
+        ("t1", "check_value('draw', expected=np.random.RandomState(5).rand())", "test", 1),
+        ("read", "def read(): return int(open('n.txt').read())", "answer"),
+        ("t2", "assert read() == 7", "test", 1),
+        ("draw-again", "draw = week[0]", "answer"),
+        ("t3", "check_value('draw', expected=8)", "test", 1),
+    )
+    assert graded(notebook_of(assignment), assignment).scores == {"t1": 1, "t2": 1, "t3": 1}
+
+
+def test_files_are_found_as_the_notebook_would_find_them():
+    files = {"utils/middle.py": "parts = 2\n" + BY_HALVES, "data/three.txt": "3"}
+    answers = {
+        "median": "from utils.middle import median",
+        "warm_days": "warm_days = int(open('data/three.txt').read())",
+    }
+    assert graded(notebook_of(**answers), files=files).points == AUTOMATIC
