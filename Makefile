@@ -6,7 +6,7 @@ READY := $(VENV)/.installed
 .PHONY: demo test lint env generated mutants benchmark
 
 demo: $(READY)
-	$(BIN)/course demo
+	$(BIN)/course demo --assignment 02-knn
 
 test: $(READY)
 	$(BIN)/pytest -n 2 --dist loadfile

@@ -103,7 +103,8 @@ def test_a_full_temporary_disk_ends_as_failed_and_is_not_remembered(weather, tmp
         pytest.skip("a small disk needs a mount namespace")
     ways = {
         "opens": "open('cache', 'wb').write(bytes(2**23))",
-        "tidies": "import tempfile\n    with tempfile.TemporaryFile() as f: np.save(f, np.ones(2**20))",
+        "tidies": "import tempfile\n"
+        "    with tempfile.TemporaryFile() as f: np.save(f, np.ones(2**20))",
     }
     for student, writing in ways.items():
         answer = MODULE.replace("    ordered =", f"    {writing}\n    ordered =")

@@ -24,7 +24,7 @@ def grade_unconfined(course: Course, assignment: Assignment, student: str) -> No
         except Unreadable as error:
             raise Unreadable(f"{name} {error}.") from error
     # nbgrader deletes the earlier result before it starts, so let it work elsewhere.
-    staging = str(course.staging(assignment.name))
+    staging = str(course.staging(assignment.name).relative_to(course.root))
     course.convert(
         Autograde, assignment.name, student_id=glob.escape(student), autograded_directory=staging
     )
