@@ -2,6 +2,7 @@
 
 import signal
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -19,7 +20,8 @@ if TYPE_CHECKING:
 
 class Commands(TyperGroup):
     def invoke(self, ctx: Any) -> Any:
-        signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that work is cleared away
+        with suppress(ValueError):  # Only the main thread can ask.
+            signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that work is cleared away
         try:
             return super().invoke(ctx)
         except (CourseError, OSError) as error:

@@ -160,9 +160,7 @@ class _Repair:
                 )
                 under = next(asked, under)
             # Code beside a question is the student's working, unless it is only comments or prose.
-            prose = cell.kind != "code" or not (
-                cell.code.statements() or cell.source.lstrip()[:1] in "%!"
-            )
+            prose = cell.kind != "code" or not (cell.code.body or cell.source.lstrip()[:1] in "%!")
             if self._added_text(i) and (prose or claim in self.questions):
                 if under:
                     self.chosen[under].append(i)

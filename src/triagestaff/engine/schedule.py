@@ -1,22 +1,18 @@
-"""The two orders in which a repaired notebook's cells can run, and where they may differ."""
+"""The state at the end: the setup, then all the student's cells in their own order."""
 
 import ast
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from ..model.assignment import SETUP, Assignment, is_test, key_of
 from ..model.code import Code, supplying
 from .repair import Repaired
 from .session import Step
 
-CHECKS = {"checking", "check_value", "check_choice"}
-
 
 @dataclass
 class Schedule:
-    """The state at the end: the setup, then all the student's cells in their own order."""
-
     work: list[Step]  # before the tests, with any cell of ours that the student's use
     pictures: list[Step]  # after the tests, where they can cost no points: the other provided cells
     provided: list[Step]  # all of ours, in order
@@ -113,83 +109,3 @@ def _unsettled(setup: Step, own: list[Step], ours: list[Step]) -> set[str]:
             meanings[name].add(step.code.origins.get(name, step.cell))
     twice = {name for name, found in meanings.items() if len(found) > 1}
     return twice.union(setup.code.variables, *(step.code.defines for step in ours))
-
-
-@dataclass
-class FromTheTop:
-    """The state at the checks: the notebook just as it was handed in, from its first cell."""
-
-    steps: list[Step]
-    checked_at: dict[str, int]  # exercise -> how many steps stand above its checks
-
-
-def from_the_top(notebook: Repaired, assignment: Assignment, plan: Schedule) -> FromTheTop:
-    tests = {test.id: test for test in assignment.tests}
-    present = {claim for claim, _ in notebook.handed}
-    last_check = {}
-    for name, exercise in assignment.exercises.items():
-        # Hidden tests show a student nothing, so they count as standing with the last example.
-        ids = [test.id for test in exercise.tests if test.visible.body][::-1]
-        ids += [*(test.id for test in exercise.tests), name]
-        last_check[next((each for each in ids if each in present), "")] = name
-    last_check.pop("", None)
-
-    used = set().union(*(step.code.uses for step in plan.own))
-    found = FromTheTop([] if SETUP in present else [Step(SETUP, Code(assignment.setup))], {})
-    for claim, cell in notebook.handed:
-        above, below = [cell.code], list[Code]()
-        if claim in tests:
-            statements = list(map(Code, cell.code.statements()))
-            ours = tests[claim].visible.statements()
-            checks = [i for i, s in enumerate(statements) if s.source in ours or s.uses & CHECKS]
-            cut = checks[-1] + 1 if checks else len(statements)
-            matters = claim in notebook.edited or cell.code.defines & used
-            above, below = (statements[:cut], statements[cut:]) if matters else ([], [])
-        found.steps += [Step(claim, code) for code in above]
-        if claim in last_check:
-            found.checked_at.setdefault(last_check[claim], len(found.steps))
-        found.steps += [Step(claim, code) for code in below]
-    return found
-
-
-def with_references(
-    steps: list[Step], wrong: Iterable[str], assignment: Assignment, plan: Schedule
-) -> list[Step]:
-    """The steps, with the reference taking a wrong answer's place as soon as that is defined.
-
-    The student's cells still run, since they may hold helpers.
-    """
-    exercises = assignment.exercises
-    everyones = set().union(*(exercise.names for exercise in exercises.values()))
-    references = {}
-    for name in wrong:
-        cells = [cell for cell in assignment.code_cells if cell.kind != "test"]
-        at = next(i for i, cell in enumerate(cells) if cell.id == name)
-        # What a function needs may stand below it, and what a variable needs stands above.
-        around = cells[:at] if exercises[name].code.variables else cells[:at] + cells[at + 1 :]
-        variables = set().union(*(cell.code.variables for cell in around))
-        built_on = supplying(exercises[name].code.free_names, around, (), variables)
-        sources = [cell.code.source for cell in [*built_on, cells[at]]]
-        put_right = sources, sorted(exercises[name].names), sorted(everyones)
-        references[name] = Step("", Code(""), put_right=put_right)
-    replaced = set().union(*(exercises[name].names for name in references))
-
-    def after(step: Step, code: Code) -> list[Step]:
-        names = code.defines if step.cell in references else code.defines - code.variables
-        if step.cell in exercises and step.cell not in references:
-            names = names - exercises[step.cell].names  # A later exercise may reuse the name.
-        return [replace(references[n]) for n in references if exercises[n].names & names]
-
-    changed = [replace(reference) for reference in references.values()]
-    for step in steps:
-        # A cell that hung may well run, now that what it calls is right.
-        again = bool(plan.reached_from(step.code.uses) & replaced) and step.cell not in references
-        fresh = Step(step.cell, step.code) if again else step
-        pieces = [step.code]
-        if after(step, step.code) and len(step.code.body) > 1:
-            pieces = list(map(Code, step.code.statements()))
-        for code in pieces:
-            changed += [replace(fresh, code=code), *after(step, code)]
-        if step.cell in references and (len(pieces) > 1 or not after(step, step.code)):
-            changed.append(replace(references[step.cell]))
-    return changed

@@ -168,7 +168,8 @@ class Session:
     def _run_step(self, remote: Remote, step: Step) -> None:
         code = step.code
         if step.fatal:
-            self._suspects |= code.calls & set().union(*(s.code.defines for s in self.steps))
+            written = set().union(*(s.code.defines - s.code.imports for s in self.steps))
+            self._suspects |= code.calls & written
         if step.skipped or (step.fatal and step.put_right):
             return
         if step.put_right:

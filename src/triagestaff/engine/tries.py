@@ -9,12 +9,15 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from ..model.assignment import Assignment, Exercise
+from ..model.code import Code
 from ..sandbox.shell import Shell
 from ..sandbox.watchdog import Budget
+from .from_the_top import FromTheTop, from_the_top
 from .outputs import printed_output
+from .references import with_references
 from .repair import Repaired
 from .runner import TestResult, TestRunner
-from .schedule import FromTheTop, from_the_top, schedule, with_references
+from .schedule import schedule
 from .session import Session, Step
 
 
@@ -109,6 +112,10 @@ class Tries:
         return self.plan.may_differ(names) or self.at_end.session.crashed or no_file
 
     def _or_at_the_checks(self, exercise: Exercise, at_end: Try, position: int) -> Try:
+        provided = {step.cell for step in self.plan.provided}
+        for step in self.from_the_top.steps:  # Each picture of an endless function would hang too.
+            if step.cell in provided and step.code.uses & self.at_end.session.stopped.keys():
+                step.code = Code("\n".join(step.code.definitions))
         self.at_checks.session.go_to(position)
         seen = Try(dict(self._running(exercise, self.at_checks)))
         if not seen.lost and at_end.lost:

@@ -1,5 +1,6 @@
 """An assignment's source notebook, read as exercises, tests and written questions."""
 
+import copy
 import re
 import tomllib
 from dataclasses import dataclass, field
@@ -137,9 +138,9 @@ class Assignment:
 
     def __getstate__(self) -> dict[str, Any]:
         """For a judge. The settings can hold anything, so send what follows from them instead."""
-        names = ("limits", "release", "released_files", "rebuilds", "needs", "stubs", "questions")
-        settled = {name: getattr(self, name) for name in names}
-        return vars(self) | settled | {"config": Config()}
+        for name in ("limits", "release", "released_files", "rebuilds", "needs", "stubs", "names"):
+            getattr(self, name)
+        return vars(self) | {"config": Config()}
 
     @property
     def name(self) -> str:
@@ -193,6 +194,11 @@ class Assignment:
             if test.exercise:
                 found[test.exercise].tests.append(test)
         return found
+
+    @cached_property
+    def names(self) -> set[str]:
+        """Those that the answers have to define."""
+        return set().union(*(exercise.names for exercise in self.exercises.values()))
 
     @cached_property
     def tests(self) -> list[Test]:
@@ -260,7 +266,7 @@ class Assignment:
     def is_released(self, name: str) -> bool:
         parts, ignored = name.split("/"), self.config.CourseDirectory.get("ignore", [])
         if not isinstance(ignored, list):  # as after c.CourseDirectory.ignore.append(...)
-            ignored = ignored.get_value([])
+            ignored = copy.deepcopy(ignored).get_value([])
         return parts[0].casefold() not in (PRIVATE, MISTAKES_FILE) and not any(
             fnmatch(part, pattern) for part in parts for pattern in ignored
         )

@@ -24,7 +24,7 @@ class Code:
     source: str
 
     def __getstate__(self) -> dict[str, object]:
-        return {name: value for name, value in vars(self).items() if name != "_parsed"}
+        return {name: value for name, value in vars(self).copy().items() if name != "_parsed"}
 
     @cached_property
     def _parsed(self) -> tuple[list[ast.stmt], symtable.SymbolTable]:

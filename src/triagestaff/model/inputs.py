@@ -49,7 +49,7 @@ def _grader_code() -> str:
 def libraries(modules: Iterable[str]) -> dict[str, str]:
     """The version of each library that these modules belong to, or "" if it is not installed."""
     names = {module.partition(".")[0] for module in modules}.union(ALWAYS)
-    return {name: _version(name) for name in sorted(names - sys.stdlib_module_names - {"__main__"})}
+    return {name: _version(name) for name in sorted(names - sys.stdlib_module_names)}
 
 
 @cache
@@ -59,7 +59,12 @@ def _version(module: str) -> str:
     try:
         return metadata.version({"sklearn": "scikit-learn"}.get(module, module))
     except metadata.PackageNotFoundError:
-        if not (spec := find_spec(module)) or not spec.origin:
+        spec = (
+            getattr(sys.modules[module], "__spec__", None)
+            if module in sys.modules
+            else find_spec(module)
+        )
+        if module == "__main__" or not spec or not spec.origin:
             return ""
         return " ".join(map(metadata.version, _distributions().get(module, []))) or "installed"
 
