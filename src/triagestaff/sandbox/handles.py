@@ -96,7 +96,7 @@ def _likeness(ancestry: tuple[tuple[str, str], ...]) -> type:
     bases += [k for each in rest if (k := _known(*each)) and not issubclass(bases[0], k)]
     try:
         return type(name, tuple(bases), {})
-    except TypeError:
+    except Exception:  # A library's class may have rules of its own for subclasses.
         return type(name, (), {})
 
 

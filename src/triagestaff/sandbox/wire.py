@@ -8,9 +8,10 @@ import base64
 import datetime
 import math
 import re
-from collections import deque, namedtuple
+from collections import Counter, UserList, deque, namedtuple
 from collections.abc import Callable, Mapping, MappingView, Set
 from decimal import Decimal
+from fractions import Fraction
 from numbers import Integral, Real
 from typing import Any
 
@@ -42,7 +43,11 @@ class Encoder:
             return {"scalar": self(np.asarray(value))}
         if value is None or isinstance(value, bool | str):
             return value
-        if isinstance(value, Real | Decimal):
+        if isinstance(value, Fraction):
+            return {"fraction": [int(value.numerator), int(value.denominator)]}
+        if isinstance(value, Decimal):
+            return {"decimal": str(value)}
+        if isinstance(value, Real):
             return int(value) if isinstance(value, Integral) else float(value)
         if depth > DEEPEST or id(value) in self.objects:
             return self.refer(value)
@@ -57,6 +62,8 @@ class Encoder:
             return {"time" if isinstance(value, datetime.datetime) else "date": value.isoformat()}
         if isinstance(value, datetime.timedelta):
             return {"duration": pd.Timedelta(value).isoformat()}
+        if isinstance(value, pd.Interval):
+            return {"interval": each([value.left, value.right, value.closed])}
         if isinstance(value, pd.DataFrame):
             columns = [_values(value.iloc[:, j]) for j in range(value.shape[1])]
             return {"frame": each([columns, value.index, value.columns])}
@@ -69,7 +76,8 @@ class Encoder:
         if isinstance(value, pd.Categorical):
             return {"categorical": each([value.codes, value.categories, value.ordered])}
         if isinstance(value, Mapping):
-            return {"dict": [each(value.keys()), each(value.values())]}
+            kind = "counter" if isinstance(value, Counter) else "dict"
+            return {kind: [each(value.keys()), each(value.values())]}
         if isinstance(value, tuple) and hasattr(value, "_fields"):
             return {"named": each([type(value).__name__, list(value._fields), list(value)])}
         for name, container in CONTAINERS.items():
@@ -79,7 +87,7 @@ class Encoder:
             return {"view": each(value)} if isinstance(value, Set) else {"list": each(value)}
         if isinstance(value, frozenset):
             return {"set": each(value)}
-        if isinstance(value, range | array.array | bytearray):
+        if isinstance(value, range | array.array | bytearray | UserList):
             return {"list": each(value)}
         if hasattr(type(value), "__array__") or isinstance(value, memoryview):
             data = np.asarray(value)
@@ -127,8 +135,15 @@ def decode(data: Any, handle: Callable[[int, Any], Any], depth: int = 0) -> Any:
             return datetime.date.fromisoformat(body)
         case "duration":
             return pd.Timedelta(str(body)[:50])
-        case "dict":
-            return dict(zip(each(body[0]), each(body[1]), strict=True))
+        case "dict" | "counter":
+            pairs = dict(zip(each(body[0]), each(body[1]), strict=True))
+            return Counter(pairs) if kind == "counter" else pairs
+        case "fraction":
+            return Fraction(int(body[0]), int(body[1]))
+        case "decimal":
+            return Decimal(str(body)[:1000])
+        case "interval":
+            return pd.Interval(*each(body))
         case "view":
             return dict.fromkeys(each(body)).keys()
         case "named":
