@@ -3,13 +3,17 @@ VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 READY := $(VENV)/.installed
 
-.PHONY: demo test lint env generated mutants benchmark
+.PHONY: demo test sweeps lint env generated mutants benchmark
 
 demo: $(READY)
 	$(BIN)/course demo --assignment 02-knn
 
 test: $(READY)
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest -n 2 -m 'not sweep'
+
+# The slow tests of each lesson. `make test` runs them on one lesson only.
+sweeps: $(READY)
+	$(BIN)/pytest -n 2 -m sweep
 
 lint: $(READY)
 	$(BIN)/ruff check .

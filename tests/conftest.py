@@ -4,16 +4,24 @@ import os
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import shutil
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from filelock import FileLock
 from hypothesis import settings
 
-from scratch_course import REPOSITORY, ScratchCourse
+import triagestaff.startup  # noqa: F401
+from scratch_course import REPOSITORY, TINY_SOURCE, ScratchCourse
+from triagestaff.engine.launch import launching
 
 settings.register_profile("seeded", derandomize=True, max_examples=25, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def warm_grader():
+    """All the grading in a worker's own process shares one fork server."""
+    with launching():
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -33,26 +41,32 @@ def shared(tmp_path_factory):
     return once
 
 
+def build(folder, *sources):
+    for source in sources:
+        shutil.copytree(source, folder / "source" / source.name)
+    shutil.copy(REPOSITORY / "nbgrader_config.py", folder)
+    ScratchCourse.find(folder).call("build")
+
+
 @pytest.fixture(scope="session")
 def built(shared):
-    """The course after `course build`. Tests only read it."""
-
-    def make(folder):
-        shutil.copytree(REPOSITORY / "source", folder / "source")
-        shutil.copy(REPOSITORY / "nbgrader_config.py", folder)
-        course = ScratchCourse.find(folder)
-        course.gradebook().close()
-        with ThreadPoolExecutor(2) as pool:  # The other worker is waiting for this.
-            list(
-                pool.map(
-                    lambda name: course.run("course", "build", name), course.assignment_names()
-                )
-            )
-
-    return ScratchCourse.find(shared("built", make))
+    """The tiny course after `course build`. Tests only read it."""
+    sources = TINY_SOURCE.glob("[!.]*/")
+    return ScratchCourse.find(shared("built", lambda folder: build(folder, *sources)))
 
 
 @pytest.fixture
 def course(built, tmp_path):
-    """A built course of the test's own, with no students."""
+    """A built tiny course of the test's own, with no students."""
     return built.copy(tmp_path / "course")
+
+
+@pytest.fixture(scope="session")
+def built_lesson(shared):
+    """`built_lesson(name)` is a course of that one real lesson, built when first asked for."""
+
+    def find(name):
+        source = REPOSITORY / "source" / name
+        return ScratchCourse.find(shared(f"built-{name}", lambda folder: build(folder, source)))
+
+    return find

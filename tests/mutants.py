@@ -6,10 +6,12 @@ Run it with `make mutants`. It fails if a mutant survives that is not listed as 
 import ast
 import copy
 import sys
-import warnings
+from concurrent.futures import ThreadPoolExecutor
 
+from lesson_code import graded_on
 from scratch_course import ASSIGNMENTS
-from triagestaff.engine.trial import Trial
+from triagestaff.engine.grade import cores
+from triagestaff.engine.launch import launching
 
 OPERATORS = {
     ast.Add: [ast.Sub, ast.Mult], ast.Sub: [ast.Add], ast.Mult: [ast.Div, ast.Add],
@@ -100,19 +102,22 @@ def mutants(reference):
             vars(node).update(original)
 
 
+def passes(name, exercise, source):
+    return exercise not in graded_on(name, exercise, **{exercise: source}).exercises
+
+
 def main(names):
-    warnings.simplefilter("ignore")
     total, survivors = 0, []
-    for name in names:
-        trial = Trial(ASSIGNMENTS[name])
-        assert not trial.failures(ASSIGNMENTS[name].tests), "The reference itself fails."
-        for exercise in ASSIGNMENTS[name].exercises.values():
-            for source, change in mutants(exercise.reference):
-                total += 1
-                if not any(
-                    trial.failures([test], **{exercise.name: source}) for test in exercise.tests
-                ):
-                    survivors.append((exercise.name, change))
+    with launching(), ThreadPoolExecutor(cores()) as pool:
+        for name in names:
+            for exercise in ASSIGNMENTS[name].exercises.values():
+                assert passes(name, exercise.name, exercise.reference), "The reference fails."
+                tried = [
+                    (change, pool.submit(passes, name, exercise.name, source))
+                    for source, change in mutants(exercise.reference)
+                ]
+                total += len(tried)
+                survivors += [(exercise.name, change) for change, run in tried if run.result()]
     unexplained = [survivor for survivor in survivors if survivor not in EQUIVALENT]
     for survivor in unexplained:
         print("survived:", survivor)

@@ -6,6 +6,7 @@ import io
 import os
 import shutil
 import subprocess
+import sys
 import sysconfig
 import zipfile
 from pathlib import Path
@@ -16,11 +17,12 @@ from typer.testing import CliRunner
 from triagestaff.commands.cli import app
 from triagestaff.commands.simulated import filled_in, hand_in, simulate
 from triagestaff.model.assignment import Assignment, cell_id
-from triagestaff.model.result import Record
-from triagestaff.model.variants import read_variants
+from triagestaff.model.result import Result
 from triagestaff.term.course import Course
+from warm_commands import run_forked
 
 REPOSITORY = Path(__file__).resolve().parents[1]
+TINY_SOURCE = REPOSITORY / "tests" / "tiny_course" / "source"
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 ASSIGNMENTS = {
     folder.name: Assignment(folder) for folder in sorted((REPOSITORY / "source").glob("[!.]*/"))
@@ -28,22 +30,20 @@ ASSIGNMENTS = {
 
 
 class ScratchCourse(Course):
-    def run(self, command, *arguments, ok=True, **environment):
-        """Run a command in the course's folder, and return all that it printed."""
-        done = subprocess.run(
-            [SCRIPTS / command, *map(str, arguments)],
-            cwd=self.root,
-            env=os.environ | {"COLUMNS": "200"} | environment,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-            timeout=500,
-        )
-        assert (done.returncode == 0) == ok, done.stdout
-        return done.stdout
+    def run(self, command, *arguments, ok=True, fresh=False, **environment):
+        """Run a command in the course's folder, and return all that it printed.
+
+        It is forked from a warm process, unless it is to be `fresh` or is given variables for its
+        environment, which Python and its libraries may read only as they load.
+        """
+        line = [str(SCRIPTS / command), *map(str, arguments)]
+        start = _run_fresh if fresh or environment or sys.platform == "win32" else run_forked
+        status, said = start(line, self.root, os.environ | {"COLUMNS": "200"} | environment, 500)
+        assert (status == 0) == ok, said
+        return said
 
     def call(self, *arguments, ok=True):
-        """Run `course ...` in this process, which saves the time that it takes to start."""
+        """Run `course ...` in this process, whose grader is already warm."""
         with contextlib.chdir(self.root):
             done = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
         assert (done.exit_code == 0) == ok, done.output
@@ -59,6 +59,12 @@ class ScratchCourse(Course):
         return filled_in(
             self, assignment, simulate(assignment, 1, "").answers(assignment) | answers
         )
+
+    def blank(self, name, *sources):
+        """The notebook as it was handed out, with these cells added at its end."""
+        notebook = read(self.folder("release", name))
+        notebook.cells += map(code, sources)
+        return notebook
 
     def hand_in(self, name, student, notebook):
         hand_in(self, self.assignment(name), student, notebook)
@@ -77,7 +83,12 @@ class ScratchCourse(Course):
         return {test.exercise for test in tests if grades[test.id] != (test.points, test.points)}
 
     def record(self, name, student):
-        return Record.read(self.folder("autograded", name, student))
+        return Result.read(self.folder("autograded", name, student))
+
+    def extra_outputs(self, name, student):
+        """What the cells that the student added printed when they were graded."""
+        cells = read(self.folder("autograded", name, student)).cells
+        return [printed(each) for each in cells if each.id.startswith("student-cell")]
 
     def feedback(self, name, student):
         (page,) = self.folder("feedback", name, student).iterdir()
@@ -102,6 +113,19 @@ class ScratchCourse(Course):
         notebook = nbformat.read(path, as_version=4)
         change(notebook)
         nbformat.write(notebook, path)
+
+
+def _run_fresh(command, folder, environment, timeout):
+    done = subprocess.run(
+        command,
+        cwd=folder,
+        env=environment,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        timeout=timeout,
+    )
+    return done.returncode, done.stdout
 
 
 def cell(notebook, name):
@@ -130,10 +154,6 @@ def insert_after(notebook, name, *cells):
     at = notebook.cells.index(cell(notebook, name)) + 1
     notebook.cells[at:at] = cells
     return notebook
-
-
-def right_answers(name):
-    return read_variants(REPOSITORY / "tests" / "right_answers" / f"{name}.py")
 
 
 def zipped(entries):

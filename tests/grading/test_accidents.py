@@ -9,8 +9,10 @@ import pytest
 from scratch_course import ScratchCourse, cell, code, insert_after, printed, read
 from triagestaff.model.files import read_tree
 
-NAME, FILE = "04-gaussian-nb", "gaussian-nb.ipynb"
-QUESTION, ANSWER = "why-blue-wins", "The spikes outvote everything else."
+pytestmark = pytest.mark.xdist_group("accidents")
+
+NAME, FILE = "01-odds", "odds.ipynb"
+QUESTION, ANSWER = "why-logs", "Small numbers would vanish."
 LOOP = "while True:\n    try:\n        pass\n    except:\n        pass"
 CASES = {}
 
@@ -48,10 +50,8 @@ def cells_copied(nb):
 
 @accident()
 def blank_copy_below_the_answer(nb):
-    twin = copy.deepcopy(cell(nb, "fit_gaussian"))
-    twin.source = defining(
-        "fit_gaussian", '"""Doc."""\n# YOUR CODE HERE\nraise NotImplementedError()'
-    )
+    twin = copy.deepcopy(cell(nb, "log_loss"))
+    twin.source = defining("log_loss", '"""Doc."""\n# YOUR CODE HERE\nraise NotImplementedError()')
     nb.cells.append(twin)
 
 
@@ -66,20 +66,20 @@ def metadata_lost(nb):
 @accident()
 def metadata_mangled(nb):
     cell(nb, "class_priors").metadata.nbgrader = {"grade_id": ["?"], "points": "many", "grade": 1}
-    cell(nb, "class_priors-sklearn").metadata.nbgrader.points = 1000
-    cell(nb, "fit_gaussian").metadata = None
+    cell(nb, "class_priors-labels").metadata.nbgrader.points = 1000
+    cell(nb, "log_loss").metadata = None
 
 
 @accident()
 def cells_deleted(nb):
-    for name in ("title", "setup", "class_priors-sklearn", "fit_gaussian-examples", "show-spikes"):
+    for name in ("title", "setup", "class_priors-labels", "log_loss-examples", "show-posterior"):
         nb.cells.remove(cell(nb, name))
 
 
 @accident(lost=["class_priors"])
 def failing_tests_edited_away(nb):
     cell(nb, "class_priors").source = defining("class_priors", "return [1]")
-    cell(nb, "class_priors-examples").source = cell(nb, "class_priors-sklearn").source = "pass"
+    cell(nb, "class_priors-examples").source = cell(nb, "class_priors-labels").source = "pass"
 
 
 @accident()
@@ -105,18 +105,18 @@ def answer_retyped_with_helpers(nb):
 
 @accident()
 def answer_typed_into_a_hidden_test(nb):
-    cell(nb, "class_priors-sklearn").source += "\n" + blank(nb, "class_priors")
+    cell(nb, "class_priors-labels").source += "\n" + blank(nb, "class_priors")
 
 
-@accident(lost=["to_probabilities"])
-def later_wrong_definition_wins(nb):
+@accident(status="graded")
+def wrong_definition_below_the_checks(nb):
     nb.cells.append(code(defining("to_probabilities", "return arguments[0]")))
 
 
 @accident(status="graded")
 def name_from_an_example_used(nb):
-    answer = cell(nb, "gaussian_log_likelihood")
-    answer.source = answer.source.replace("2 * np.pi", "np.exp(-2 * peak)")
+    answer = cell(nb, "log_loss")
+    answer.source = answer.source.replace("1e-15", "margin")
 
 
 @accident()
@@ -133,7 +133,7 @@ def written_below_the_stub(nb):
 @accident()
 def written_into_the_question(nb):
     cell(nb, QUESTION).source = "YOUR ANSWER HERE"
-    cell(nb, "ask-spikes").source += f"\n\n{ANSWER}"
+    cell(nb, "ask-logs").source += f"\n\n{ANSWER}"
 
 
 @accident()
@@ -150,8 +150,8 @@ def renamed(nb):
 @accident()
 def worked_in_a_copy(nb):
     untouched = copy.deepcopy(nb)
-    blank(untouched, "fit_gaussian")
-    return {FILE: json.dumps(untouched), "gaussian-nb-Copy1.ipynb": json.dumps(nb)}
+    blank(untouched, "log_loss")
+    return {FILE: json.dumps(untouched), "odds-Copy1.ipynb": json.dumps(nb)}
 
 
 @accident(status="graded")
@@ -169,9 +169,9 @@ def endless_function(nb):
     nb.cells += [code("class_priors([1])") for _ in range(5)]
 
 
-@accident(lost=["fit_gaussian"], status="graded")
+@accident(lost=["log_loss"], status="graded")
 def endless_cell(nb):
-    cell(nb, "fit_gaussian").source = LOOP
+    cell(nb, "log_loss").source = LOOP
 
 
 @accident(lost=["to_probabilities"], status="graded")
@@ -181,23 +181,23 @@ def endless_sleep(nb):
     )
 
 
-@accident(lost=["fit_gaussian"], status="graded")
+@accident(lost=["log_loss"], status="graded")
 def crash(nb):
-    cell(nb, "fit_gaussian").source = defining("fit_gaussian", "import ctypes\nctypes.string_at(0)")
+    cell(nb, "log_loss").source = defining("log_loss", "import ctypes\nctypes.string_at(0)")
     nb.cells.insert(3, code("import os\nos._exit(1)"))
 
 
-@accident(lost=["symptom_posterior"], status="graded")
+@accident(lost=["posterior"], status="graded")
 def all_memory_taken(nb):
-    greedy = defining("symptom_posterior", "while True:\n    kept.append(bytes(10**8))")
-    cell(nb, "symptom_posterior").source = "kept = []\n" + greedy
+    greedy = defining("posterior", "while True:\n    kept.append(bytes(10**8))")
+    cell(nb, "posterior").source = "kept = []\n" + greedy
 
 
-@accident(lost=["class_priors", "to_probabilities", "fit_gaussian"], status="graded")
+@accident(lost=["class_priors", "to_probabilities", "log_loss"], status="graded")
 def exit_recursion_and_syntax(nb):
     cell(nb, "class_priors").source = defining("class_priors", "import sys\nsys.exit()")
     cell(nb, "to_probabilities").source = defining("to_probabilities", "return to_probabilities()")
-    cell(nb, "fit_gaussian").source = "def fit_gaussian(X, y)\n    return"
+    cell(nb, "log_loss").source = "def log_loss(y, p)\n    return"
 
 
 @accident(status="graded")
@@ -207,7 +207,7 @@ def other_surroundings(nb):
     cell(nb, "class_priors").source = (
         "from google.colab import drive\n" + cell(nb, "class_priors").source
     )
-    cell(nb, "fit_gaussian").source = "%%time\n" + cell(nb, "fit_gaussian").source
+    cell(nb, "log_loss").source = "%%time\n" + cell(nb, "log_loss").source
 
 
 @accident(status="graded")
@@ -249,7 +249,7 @@ def handed(built, shared):
             "c.Limits.cpu_seconds = 3", "c.Limits.memory_mb = 1024", "c.Limits.submission_mb = 2"
         )
         work = {student: files for student, (files, _) in UNREADABLE.items()}
-        work["other-assignment"] = {FILE: json.dumps(course.solved("02-knn"))}
+        work["other-assignment"] = {FILE: json.dumps(course.solved("02-spread"))}
         work["ann[2]"] = work["李 Mül'ler"] = {FILE: json.dumps(course.solved(NAME))}
         for student, (spoil, _, _) in CASES.items():
             notebook = course.solved(NAME)
@@ -267,7 +267,7 @@ def handed(built, shared):
 @pytest.fixture(scope="module")
 def graded(handed, shared):
     def make(folder):
-        said = handed.copy(folder).run("course", "grade", NAME)
+        said = handed.copy(folder).call("grade", NAME)
         (folder / "said.txt").write_text(said)
 
     return ScratchCourse.find(shared("accidents-graded", make))
@@ -289,7 +289,7 @@ def test_a_misplaced_written_answer_is_shown_to_the_ta(graded, student):
 
 @pytest.mark.parametrize("student", [*UNREADABLE, "other-assignment"])
 def test_an_unreadable_submission_gets_a_cause_and_no_mark(graded, student):
-    cause = UNREADABLE[student][1] if student in UNREADABLE else "is the notebook of 02-knn"
+    cause = UNREADABLE[student][1] if student in UNREADABLE else "is the notebook of 02-spread"
     (line,) = (
         x
         for x in (graded.root / "said.txt").read_text().splitlines()
@@ -315,11 +315,11 @@ def test_a_stopped_answer_is_told_why(graded):
     for student, exercise, why in [
         ("endless_function", "class_priors", "still running after 3 seconds"),
         ("endless_sleep", "to_probabilities", "still running after 3 seconds"),
-        ("crash", "fit_gaussian", "crashed Python"),
-        ("all_memory_taken", "symptom_posterior", "more than 1024 MB"),
+        ("crash", "log_loss", "crashed Python"),
+        ("all_memory_taken", "posterior", "more than 1024 MB"),
     ]:
         assert (
-            why in graded.record(NAME, student).findings[exercise].messages[f"{exercise}-examples"]
+            why in graded.record(NAME, student).exercises[exercise].messages[f"{exercise}-examples"]
         )
 
 
@@ -333,12 +333,10 @@ def test_one_hang_is_not_waited_for_in_every_cell(graded):
 
 def test_provided_cells_show_the_students_own_result_where_it_is_wrong(graded):
     def shown(student):
-        return printed(
-            cell(read(graded.folder("autograded", NAME, student)), "show-symptom_posterior")
-        )
+        return printed(cell(read(graded.folder("autograded", NAME, student)), "show-posterior"))
 
-    assert shown("nothing_wrong").startswith("Posterior: 0.116 0.671")
-    assert shown("one_mistake_that_others_call").startswith("Posterior: 0.2")
+    assert shown("nothing_wrong").startswith("Posterior: 0.727 0.273")
+    assert shown("one_mistake_that_others_call").startswith("Posterior: 0.960 0.040")
 
 
 def test_a_flood_of_output_is_cut_short(graded):

@@ -8,7 +8,8 @@ from collections import defaultdict
 
 import pytest
 
-from scratch_course import ASSIGNMENTS, REPOSITORY, ScratchCourse, cell, read, right_answers
+from lesson_code import right_answers, swept
+from scratch_course import ASSIGNMENTS, REPOSITORY, ScratchCourse, cell, read
 from triagestaff.commands.simulated import filled_in, samples
 from triagestaff.model.assignment import HIDDEN_TESTS
 from triagestaff.model.files import read_tree
@@ -24,13 +25,15 @@ def dealt(variants, prefix):
     return students
 
 
-@pytest.fixture(scope="module", params=ASSIGNMENTS)
+@pytest.fixture(scope="module", params=swept())
 def name(request):
     return request.param
 
 
 @pytest.fixture(scope="module")
-def graded(built, shared, name):
+def graded(built_lesson, shared, name):
+    built = built_lesson(name)
+
     def make(folder):
         course, assignment = built.copy(folder), ASSIGNMENTS[name]
         for student in samples(assignment):
@@ -49,7 +52,7 @@ def graded(built, shared, name):
             assert read_tree(course.folder("release", name)) == read_tree(
                 built.folder("release", name)
             )
-        course.run("nbgrader", "autograde", name, "--force")
+        course.run("nbgrader", "autograde", name, "--force", fresh=True)
         course.run("nbgrader", "generate_feedback", name)
 
     return ScratchCourse.find(shared(f"graded-{name}", make))
@@ -80,8 +83,8 @@ def test_every_mistake_loses_points_and_gets_its_own_sentence(graded, name):
     catalogue = mistakes(ASSIGNMENTS[name])
     for student, made in dealt(catalogue, "wrong").items():
         assert graded.lost(name, student) == {mistake.exercise for mistake in made}
-        findings = graded.record(name, student).findings
-        assert {(e, m) for e in findings for m in findings[e].mistakes} == {
+        exercises = graded.record(name, student).exercises
+        assert {(e, m) for e in exercises for m in exercises[e].mistakes} == {
             (m.exercise, m.name) for m in made
         }
         page = text_of(graded.feedback(name, student))
@@ -93,7 +96,7 @@ def test_every_mistake_loses_points_and_gets_its_own_sentence(graded, name):
 def test_every_right_answer_gets_full_marks_and_no_diagnosis(graded, name):
     for student in dealt(right_answers(name), "right"):
         assert graded.lost(name, student) == set()
-        assert graded.record(name, student).findings == {}
+        assert graded.record(name, student).exercises == {}
 
 
 def test_feedback_shows_no_hidden_test_mark_scheme_or_solution(graded, name):

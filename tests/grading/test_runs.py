@@ -14,7 +14,7 @@ from nbgrader.api import Gradebook
 
 from scratch_course import SCRIPTS, ScratchCourse, cell, code, insert_after
 
-NAME, QUESTION = "06-handoffs", "two-bad-ideas"
+NAME, QUESTION = "01-odds", "why-logs"
 WRONG = {"log_loss": "def log_loss(y, p): return 0"}
 
 
@@ -59,7 +59,7 @@ def test_killed_again_and_again_it_still_ends_right_and_leaves_nothing_running(c
                 ]
             time.sleep(0.1 * bool(helpers))
         assert helpers == []
-    (course.folder("autograded", NAME, "s0") / "handoffs.ipynb").unlink(missing_ok=True)
+    (course.folder("autograded", NAME, "s0") / "odds.ipynb").unlink(missing_ok=True)
     assert "8 graded" in course.call("grade", NAME)
     assert_right_marks(course, 8)
     course.run("nbgrader", "generate_feedback", NAME)
@@ -80,7 +80,7 @@ def test_only_changes_are_graded_again_and_the_tas_work_survives(course):
     course.call("grade", NAME)
     for student in ("s0", "s1", "s2"):
         course.mark(NAME, student, QUESTION, 2, "Well put.")
-    course.mark(NAME, "s2", "log_loss-sklearn", 0.5)
+    course.mark(NAME, "s2", "log_loss-any-size", 0.5)
     course.hand_in(NAME, "s1", course.solved(NAME, **{QUESTION: "Second thoughts."}))
 
     said = course.call("grade", NAME)
@@ -88,19 +88,17 @@ def test_only_changes_are_graded_again_and_the_tas_work_survives(course):
     assert "unchanged" not in course.call("grade", NAME, "--force")
     with course.gradebook() as gradebook:
         for student in ("s0", "s1", "s2"):
-            grade = gradebook.find_grade(QUESTION, "handoffs", NAME, student)
+            grade = gradebook.find_grade(QUESTION, "odds", NAME, student)
             assert (grade.score, grade.needs_manual_grade) == (2, student == "s1")
-            assert (
-                gradebook.find_comment(QUESTION, "handoffs", NAME, student).comment == "Well put."
-            )
-        override = gradebook.find_grade("log_loss-sklearn", "handoffs", NAME, "s2")
+            assert gradebook.find_comment(QUESTION, "odds", NAME, student).comment == "Well put."
+        override = gradebook.find_grade("log_loss-any-size", "odds", NAME, "s2")
         assert (override.score, override.needs_manual_grade) == (0.5, False)
 
 
 def test_a_fault_of_ours_keeps_the_earlier_result(course):
     hand_in_class(course, 2)
     course.call("grade", NAME)
-    notebook = course.folder("autograded", NAME, "s1") / "handoffs.ipynb"
+    notebook = course.folder("autograded", NAME, "s1") / "odds.ipynb"
     earlier = notebook.read_bytes()
 
     sleepy = course.solved(NAME)
@@ -112,7 +110,7 @@ def test_a_fault_of_ours_keeps_the_earlier_result(course):
             assert run.poll() is None
             time.sleep(0.1)
             family = psutil.Process(run.pid).children(recursive=True)
-        (judge,) = (p for p in family if p.cwd() == str(course.folder("source", NAME)))
+        (judge,) = (p for p in family if os.path.exists(f"/proc/{p.pid}/cwd/mistakes.py"))
         judge.kill()  # as a machine that is short of memory would
         said = run.communicate()[0]
     assert run.returncode == 1 and "1 failed" in said and "not the student's" in said
@@ -126,11 +124,11 @@ def test_a_fault_of_ours_keeps_the_earlier_result(course):
 def test_an_edited_test_is_refused_until_it_is_built(course):
     hand_in_class(course, 1)
     course.edit_source(
-        NAME, lambda nb: cell(nb, "log_loss-sklearn").metadata.nbgrader.update(points=5)
+        NAME, lambda nb: cell(nb, "log_loss-any-size").metadata.nbgrader.update(points=5)
     )
     for command in (["course", "grade"], ["nbgrader", "autograde"]):
         said = course.run(*command, NAME, ok=False)
-        assert "disagree about log_loss-sklearn" in said and f"course build {NAME}" in said
+        assert "disagree about log_loss-any-size" in said and f"course build {NAME}" in said
 
 
 def test_an_instructors_plain_tests_work_across_the_two_processes(course):
@@ -139,7 +137,7 @@ def test_an_instructors_plain_tests_work_across_the_two_processes(course):
         "assert cost_threshold(cost_miss=3, cost_false_alarm=1) == 0.25\n"
         "try:\n    cost_threshold(0, 0)\nexcept ZeroDivisionError:\n    pass\nelse:\n"
         "    assert False\n"
-        "p = pd.Series([0.5], index=['a'])\nassert shift_prior(p, 0.5, 0.1)['a'] == 0.1\n"
+        "import pandas as pd\nassert cost_threshold(pd.Series([1], index=['a']), 9)['a'] == 0.1\n"
         "1.5",
         points=2,
     )
@@ -185,12 +183,13 @@ def test_a_busy_machine_does_not_make_a_time_out(course):
         working[0].cpu_affinity([core])
         run.communicate()
     assert course.lost(NAME, "slow") == set()
-    graded = nbformat.read(course.folder("autograded", NAME, "slow") / "handoffs.ipynb", 4)
+    graded = nbformat.read(course.folder("autograded", NAME, "slow") / "odds.ipynb", 4)
     assert cell(graded, "log_loss").outputs[0].text == "finished\n"
 
 
 def test_without_confinement_grading_works_and_warns(course):
     course.configure("c.Limits.sandbox = False", "c.Limits.cpu_seconds = 4")
+    (course.folder("source", NAME) / "mistakes.py").unlink()  # Each would start two interpreters.
     course.hand_in(
         NAME,
         "loop",
@@ -201,12 +200,13 @@ def test_without_confinement_grading_works_and_warns(course):
     assert course.lost(NAME, "loop") == {"cost_threshold"}
 
 
-def test_nbgraders_quickstart_assignment_gets_its_stock_marks(course, tmp_path):
+def test_nbgraders_quickstart_assignment_gets_its_stock_marks(course, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(SCRIPTS), prepend=os.pathsep)  # for nbgrader's `alembic`
     course.run("nbgrader", "quickstart", tmp_path / "stock")
     stock = ScratchCourse.find(tmp_path / "stock")
     shutil.copytree(stock.root / "source" / "ps1", course.root / "source" / "ps1")
     for each in (stock, course):
-        each.run("nbgrader", "generate_assignment", "ps1", PATH=f"{SCRIPTS}:{os.environ['PATH']}")
+        each.run("nbgrader", "generate_assignment", "ps1")
         folder = shutil.copytree(
             each.root / "release" / "ps1", each.root / "submitted" / "s" / "ps1"
         )

@@ -13,8 +13,10 @@ from sklearn.model_selection import StratifiedKFold, cross_val_score, train_test
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 
+from lesson_code import namespace
 from scratch_course import ASSIGNMENTS
-from triagestaff.engine.trial import Trial
+
+pytestmark = pytest.mark.xdist_group("sklearn")
 
 SCALERS = {
     "min_max_scale": preprocessing.MinMaxScaler,
@@ -25,7 +27,7 @@ SCALERS = {
 
 @pytest.fixture(scope="module")
 def ours():
-    spaces = [(a.exercises, Trial(a).namespace()) for a in ASSIGNMENTS.values()]
+    spaces = [(a.exercises, namespace(a.name)) for a in ASSIGNMENTS.values()]
     return SimpleNamespace(**{name: space[name] for names, space in spaces for name in names})
 
 

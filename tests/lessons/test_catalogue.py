@@ -1,22 +1,23 @@
 """Every wrong answer loses points and is explained; no right answer loses any."""
 
 import json
+import re
 import tomllib
 from collections import Counter
 
 import matplotlib
 import pytest
 
+from labcheck import CheckFailed
 from labcheck.diagnosis import recognise
-from scratch_course import ASSIGNMENTS, REPOSITORY, right_answers
-from triagestaff.engine.catalogue import Behaviours
-from triagestaff.engine.trial import Trial
+from lesson_code import graded_on, heavy, namespace, right_answers, swept
+from scratch_course import ASSIGNMENTS, REPOSITORY, cell, printed
 from triagestaff.model.variants import mistakes
 
-each_assignment = pytest.mark.parametrize("name", ASSIGNMENTS)
+each_assignment = pytest.mark.parametrize("name", swept())
 
 
-@each_assignment
+@pytest.mark.parametrize("name", ASSIGNMENTS)
 def test_every_exercise_has_mistakes_right_answers_and_hints(name):
     assignment = ASSIGNMENTS[name]
     wrong = Counter(mistake.exercise for mistake in mistakes(assignment))
@@ -33,13 +34,14 @@ def test_the_catalogue_is_large():
 
 
 @each_assignment
-def test_every_mistake_fails_a_hidden_test_and_is_told_from_the_others(built, name):
-    behaviours = Behaviours.of(built, built.assignment(name))
-    hidden = {test.id for test in behaviours.assignment.tests if test.hidden}
-    for mistake, outcomes in behaviours.known.items():
+def test_every_mistake_fails_a_hidden_test_and_is_told_from_the_others(built_lesson, name):
+    course = built_lesson(name)
+    catalogue = course.catalogue(course.assignment(name))
+    hidden = {test.id for test in catalogue.assignment.tests if test.hidden}
+    for mistake, outcomes in catalogue.known.items():
         assert hidden & set(outcomes), mistake.name
         assert all(outcomes.values()), f"{mistake.name} breaks the test itself"
-        assert behaviours.recognise(mistake.exercise, outcomes) == [mistake]
+        assert catalogue.recognise(mistake.exercise, outcomes) == [mistake]
 
 
 @each_assignment
@@ -48,25 +50,26 @@ def test_a_mistake_that_the_examples_catch_gets_its_sentence_from_the_release(na
     table = json.loads((REPOSITORY / "release" / name / "diagnoses.json").read_bytes())
     caught = 0
     for mistake in mistakes(assignment):
-        visible = [t for t in assignment.exercises[mistake.exercise].tests if not t.hidden]
-        for error in (
-            Trial(assignment).failures(visible, **{mistake.exercise: mistake.cell}).values()
-        ):
-            assert recognise(error.outcomes, table[mistake.exercise]) == mistake.sentence
-            caught += 1
+        names = namespace(name, **{mistake.exercise: mistake.cell})
+        for test in (t for t in assignment.exercises[mistake.exercise].tests if not t.hidden):
+            try:
+                exec(test.source, dict(names))  # as in the student's own notebook
+            except CheckFailed as error:
+                assert recognise(error.outcomes, table[mistake.exercise]) == mistake.sentence
+                caught += 1
     assert caught >= 0.9 * len(mistakes(assignment))
 
 
 @pytest.mark.parametrize(
     ("name", "answer"),
     [
-        pytest.param(name, answer, id=f"{answer.exercise}-{answer.name}")
+        pytest.param(name, answer, id=f"{answer.exercise}-{answer.name}", marks=heavy(name))
         for name in ASSIGNMENTS
         for answer in right_answers(name)
         if answer.name != "slow_loops"  # Once is enough: test_every_assignment grades it in full.
     ],
 )
-def test_a_right_answer_passes_its_own_tests_and_those_that_build_on_it(name, answer, capsys):
+def test_a_right_answer_passes_its_own_tests_and_those_that_build_on_it(name, answer):
     assignment = ASSIGNMENTS[name]
     users = {
         exercise.name
@@ -76,9 +79,16 @@ def test_a_right_answer_passes_its_own_tests_and_those_that_build_on_it(name, an
             for part in [exercise.reference, *(t.source for t in exercise.tests)]
         )
     }
-    tests = [test for test in assignment.tests if test.exercise in users]
-    assert Trial(assignment).failures(tests, **{answer.exercise: answer.cell}) == {}
-    assert capsys.readouterr().err == ""
+    assert answer.exercise in users
+    for user in users:
+        result = graded_on(name, user, **{answer.exercise: answer.cell})
+        assert result.exercises == {}
+        assert printed(cell(result.notebook, answer.exercise)) == ""
+        for test in assignment.exercises[user].tests:
+            assert result.scores[test.id] == test.points
+            # The grader shows stderr as ordinary text, so allow only the checker's own lines.
+            said = printed(cell(result.notebook, test.id))
+            assert all(re.match(r"✓ |\w+Warning: ", line) for line in said.splitlines()), said
 
 
 @pytest.mark.parametrize(
@@ -127,9 +137,11 @@ def test_a_right_answer_passes_its_own_tests_and_those_that_build_on_it(name, an
 def test_calling_the_code_that_is_being_rebuilt_earns_nothing(name, exercise, imported, body):
     tests = ASSIGNMENTS[name].exercises[exercise].tests
     answer = f"from sklearn.{imported}\ndef {exercise}(*a):\n    return {body}"
-    failures = Trial(ASSIGNMENTS[name]).failures(tests, **{exercise: answer})
+    result = graded_on(name, exercise, **{exercise: answer})
+    failures = result.exercises[exercise].messages
+    assert result.points == 0
     assert len(failures) == len(tests)
-    assert all("which this exercise rebuilds" in str(error) for error in failures.values())
+    assert all("which this exercise rebuilds" in message for message in failures.values())
     assert "earns nothing" in " ".join(ASSIGNMENTS[name].cells[0].source.split())
 
 
@@ -139,12 +151,10 @@ def test_calling_the_code_that_is_being_rebuilt_earns_nothing(name, exercise, im
 def test_the_lessons_own_cells_cope_with_lists_and_series(name, which):
     matplotlib.use("Agg")
     answers = [answer for answer in right_answers(name)[which::2] if answer.name != "slow_loops"]
-    names = Trial(ASSIGNMENTS[name]).namespace(
-        **{answer.exercise: answer.cell for answer in answers}
-    )
+    names = namespace(name, **{answer.exercise: answer.cell for answer in answers})
     if "X_train" in names:  # The containers are what is tried here, and fewer rows are quicker.
         names |= {part: names[part][:1000] for part in ("X_train", "y_train")}
-    shown = [cell for cell in ASSIGNMENTS[name].cells if cell.id.startswith("show-")]
+    shown = [each for each in ASSIGNMENTS[name].cells if each.id.startswith("show-")]
     assert shown
-    for cell in shown:
-        exec(cell.source, names)
+    for each in shown:
+        exec(each.source, names)

@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 from nbclient import NotebookClient
 
+from labcheck import CheckFailed, checking
 from labcheck.diagnosis import recognise, wrong_value
 from scratch_course import REPOSITORY, cell, code, printed, read
-from triagelab import CheckFailed, checking
 
 
 def verdict(got, expected):

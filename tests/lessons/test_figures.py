@@ -5,9 +5,9 @@ import re
 
 import pytest
 
-from scratch_course import ASSIGNMENTS, cell, printed, read
+from lesson_code import namespace, swept
+from scratch_course import cell, printed, read
 from triagelab import load_patients
-from triagestaff.engine.trial import Trial
 from triagestaff.model.assignment import MARK_SCHEME
 
 # Patterns, where ties at the k-th neighbour leave the third decimal open.
@@ -71,19 +71,19 @@ COHORT_SHA256 = "8fc8a72120bb6ae5c393646b520f16045a8c6f8a57ce963b8b36c755312f801
 QUOTED = re.compile(r"\d+\.\d\d+(?:e-\d+)?|\d+%|\d+ of \d+")
 
 
-@pytest.mark.parametrize("name", FIGURES)
-def test_the_notebook_prints_the_expected_figures(built, name):
-    solution = read(built.folder("solution", name))
+@pytest.mark.parametrize("name", swept(FIGURES))
+def test_the_notebook_prints_the_expected_figures(built_lesson, name):
+    solution = read(built_lesson(name).folder("solution", name))
     for shown_in, patterns in FIGURES[name].items():
         text = " ".join(printed(cell(solution, shown_in)).split())
         for pattern in patterns:
             assert re.search(pattern, text), (shown_in, text)
 
 
-@pytest.mark.parametrize("name", ASSIGNMENTS)
-def test_a_figure_in_the_text_was_printed_above_it(built, name):
+@pytest.mark.parametrize("name", swept())
+def test_a_figure_in_the_text_was_printed_above_it(built_lesson, name):
     above, quoted = "", 0
-    for found in read(built.folder("solution", name)).cells:
+    for found in read(built_lesson(name).folder("solution", name)).cells:
         if found.cell_type == "markdown":
             prose = re.sub(r"```.*?```", "", MARK_SCHEME.sub("", found.source), flags=re.DOTALL)
             for figure in QUOTED.findall(" ".join(prose.split())):
@@ -94,7 +94,7 @@ def test_a_figure_in_the_text_was_printed_above_it(built, name):
 
 
 def test_the_generator_makes_the_stored_cohort():
-    cohort = Trial(ASSIGNMENTS["01-patients"]).namespace()["generate_patients"](4000, 42)
+    cohort = namespace("01-patients")["generate_patients"](4000, 42)
     assert cohort["level"].value_counts().sort_index().tolist() == [158, 530, 780, 1671, 861]
     for table in (cohort, load_patients()):
         text = table.to_csv(index=False, lineterminator="\n")
@@ -102,7 +102,7 @@ def test_the_generator_makes_the_stored_cohort():
 
 
 def test_the_distance_decides_the_small_example():
-    knn = Trial(ASSIGNMENTS["02-knn"]).namespace()
+    knn = namespace("02-knn")
     votes = [
         knn["knn_predict"](knn["X_small"], knn["y_small"], [knn["new_point"]], k, knn[distance])[0]
         for k, distance in [(3, "euclidean"), (3, "manhattan"), (3, "chebyshev"), (1, "euclidean")]

@@ -11,9 +11,11 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import triagelab
+from lesson_code import namespace
 from scratch_course import ASSIGNMENTS
-from triagestaff.engine.trial import Trial
 from triagestaff.model.assignment import is_test
+
+pytestmark = [pytest.mark.sweep, pytest.mark.xdist_group("cohorts")]
 
 SEEDS = [42, *range(11)]
 
@@ -33,7 +35,7 @@ def run_lesson(name, **replaced):
 
 @pytest.fixture(scope="module")
 def on_cohorts():
-    first = Trial(ASSIGNMENTS["01-patients"]).namespace()
+    first = namespace("01-patients")
     splits = []
     for seed in SEEDS:
         parts = first["split_patients"](first["generate_patients"](4000, seed), 42)
@@ -42,7 +44,7 @@ def on_cohorts():
 
 
 def test_red_is_rarest_and_the_nurse_sets_a_ceiling():
-    first = Trial(ASSIGNMENTS["01-patients"]).namespace()
+    first = namespace("01-patients")
     for seed in SEEDS:
         cohort = first["generate_patients"](4000, seed)
         assert cohort["level"].value_counts().index[[0, -1]].tolist() == [4, 1]

@@ -8,13 +8,14 @@ import sys
 import pytest
 from nbclient import NotebookClient
 
+from lesson_code import swept
 from scratch_course import ASSIGNMENTS, REPOSITORY, cell, printed, read
 from triagestaff.model.assignment import HIDDEN_TESTS, is_test
 from triagestaff.model.files import read_tree
 from triagestaff.model.variants import mistakes
 
 each_assignment = pytest.mark.parametrize("name", ASSIGNMENTS)
-STUDENTS_HAVE = {"numpy", "pandas", "sklearn", "scipy", "matplotlib", "triagelab"}
+STUDENTS_HAVE = {"numpy", "pandas", "sklearn", "scipy", "matplotlib", "labcheck", "triagelab"}
 
 
 def statements(source):
@@ -34,8 +35,9 @@ def released_code(name):
     return cells + [path.read_text("utf-8") for path in folder.rglob("*.py")]
 
 
-@each_assignment
-def test_generated_files_are_up_to_date(built, name):
+@pytest.mark.parametrize("name", swept())
+def test_generated_files_are_up_to_date(built_lesson, name):
+    built = built_lesson(name)
     assert read_tree(REPOSITORY / "release" / name) == read_tree(built.folder("release", name))
     committed, fresh = read(REPOSITORY / "solutions" / name), read(built.folder("solution", name))
     assert [(c.id, c.source) for c in committed.cells] == [(c.id, c.source) for c in fresh.cells]
@@ -81,18 +83,19 @@ def test_a_release_imports_only_what_students_have(name):
             assert {m.partition(".")[0] for m in modules} <= STUDENTS_HAVE | sys.stdlib_module_names
 
 
-@each_assignment
+@pytest.mark.parametrize("name", swept())
 def test_a_blank_release_runs_anywhere_and_says_not_attempted_yet(name, tmp_path):
     folder = shutil.copytree(REPOSITORY / "release" / name, tmp_path / "my work é")
     notebook = read(folder)
     cell(notebook, "setup").source = (
         "import sys; sys.modules.update(triagestaff=None, nbgrader=None)\n"
         + cell(notebook, "setup").source
-        + "\nprint(sys.modules['triagelab'].__file__)"
+        + "\nprint(sys.modules['triagelab'].__file__, sys.modules['labcheck'].__file__, sep='\\n')"
     )
     NotebookClient(notebook, allow_errors=True, resources={"metadata": {"path": folder}}).execute()
 
-    assert printed(cell(notebook, "setup")).startswith(str(folder))
+    bundled = [str(folder / package / "__init__.py") for package in ("triagelab", "labcheck")]
+    assert printed(cell(notebook, "setup")).splitlines() == bundled
     for found in notebook.cells:
         errors = [out for out in found.get("outputs", []) if out.output_type == "error"]
         assert errors or not (is_test(found) and "with checking" in found.source)

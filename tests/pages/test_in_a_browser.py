@@ -9,13 +9,18 @@ import pytest
 from playwright.sync_api import expect
 
 from browsing import CHROMIUM, chromium, serving
-from scratch_course import ASSIGNMENTS, ScratchCourse, cell, code, records
+from scratch_course import TINY_SOURCE, ScratchCourse, cell, code, records
 from triagestaff.commands.simulated import filled_in, simulate
+from triagestaff.model.assignment import Assignment
 
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on the PATH")
+pytestmark = [
+    pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on the PATH"),
+    pytest.mark.xdist_group("browser"),
+]
 expect.set_options(timeout=40_000)
 
-NAME, FIRST, SECOND = "06-handoffs", "two-bad-ideas", "honest-forecasts"
+NAME, FIRST, SECOND = "01-odds", "why-logs", "why-costs"
+ASSIGNMENT = Assignment(TINY_SOURCE / NAME)
 SCRIPT = '<img src=x onerror="window.top.ran=1"><script>window.top.ran=1</script>'
 HOSTILE = (
     f"{SCRIPT}\n\nIf $a<b$ then $\\frac{{a}}{{b}}$. [link](javascript:window.top.ran=1)\n\n"
@@ -25,7 +30,7 @@ HOSTILE = (
     + SCRIPT
     + "\n```"
 )
-WORK = {f"s{n:02}": simulate(ASSIGNMENTS[NAME], 0.6, f"class {n}") for n in range(17)}
+WORK = {f"s{n:02}": simulate(ASSIGNMENT, 0.6, f"class {n}") for n in range(17)}
 UNCATALOGUED = "def cost_threshold(a, b): return a / (a + 2 * b)"
 
 
@@ -36,8 +41,8 @@ def graded(built, shared):
     def make(folder):
         course = built.copy(folder)
         for student, work in WORK.items():
-            answers = work.answers(ASSIGNMENTS[NAME]) | {FIRST: f"I am {student}.", SECOND: "Hm."}
-            course.hand_in(NAME, student, filled_in(course, ASSIGNMENTS[NAME], answers))
+            answers = work.answers(ASSIGNMENT) | {FIRST: f"I am {student}.", SECOND: "Hm."}
+            course.hand_in(NAME, student, filled_in(course, ASSIGNMENT, answers))
         for student in ("s17", "s18"):
             course.hand_in(
                 NAME,
@@ -84,7 +89,7 @@ def desk(graded, tmp_path_factory):
 def open_desk(browser, desk):
     """Each call is one TA at a browser of their own. No answer is marked to begin with."""
     with desk.course.gradebook() as gradebook:
-        for work in gradebook.notebook_submissions("handoffs", NAME):
+        for work in gradebook.notebook_submissions("odds", NAME):
             for grade in work.grades:
                 grade.manual_score, grade.needs_manual_grade = None, grade.auto_score is None
             for comment in work.comments:
@@ -108,7 +113,7 @@ def whose(page):
 
 def stored(desk, student, name=FIRST):
     with desk.course.gradebook() as gradebook:
-        where = name, "handoffs", NAME, student
+        where = name, "odds", NAME, student
         return gradebook.find_grade(*where).manual_score, gradebook.find_comment(
             *where
         ).manual_comment
@@ -116,7 +121,7 @@ def stored(desk, student, name=FIRST):
 
 def formgrader_page(desk, student):
     with desk.course.gradebook() as gradebook:
-        work = gradebook.find_submission_notebook("handoffs", NAME, student)
+        work = gradebook.find_submission_notebook("odds", NAME, student)
         return f"{desk.url}/formgrader/submissions/{work.id}/"
 
 
@@ -209,7 +214,7 @@ def test_two_tas_and_a_failed_save(desk, open_desk):
 def test_an_override_needs_a_reason_and_the_student_sees_it(desk, open_desk):
     page = open_desk()
     page.keyboard.press("v")
-    page.select_option("#test", "log_loss-sklearn")
+    page.select_option("#test", "log_loss-any-size")
     page.fill("#new-score", "1.5")
     page.fill("#reason", " ")
     page.keyboard.press("Enter")
@@ -220,7 +225,7 @@ def test_an_override_needs_a_reason_and_the_student_sees_it(desk, open_desk):
         "set to 1.5: Right but for a typo."
     )
     with desk.course.gradebook() as gradebook:
-        assert gradebook.find_grade("log_loss-sklearn", "handoffs", NAME, whose(page)).score == 1.5
+        assert gradebook.find_grade("log_loss-any-size", "odds", NAME, whose(page)).score == 1.5
 
 
 def test_a_request_needs_the_token_and_the_server_stays_on_loopback(browser, desk, open_desk):
@@ -249,7 +254,7 @@ def test_nothing_of_a_students_runs_in_formgrader_or_feedback(desk, open_desk):
     for listing, sign in [
         ("manage_students", "s19"),
         (f"manage_submissions/{NAME}", "s19"),
-        (f"gradebook/{NAME}/handoffs", "Submission #1"),
+        (f"gradebook/{NAME}/odds", "Submission #1"),
     ]:
         page.goto(f"{desk.url}/formgrader/{listing}")
         page.get_by_label("Search").fill(sign)
@@ -260,7 +265,7 @@ def test_nothing_of_a_students_runs_in_formgrader_or_feedback(desk, open_desk):
     phone = page.context.browser.new_page(viewport={"width": 375, "height": 700}, bypass_csp=True)
     fetched = []
     phone.on("request", lambda request: fetched.append(request.url))
-    phone.goto((desk.course.folder("feedback", NAME, "s19") / "handoffs.html").as_uri())
+    phone.goto((desk.course.folder("feedback", NAME, "s19") / "odds.html").as_uri())
     assert_inert(phone)
     assert [url for url in fetched if not url.startswith("data:")] == [phone.url]
     assert SCRIPT in phone.inner_text(f"#part-{FIRST} .comment") and SCRIPT in phone.inner_text(
@@ -289,9 +294,10 @@ def test_the_report_counts_the_planted_mistakes(browser, graded, tmp_path):
         "log_loss\n1 student",
     ]
     right = 3 + sum(
-        "shift_prior" not in [*w.blank, *(m.exercise for m in w.mistakes)] for w in WORK.values()
+        "to_probabilities" not in [*w.blank, *(m.exercise for m in w.mistakes)]
+        for w in WORK.values()
     )
-    assert page.inner_text("[data-exercise=shift_prior] .right") == str(right)
+    assert page.inner_text("[data-exercise=to_probabilities] .right") == str(right)
     assert page.locator(".question").first.inner_text() == "Question 1: 20 answered, 0 marked."
     assert "absent\tMissing" in page.inner_text("#attention")
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
@@ -311,9 +317,9 @@ def test_under_a_prefix_validate_works_and_so_does_marking(browser, graded, tmp_
     lab += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
     with serving(course.root, "jupyter", *lab) as server:
         page = browser.new_page()
-        page.goto(f"{server.url}/user/ta/lab/tree/mine/handoffs.ipynb?token={server.token}")
+        page.goto(f"{server.url}/user/ta/lab/tree/mine/odds.ipynb?token={server.token}")
         page.get_by_text("Validate", exact=True).click()
-        expect(page.locator(".jp-Dialog")).to_contain_text("fit_bernoulli: not attempted yet")
+        expect(page.locator(".jp-Dialog")).to_contain_text("class_priors: not attempted yet")
 
         page.goto(f"{server.url}/user/ta/course/review")
         page.get_by_text(NAME).click()

@@ -29,16 +29,18 @@ def assert_same_marks(course):
 def test_it_opens_regrades_and_rebuilds_with_the_same_marks(old):
     assert_same_marks(old)
     old.call("report", NAME)
-    old.run("course", "grade", NAME, "--force")
+    old.call("grade", NAME, "--force")
     assert_same_marks(old)
-    old.run("course", "build", NAME)
+    old.call("build", NAME)
     old.run("nbgrader", "autograde", NAME)
     assert_same_marks(old)
     old.run("nbgrader", "generate_feedback", NAME)
     assert "Half of it is right." in old.feedback(NAME, "2")
 
 
-def test_notebooks_handed_out_then_grade_against_todays_lessons(old, course):
+@pytest.mark.xdist_group(NAME)
+def test_notebooks_handed_out_then_grade_against_todays_lessons(old, built_lesson, tmp_path):
+    course = built_lesson(NAME).copy(tmp_path / "course")
     shutil.copytree(old.root / "submitted", course.root / "submitted")
-    course.run("course", "grade", NAME)
+    course.call("grade", NAME)
     assert [course.lost(NAME, s) for s in "123"] == [set(), {"log_loss"}, {"fit_bernoulli"}]

@@ -11,13 +11,13 @@ import pytest
 from scratch_course import read, zipped
 from triagestaff.term.receipt import Receipt
 
-NAME = "02-knn"
+NAME = "01-odds"
 
 
 @pytest.fixture
 def work(course):
     """`work("text")` is a right notebook that can be told by that text."""
-    return lambda text="": json.dumps(course.solved(NAME, **{"what-knn-costs": text})).encode()
+    return lambda text="": json.dumps(course.solved(NAME, **{"why-costs": text})).encode()
 
 
 def collect(course, entries, *options, ok=True):
@@ -29,7 +29,7 @@ def collected(course):
     """Each student's telltale text."""
     folders = {s: course.folder("submitted", NAME, s) for s in course.students("submitted", NAME)}
     return {
-        s: read(f).cells[-2].source if (f / "knn.ipynb").exists() else None
+        s: read(f).cells[-2].source if (f / "odds.ipynb").exists() else None
         for s, f in folders.items()
     }
 
@@ -41,26 +41,26 @@ def snapshot(course):
 
 def test_every_canvas_form(course, work):
     entries = {
-        "doejane_11_501_knn.ipynb": work("plain"),
-        "van_der_berg_LATE_12_502_my_knn_2_3_final.ipynb": work("late"),
+        "doejane_11_501_odds.ipynb": work("plain"),
+        "van_der_berg_LATE_12_502_my_odds_2_3_final.ipynb": work("late"),
         "李明_13_503_作业.ipynb": work("any script"),
-        "again_14_504_knn.ipynb": work("first"),
-        "again_14_1001_knn-1.ipynb": work("second"),
-        "again_14_1002_knn-6f1c2a34-1111-4222-8333-444455556666.ipynb": work("latest"),
+        "again_14_504_odds.ipynb": work("first"),
+        "again_14_1001_odds-1.ipynb": work("second"),
+        "again_14_1002_odds-6f1c2a34-1111-4222-8333-444455556666.ipynb": work("latest"),
         "zipper_15_505_work.zip": zipped(
             {
-                "02-knn/knn.ipynb": work("zipped"),
-                "02-knn/.ipynb_checkpoints/knn-checkpoint.ipynb": work("checkpoint"),
-                "__MACOSX/02-knn/._knn.ipynb": b"litter",
-                "02-knn/triagelab/checks.py": b"",
+                "01-odds/odds.ipynb": work("zipped"),
+                "01-odds/.ipynb_checkpoints/odds-checkpoint.ipynb": work("checkpoint"),
+                "__MACOSX/01-odds/._odds.ipynb": b"litter",
+                "01-odds/labcheck/checks.py": b"",
             }
         ),
         "typist_16_text.html": b"<p>see my email</p>",
         "linker_LATE_17_link.html": b"<a>",
-        "anon_18_508_knn.ipynb": work("really called Anon"),
-        "broken_19_509_knn.ipynb": work("whole"),
-        "broken_19_510_knn-1.ipynb": work()[:900],
-        "__MACOSX/._doejane_11_501_knn.ipynb": b"litter",
+        "anon_18_508_odds.ipynb": work("really called Anon"),
+        "broken_19_509_odds.ipynb": work("whole"),
+        "broken_19_510_odds-1.ipynb": work()[:900],
+        "__MACOSX/._doejane_11_501_odds.ipynb": b"litter",
         ".DS_Store": b"litter",
         "readme.txt": b"?",
     }
@@ -70,8 +70,8 @@ def test_every_canvas_form(course, work):
         **{"16": None, "17": None, "18": "really called Anon", "19": "whole"},
     }
     assert "7 new, 2 without a notebook, 1 refused" in said and "refused readme.txt" in said
-    assert "Chose knn-6f1c2a34" in said and "knn-1.ipynb (ends in mid-file)" in said
-    assert "Took work.zip/02-knn/knn.ipynb" in said and "Canvas marks it as late" in said
+    assert "Chose odds-6f1c2a34" in said and "odds-1.ipynb (ends in mid-file)" in said
+    assert "Took work.zip/01-odds/odds.ipynb" in said and "Canvas marks it as late" in said
     assert [Receipt.read(course.folder("submitted", NAME, s)).late for s in ("11", "12")] == [
         False,
         True,
@@ -83,16 +83,18 @@ def test_every_canvas_form(course, work):
 
 
 def test_anonymous_canvas_ids_are_kept_apart_from_user_ids(course, work):
-    collect(course, {"anon_a1B2c_7_knn.ipynb": work("a"), "LATE_anon_12345_8_knn.ipynb": work("b")})
+    collect(
+        course, {"anon_a1B2c_7_odds.ipynb": work("a"), "LATE_anon_12345_8_odds.ipynb": work("b")}
+    )
     assert collected(course) == {"anon-a1B2c": "a", "anon-12345": "b"}
 
 
 def test_every_moodle_form_with_and_without_the_roster(course, work):
     entries = {
-        "Ann Lee_21_assignsubmission_file/knn.ipynb": work("folder"),
-        "Ann Lee_21_assignsubmission_file/knn (1).ipynb": work("copy"),
+        "Ann Lee_21_assignsubmission_file/odds.ipynb": work("folder"),
+        "Ann Lee_21_assignsubmission_file/odds (1).ipynb": work("copy"),
         "Bo_de Vries_22_assignsubmission_file_/hw.ipynb": work("older Moodle"),
-        unicodedata.normalize("NFD", "Zoë Ñ_23_assignsubmission_file_my_knn.ipynb"): work("flat"),
+        unicodedata.normalize("NFD", "Zoë Ñ_23_assignsubmission_file_my_odds.ipynb"): work("flat"),
         "Di_24_assignsubmission_onlinetext/onlinetext.html": b"hello",
     }
     header = "Identifier,Full name,Email address,Status,Grade,Maximum Grade\n"
@@ -119,28 +121,29 @@ def test_every_moodle_form_with_and_without_the_roster(course, work):
 def test_a_plain_folder(course, work, tmp_path):
     for name, content in {
         "ann.ipynb": work("a"),
-        "bo_knn.ipynb": work("b"),
+        "bo_odds.ipynb": work("b"),
         "cy/anything.ipynb": work("c"),
         "cy/helper.py": b"",
-        "di.zip": zipped({"x/knn.ipynb": work("d")}),
-        "knn.ipynb": work("whose?"),
+        "di.zip": zipped({"x/odds.ipynb": work("d")}),
+        "odds.ipynb": work("whose?"),
     }.items():
         (tmp_path / "in" / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / "in" / name).write_bytes(content)
-    (tmp_path / "in" / "ed.ipynb").symlink_to(course.folder("source", NAME) / "knn.ipynb")
+    (tmp_path / "in" / "ed.ipynb").symlink_to(course.folder("source", NAME) / "odds.ipynb")
     said = course.call("collect", NAME, tmp_path / "in")
     assert collected(course) == {"ann": "a", "bo": "b", "cy": "c", "di": "d"}
-    assert "refused ed.ipynb: it is a link" in said and "refused knn.ipynb" in said
+    assert "refused ed.ipynb: it is a link" in said and "refused odds.ipynb" in said
     assert (course.folder("submitted", NAME, "cy") / "helper.py").exists()
 
 
 @pytest.mark.parametrize(
-    "names", [("a_1_5_knn.ipynb", "a_1_6_knn.ipynb"), ("A_1_assignsubmission_file/knn.ipynb",) * 2]
+    "names",
+    [("a_1_5_odds.ipynb", "a_1_6_odds.ipynb"), ("A_1_assignsubmission_file/odds.ipynb",) * 2],
 )
 def test_earlier_work_is_kept_and_an_old_download_undoes_nothing(course, work, names):
     collect(course, {names[0]: work("first")})
     assert "1 replaced" in collect(course, {names[1]: work("second")})
-    (kept,) = course.folder("submitted", NAME, "1").glob(".earlier/*/knn.ipynb")
+    (kept,) = course.folder("submitted", NAME, "1").glob(".earlier/*/odds.ipynb")
     assert kept.read_bytes() == work("first")
     assert "older than the work already collected" in collect(course, {names[0]: work("first")})
     assert "earlier one was kept" in collect(course, {names[1].replace("ipynb", "pdf"): b"%PDF"})
@@ -149,27 +152,27 @@ def test_earlier_work_is_kept_and_an_old_download_undoes_nothing(course, work, n
 
 def test_dangerous_entries_are_refused_by_name_and_the_others_collected(course, work):
     course.configure("c.Limits.submission_mb = 2")
-    link = zipfile.ZipInfo("link_3_3_knn.ipynb")
+    link = zipfile.ZipInfo("link_3_3_odds.ipynb")
     link.external_attr = (stat.S_IFLNK | 0o777) << 16
-    nested = zipped({"a.zip": zipped({"b.zip": zipped({"knn.ipynb": work()})})})
+    nested = zipped({"a.zip": zipped({"b.zip": zipped({"odds.ipynb": work()})})})
     said = collect(
         course,
         {
-            "good_1_1_knn.ipynb": work("good"),
-            "../climber_2_2_knn.ipynb": work(),
+            "good_1_1_odds.ipynb": work("good"),
+            "../climber_2_2_odds.ipynb": work(),
             link: b"../gradebook.db",
-            "big_4_4_knn.ipynb": bytes(3 * 2**20),
+            "big_4_4_odds.ipynb": bytes(3 * 2**20),
             "bomb_5_5_work.zip": zipped({f"{i}.txt": bytes(2**20) for i in range(3)}),
             "deep_6_6_work.zip": nested,
             "torn_7_7_work.zip": nested[:50],
-            "mixed_8_8_work.zip": zipped({"../../out.ipynb": work(), "knn.ipynb": work("inside")}),
+            "mixed_8_8_work.zip": zipped({"../../out.ipynb": work(), "odds.ipynb": work("inside")}),
         },
     )
     assert collected(course) == {"1": "good", "8": "inside"}
     for refusal in [
-        "../climber_2_2_knn.ipynb: it climbs out",
-        "link_3_3_knn.ipynb: it is a link",
-        "big_4_4_knn.ipynb: it holds 3 MB",
+        "../climber_2_2_odds.ipynb: it climbs out",
+        "link_3_3_odds.ipynb: it is a link",
+        "big_4_4_odds.ipynb: it holds 3 MB",
         "bomb_5_5_work.zip: it holds 3 MB",
         "b.zip: zips are nested more than 2 deep",
         "torn_7_7_work.zip: it is damaged",
@@ -180,14 +183,14 @@ def test_dangerous_entries_are_refused_by_name_and_the_others_collected(course, 
 
 
 def test_names_that_are_utf8_without_saying_so(course, work):
-    content = zipped({"XXXX_9_9_knn.ipynb": work("a")}).replace(b"XXXX_9", "Zoë_9".encode())
+    content = zipped({"XXXX_9_9_odds.ipynb": work("a")}).replace(b"XXXX_9", "Zoë_9".encode())
     assert not zipfile.ZipFile(io.BytesIO(content)).infolist()[0].flag_bits & 0x800
     (course.root / "d.zip").write_bytes(content)
     course.call("collect", NAME, "d.zip")
-    assert Receipt.read(course.folder("submitted", NAME, "9")).entry == "Zoë_9_9_knn.ipynb"
+    assert Receipt.read(course.folder("submitted", NAME, "9")).entry == "Zoë_9_9_odds.ipynb"
 
 
 def test_what_is_no_download_is_named(course):
     assert "nor a whole zip" in course.call("collect", NAME, "nbgrader_config.py", ok=False)
     assert "holds no student's work" in collect(course, {"notes.txt": b""}, ok=False)
-    assert "The course has: 01-patients" in course.call("collect", "knn", "download.zip", ok=False)
+    assert "The course has: 01-odds" in course.call("collect", "odds", "download.zip", ok=False)

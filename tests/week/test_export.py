@@ -11,7 +11,9 @@ import pytest
 from scratch_course import ScratchCourse, records, table, zipped
 from triagestaff.lms.tables import number
 
-NAME = "06-handoffs"  # 20 automatic points, and two questions of 3
+pytestmark = pytest.mark.xdist_group("export")
+
+NAME = "01-odds"  # 20 automatic points, and two questions of 3
 WRONG = {
     "log_loss": "def log_loss(y, p): return -np.mean(y * np.log(np.clip(p, 1e-15, 1)))"
 }  # loses 4
@@ -23,7 +25,7 @@ CANVAS = [
         "SIS Login ID",
         "Section",
         "Quiz (70)",
-        "HW 6: Handoffs (71)",
+        "HW 1: Odds (71)",
         "Current Score",
     ],
     ["", "", "", "", "", "", "Manual Posting", ""],
@@ -65,19 +67,17 @@ def canvas(built, shared):
         course = built.copy(folder)
         right, wrong = (json.dumps(course.solved(NAME, **answers)) for answers in ({}, WRONG))
         entries = {
-            "ngann_1_11_handoffs.ipynb": right,
+            "ngann_1_11_odds.ipynb": right,
             "bo_LATE_2_12_linked.ipynb": wrong,
-            "cy_3_13_work.zip": zipped({"handoffs.ipynb": right}),
-            "di_4_14_handoffs.ipynb": right[:999],
-            "flo_6_16_handoffs.ipynb": right,
-            "stranger_7_17_handoffs.ipynb": right,
+            "cy_3_13_work.zip": zipped({"odds.ipynb": right}),
+            "di_4_14_odds.ipynb": right[:999],
+            "flo_6_16_odds.ipynb": right,
+            "stranger_7_17_odds.ipynb": right,
         }
         (folder / "d.zip").write_bytes(zipped(entries))
         course.hand_in(NAME, "sample-strong", course.solved(NAME))
-        course.run(
-            "course", "collect", NAME, "d.zip", "--roster", save(folder / "canvas.csv", CANVAS)
-        )
-        assert "Canvas marks it as late" in course.run("course", "grade", NAME)
+        course.call("collect", NAME, "d.zip", "--roster", save(folder / "canvas.csv", CANVAS))
+        assert "Canvas marks it as late" in course.call("grade", NAME)
         for student in ("1", "2", "6", "7", "sample-strong"):
             mark_all(course, student, '=HYPERLINK("x"), well done' if student == "2" else None)
 
@@ -105,11 +105,11 @@ def test_canvas_from_download_to_upload(canvas, tmp_path):
     with zipfile.ZipFile(tmp_path / f"{NAME}-feedback.zip") as archive:
         assert archive.namelist() == [
             *(
-                "ngann_1_11_handoffs.ipynb",
+                "ngann_1_11_odds.ipynb",
                 "bo_LATE_2_12_feedback-linked.ipynb",
                 "cy_3_13_work.zip",
             ),
-            *("flo_6_16_handoffs.ipynb", "stranger_7_17_handoffs.ipynb"),
+            *("flo_6_16_odds.ipynb", "stranger_7_17_odds.ipynb"),
         ]
         text = archive.read("bo_LATE_2_12_feedback-linked.ipynb").decode()
         inner = zipfile.ZipFile(io.BytesIO(archive.read("cy_3_13_work.zip")))
@@ -117,10 +117,8 @@ def test_canvas_from_download_to_upload(canvas, tmp_path):
     nbformat.validate(notebook)
     for told in ("22 of 26 points", "Rows whose outcome is 0 cost you nothing", "well done"):
         assert told in notebook.cells[0].source
-    assert (
-        "HIDDEN TESTS" not in text and "metrics.log_loss" not in text and "MARK SCHEME" not in text
-    )
-    assert b"so far" in inner.read("handoffs-feedback.html")
+    assert "HIDDEN TESTS" not in text and "rng.uniform" not in text and "MARK SCHEME" not in text
+    assert b"so far" in inner.read("odds-feedback.html")
 
 
 def test_the_plain_csv_and_nbgraders_have_no_false_zero_sample_or_formula(canvas, tmp_path):
@@ -135,7 +133,7 @@ def test_the_plain_csv_and_nbgraders_have_no_false_zero_sample_or_formula(canvas
         }
         assert not any(value.startswith("=") for row in rows.values() for value in row.values())
     assert theirs["2"]["last_name"] == "'=1+1"
-    assert (ours["2"]["log_loss"], ours["3"]["log_loss"], ours["3"]["two-bad-ideas"]) == (
+    assert (ours["2"]["log_loss"], ours["3"]["log_loss"], ours["3"]["why-logs"]) == (
         "0",
         "4",
         "",
@@ -236,7 +234,7 @@ def test_moodle_from_download_to_upload_in_two_languages(course):
         encoding="utf-8-sig",
     )
     entries = {
-        "Ann Ng_31_assignsubmission_file/handoffs.ipynb": json.dumps(course.solved(NAME)),
+        "Ann Ng_31_assignsubmission_file/odds.ipynb": json.dumps(course.solved(NAME)),
         "Bø_de Vries_32_assignsubmission_file_hw.ipynb": json.dumps(course.solved(NAME, **WRONG)),
     }
     (course.root / "d.zip").write_bytes(zipped(entries))
@@ -252,8 +250,8 @@ def test_moodle_from_download_to_upload_in_two_languages(course):
     assert (course.root / "out.csv").read_bytes().startswith(b"\xef\xbb\xbf")
     with zipfile.ZipFile(course.root / "back.zip") as archive:
         assert archive.namelist() == [
-            "Ann Ng_31_assignsubmission_file/handoffs-feedback.html",
-            "Bø de Vries_32_assignsubmission_file_handoffs-feedback.html",
+            "Ann Ng_31_assignsubmission_file/odds-feedback.html",
+            "Bø de Vries_32_assignsubmission_file_odds-feedback.html",
         ]
         assert "For Bø_de Vries" in archive.read(archive.namelist()[1]).decode()
 

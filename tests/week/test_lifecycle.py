@@ -1,28 +1,13 @@
-"""Starting a course, handing out, lateness, mending a test, and the demo."""
+"""Building, handing out, lateness, and mending a test."""
 
 import json
-import shutil
-import subprocess
-import sys
-import zipfile
 
 import pytest
 
-from scratch_course import (
-    REPOSITORY,
-    ScratchCourse,
-    cell,
-    code,
-    insert_after,
-    printed,
-    read,
-    records,
-    table,
-    zipped,
-)
+from scratch_course import ScratchCourse, cell, code, insert_after, records, zipped
 from triagestaff.model.files import read_tree
 
-NAME, FILE = "06-handoffs", "handoffs.ipynb"
+NAME, FILE = "01-odds", "odds.ipynb"
 
 
 def scores(course):
@@ -38,53 +23,6 @@ def mark_all(course, student):
         course.mark(NAME, student, question.id, 3, "Good.")
 
 
-def test_a_course_from_a_git_url_works_and_hides_the_packaged_solutions(tmp_path):
-    """pip builds the same wheel from the URL that it would be handed ready-made."""
-    clone, site, folder = tmp_path / "clone", tmp_path / "site", tmp_path / "my course"
-    shutil.copytree(
-        REPOSITORY,
-        clone,
-        ignore=shutil.ignore_patterns(".*", "__pycache__", "tests", "autograded", "submitted"),
-    )
-    for command in (
-        "init -q",
-        "add -A",
-        "-c user.name=test -c user.email=test@example.org commit -qm test",
-    ):
-        subprocess.run(["git", *command.split()], cwd=clone, check=True)
-    install = ["install", "-q", "--no-index", "--no-deps", "--no-build-isolation", "--target", site]
-    subprocess.run([sys.executable, "-m", "pip", *install, f"git+{clone.as_uri()}"], check=True)
-    shutil.rmtree(clone)
-    packaged = site / "triagestaff" / "template" / "source"
-    for other in packaged.iterdir():  # only to save time
-        if other.name != NAME:
-            shutil.rmtree(other)
-
-    installed = {"PYTHONPATH": str(site)}
-    ScratchCourse.find(REPOSITORY).run("course", "new", folder, **installed)
-    course = ScratchCourse.find(folder)
-    assert course.assignment_names() == [NAME] and not (folder / "submitted").exists()
-    assert (folder / "docs" / "instructors.md").exists()
-    assert "not empty" in course.call("new", folder, ok=False)
-    with zipfile.ZipFile(folder / "handouts" / f"{NAME}.zip") as archive:
-        unzipped = {
-            name.removeprefix(f"{NAME}/"): archive.read(name) for name in archive.namelist()
-        }
-    assert unzipped == read_tree(REPOSITORY / "release" / NAME)
-
-    notebook = course.solved(NAME)
-    notebook.cells += [
-        code("import triagestaff\nprint(triagestaff.__file__)"),
-        code(f"open({str(packaged / NAME / FILE)!r})"),
-    ]
-    course.hand_in(NAME, "s", notebook)
-    said = course.run("course", "grade", NAME, **installed)
-    assert course.lost(NAME, "s") == set()
-    where, attempt = read(course.folder("autograded", NAME, "s")).cells[-2:]
-    assert printed(where).startswith(str(site))
-    assert "(Landlock) OFF" in said or attempt.outputs[0].ename == "PermissionError"
-
-
 def test_a_failed_build_changes_nothing(course):
     before = [read_tree(course.root / part) for part in ("release", "solutions", "handouts")]
     answer = "def cost_threshold(a, b):\n    return 0"
@@ -93,6 +31,12 @@ def test_a_failed_build_changes_nothing(course):
     assert [
         read_tree(course.root / part) for part in ("release", "solutions", "handouts")
     ] == before
+
+
+def test_a_test_that_the_blank_notebook_passes_is_refused(course):
+    course.edit_source(NAME, lambda nb: cell(nb, "log_loss-certainty").update(source="pass"))
+    said = course.call("build", NAME, ok=False)
+    assert "untouched notebook earns 1 of 1 points in log_loss-certainty" in said
 
 
 def test_nbgraders_exchange_there_and_back(course, tmp_path):
@@ -113,7 +57,7 @@ def test_nbgraders_exchange_there_and_back(course, tmp_path):
     course.run("nbgrader", "generate_feedback", NAME)
     course.run("nbgrader", "release_feedback", NAME)
     home.run("nbgrader", "fetch_feedback", NAME)
-    (page,) = (student / NAME / "feedback").glob("*/handoffs.html")
+    (page,) = (student / NAME / "feedback").glob("*/odds.html")
     assert '<span class="big">20</span>' in page.read_text()
 
 
@@ -165,28 +109,18 @@ def test_mending_tests_takes_one_build_and_one_grade(course):
     course.edit_source(NAME, mend)
     course.call("build", NAME)
     assert scores(course) == {"exact": "", "rounder": ""}
+    assert "No feedback for exact" in course.run("nbgrader", "generate_feedback", NAME)
+    assert not course.folder("feedback", NAME, "exact").exists()
     said = course.call("grade", NAME)
     assert "20 → 23 automatic points (+3)" in said and "18 → 23 automatic points (+5)" in said
     assert "repaired" not in said
     assert scores(course) == {"exact": "29", "rounder": "29"}
     assert "Good." in records(course.root / "out.csv", "student_id")["exact"]["comments"]
 
-    course.edit_source(NAME, lambda nb: nb.cells.remove(cell(nb, "two-bad-ideas")))
+    course.edit_source(NAME, lambda nb: nb.cells.remove(cell(nb, "why-logs")))
     assert "would lose their work" in course.call("build", NAME, ok=False)
     assert (course.folder("release", NAME) / FILE).exists()
-    assert course.grades(NAME, "exact")["two-bad-ideas"] == (None, 3)
-
-
-def test_the_demo_goes_all_the_way(tmp_path):
-    said = ScratchCourse.find(REPOSITORY).run(
-        "course", "demo", tmp_path / "demo", "--assignment", NAME
-    )
-    demo = ScratchCourse.find(tmp_path / "demo")
-    assert "9 graded (1 repaired), 1 unreadable, 1 missing" in said
-    assert sum(bool(row[3]) for row in table(demo.root / "lms" / f"{NAME}-marks.csv")[2:]) == 5
-    assert len(zipfile.ZipFile(demo.root / "lms" / f"{NAME}-feedback.zip").namelist()) == 6
-    assert "What to look at" in demo.feedback(NAME, "sample-middling")
-    assert (demo.root / "reports" / f"{NAME}.html").exists()
+    assert course.grades(NAME, "exact")["why-logs"] == (None, 3)
 
 
 @pytest.mark.parametrize("command", ["report", "review"])
