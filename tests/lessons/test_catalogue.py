@@ -1,7 +1,6 @@
 """Every wrong answer loses points and is explained; no right answer loses any."""
 
 import json
-import re
 import tomllib
 from collections import Counter
 
@@ -11,7 +10,7 @@ import pytest
 from labcheck import CheckFailed
 from labcheck.diagnosis import recognise
 from lesson_code import graded_on, heavy, namespace, right_answers, swept
-from scratch_course import ASSIGNMENTS, REPOSITORY, cell, printed
+from scratch_course import ASSIGNMENTS, REPOSITORY
 from triagestaff.model.variants import mistakes
 
 each_assignment = pytest.mark.parametrize("name", swept())
@@ -69,7 +68,7 @@ def test_a_mistake_that_the_examples_catch_gets_its_sentence_from_the_release(na
         if answer.name != "slow_loops"  # Once is enough: test_every_assignment grades it in full.
     ],
 )
-def test_a_right_answer_passes_its_own_tests_and_those_that_build_on_it(name, answer):
+def test_a_right_answer_passes_its_own_tests_and_those_that_build_on_it(name, answer, capsys):
     assignment = ASSIGNMENTS[name]
     users = {
         exercise.name
@@ -83,12 +82,13 @@ def test_a_right_answer_passes_its_own_tests_and_those_that_build_on_it(name, an
     for user in users:
         result = graded_on(name, user, **{answer.exercise: answer.cell})
         assert result.exercises == {}
-        assert printed(cell(result.notebook, answer.exercise)) == ""
-        for test in assignment.exercises[user].tests:
-            assert result.scores[test.id] == test.points
-            # The grader shows stderr as ordinary text, so allow only the checker's own lines.
-            said = printed(cell(result.notebook, test.id))
-            assert all(re.match(r"✓ |\w+Warning: ", line) for line in said.splitlines()), said
+        assert result.points == sum(test.points for test in assignment.exercises[user].tests)
+
+    # Validate fails a test that writes to stderr. The grader does not, so it cannot show that.
+    names = namespace(name, **{answer.exercise: answer.cell})
+    for test in (test for test in assignment.tests if test.exercise in users):
+        exec(test.source, dict(names))
+    assert capsys.readouterr().err == ""
 
 
 @pytest.mark.parametrize(
@@ -154,7 +154,7 @@ def test_the_lessons_own_cells_cope_with_lists_and_series(name, which):
     names = namespace(name, **{answer.exercise: answer.cell for answer in answers})
     if "X_train" in names:  # The containers are what is tried here, and fewer rows are quicker.
         names |= {part: names[part][:1000] for part in ("X_train", "y_train")}
-    shown = [each for each in ASSIGNMENTS[name].cells if each.id.startswith("show-")]
+    shown = [cell for cell in ASSIGNMENTS[name].cells if cell.id.startswith("show-")]
     assert shown
-    for each in shown:
-        exec(each.source, names)
+    for cell in shown:
+        exec(cell.source, names)
