@@ -6,8 +6,10 @@ import shutil
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import nbformat
+import nbgrader
 import psutil
 import pytest
 from nbgrader.api import Gradebook
@@ -202,9 +204,12 @@ def test_without_confinement_grading_works_and_warns(course):
 
 def test_nbgraders_quickstart_assignment_gets_its_stock_marks(course, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(SCRIPTS), prepend=os.pathsep)  # for nbgrader's `alembic`
-    course.run("nbgrader", "quickstart", tmp_path / "stock")
+    # All that `nbgrader quickstart` would give us here, without the five interpreters it starts.
+    example = Path(nbgrader.__file__).parent / "docs" / "source" / "user_guide" / "source" / "ps1"
+    for root in (tmp_path / "stock", course.root):
+        shutil.copytree(example, root / "source" / "ps1", ignore=shutil.ignore_patterns("*.html"))
+    (tmp_path / "stock" / "nbgrader_config.py").touch()
     stock = ScratchCourse.find(tmp_path / "stock")
-    shutil.copytree(stock.root / "source" / "ps1", course.root / "source" / "ps1")
     for each in (stock, course):
         each.run("nbgrader", "generate_assignment", "ps1")
         folder = shutil.copytree(
