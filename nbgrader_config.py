@@ -62,13 +62,14 @@ c.Execute.timeout = 120
 c.KernelManager.transport_encryption = "auto"
 # Solutions are committed, and should change only when their contents do.
 c.Execute.record_timing = False
-c.Execute.coalesce_streams = True  # A kernel cuts its output by the clock.
+c.CoalesceStreamsPreprocessor.enabled = True  # A kernel cuts its output by the clock.
 c.GenerateSolution.preprocessors = [
     "nbgrader.preprocessors.IncludeHeaderFooter",
     "nbgrader.preprocessors.LockCells",
     "nbgrader.preprocessors.ClearOutput",
     "nbgrader.preprocessors.ClearMarkScheme",
     "nbgrader.preprocessors.Execute",
+    "nbconvert.preprocessors.CoalesceStreamsPreprocessor",
 ]
 # `nbgrader validate` cuts longer lines, and a check's message is worth reading whole.
 c.Validator.width = 240

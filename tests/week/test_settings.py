@@ -2,6 +2,7 @@
 
 from jupyter_client import KernelManager
 from nbconvert import HTMLExporter
+from nbconvert.preprocessors import CoalesceStreamsPreprocessor
 from nbgrader import apps, converters, plugins, preprocessors
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange.default import Exchange
@@ -15,6 +16,7 @@ def test_every_setting_is_one_that_its_class_reads():
     classes = {
         c.__name__: c for c in (CourseDirectory, Exchange, HTMLExporter, KernelManager, Validator)
     }
+    classes["CoalesceStreamsPreprocessor"] = CoalesceStreamsPreprocessor
     for package in (apps, converters, plugins, preprocessors):
         classes |= vars(package)
     config = PyFileConfigLoader(str(REPOSITORY / "nbgrader_config.py")).load_config()
