@@ -9,7 +9,7 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from . import diagnosis
-from .calls import Call, Measure
+from .calls import Call, Measure, as_state
 from .checks import failure
 from .failures import CheckFailed
 from .values import ABSOLUTE_TOLERANCE
@@ -21,12 +21,10 @@ def check_value(
 ) -> None:
     """Assert that the variable holds `expected`, or that `measure` of it is that."""
     value = _value_of(name)
-    outcome, complaint = Call(
-        lambda: value, expected=expected, within=within, measure=measure
-    ).make(())
+    call = Call(lambda: value, expected=expected, within=within, measure=measure)
+    outcome, complaint = call.make(rebuilds=())
     if complaint:
-        complaint = re.sub("^gave", "has", re.sub("^returned", "is", complaint))
-        raise failure(name, f"✗ {name} {complaint}", [outcome])
+        raise failure(name, f"✗ {name} {as_state(complaint)}", [outcome])
     print(f"✓ {name}: 1 check passed.")
 
 

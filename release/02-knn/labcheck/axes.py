@@ -1,14 +1,20 @@
 """What a matplotlib Axes shows. Each function is a `measure` for a check of a picture."""
 
 from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 import numpy as np
 
 
 def _of_axes(measure: Callable[[Any], Any]) -> Callable[[Any], Any]:
-    measure.needs = "the Axes of a picture"  # type: ignore[attr-defined]
-    return measure
+    @wraps(measure)
+    def checked(ax: Any) -> Any:
+        ax.get_xlim()  # This fails for a Figure, which has empty lists of patches and lines.
+        return measure(ax)
+
+    checked.needs = "the Axes of a picture"  # type: ignore[attr-defined]
+    return checked
 
 
 @_of_axes

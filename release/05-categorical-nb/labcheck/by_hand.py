@@ -147,10 +147,15 @@ def _compiled_in(item: Any, compiled: set[str], seen: set[int]) -> Iterator[str]
             for member in vars(base).values():
                 yield from _compiled_in(member, compiled, seen)
     if isinstance(item, FunctionType) and item.__module__ == "__main__":
-        for name in _names_in(item.__code__):
+        names = list(_names_in(item.__code__))
+        modules = [
+            vars(m)["__name__"] for m in map(item.__globals__.get, names) if inspect.ismodule(m)
+        ]
+        from_sklearn = any(name.startswith("sklearn") for name in names + modules)  # not SciPy's
+        for name in names:
             if name in item.__globals__:
                 yield from _compiled_in(item.__globals__[name], compiled, seen)
-            elif name in compiled:
+            elif name in compiled and from_sklearn:
                 yield name
 
 

@@ -1,5 +1,6 @@
 """Make one call of an answer, and say what it did."""
 
+import re
 import sys
 import warnings
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -13,7 +14,7 @@ from . import diagnosis
 from .by_hand import Borrowed, call_by_hand
 from .failures import Stopped, is_blank, origin
 from .values import ABSOLUTE_TOLERANCE, difference, fresh_copy, unchanged
-from .wording import shorten, show, show_row
+from .wording import shorten, show, show_call, show_row
 
 Measure = Callable[[Any], Any]
 ANYTHING: Any = object()  # as `expected`: the call has only to return
@@ -55,6 +56,9 @@ class Call:
                     "Expected it to stay as it was."
                 )
         return diagnosis.RIGHT, ""
+
+    def shown(self, name: str) -> str:
+        return show_call(name, self.arguments, self.keywords)
 
     @property
     def _wanted(self) -> str:
@@ -103,6 +107,11 @@ class Call:
             complaint += f"\n  Row {found.row} has {show_row(table, found.row)}."
         # Many wrong results share one measure, so it cannot name a mistake by itself.
         return diagnosis.wrong_value(measured, summary=bool(measure)), complaint
+
+
+def as_state(complaint: str) -> str:
+    """A call's complaint, said of a variable or an attribute."""
+    return re.sub("^gave", "has", re.sub("^returned", "is", complaint))
 
 
 @contextmanager

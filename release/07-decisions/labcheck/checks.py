@@ -5,7 +5,7 @@ with checking(double) as check:
 """
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from types import TracebackType
 from typing import Any, Self
@@ -13,10 +13,9 @@ from typing import Any, Self
 import numpy as np
 
 from . import diagnosis, lesson
-from .calls import ANYTHING, Call, Measure
+from .calls import ANYTHING, Call, Measure, as_state
 from .failures import CheckFailed, is_blank, not_attempted
 from .values import ABSOLUTE_TOLERANCE
-from .wording import show_call
 
 MOST_STEPS_SHOWN = 4
 
@@ -47,19 +46,18 @@ class checking:
         if "expected" not in options and "raises" not in options:
             raise TypeError("A check needs `expected=` or `raises=`.")
         call = self._call(self.function, *arguments, **options)
-        self._make(call, show_call(self.name, call.arguments, call.keywords))
+        self._make(call, self.name)
 
     def new(self, /, *arguments: Any, **keywords: Any) -> "Instance":
         """An object of the class. Calls of its methods are checked, and may expect nothing."""
         call = self._call(self.function, *arguments, **keywords)
-        shown = show_call(self.name, call.arguments, call.keywords)
-        self._make(call, shown)
-        return Instance(self, call.returned, [f"obj = {shown}"])
+        self._make(call, self.name)
+        return Instance(self, call.returned, [f"obj = {call.shown(self.name)}"])
 
     def attribute(self, instance: "Instance", name: str, *, expected: Any, **options: Any) -> None:
         """Assert that an object from `new` now holds this value."""
         call = self._call(lambda: getattr(instance._object, name), expected=expected, **options)
-        self._make(call, f"obj.{name}", instance._steps, verb="is")
+        self._make(call, f"obj.{name}", instance._steps, called=False)
 
     def __exit__(self, _: object, error: BaseException | None, trace: TracebackType | None) -> None:
         if error is not None:
@@ -95,13 +93,12 @@ class checking:
         listed = isinstance(argument, list) and not any(isinstance(x, np.ndarray) for x in argument)
         return np.array(argument) if listed and self.arrays else argument
 
-    def _make(self, call: Call, shown: str, after: list[str] | None = None, verb: str = "") -> None:
+    def _make(self, call: Call, name: str, after: Sequence[str] = (), called: bool = True) -> None:
         outcome, complaint = call.make(lesson.current.rebuilds(self.name))
         self.outcomes.append(outcome)
         if complaint and not self.complaint:
-            if verb and complaint.startswith("returned "):
-                complaint = verb + complaint.removeprefix("returned")
-            self.complaint = f"✗ {shown} {complaint}"
+            said = f"{call.shown(name)} {complaint}" if called else f"{name} {as_state(complaint)}"
+            self.complaint = f"✗ {said}"
             if after:
                 cut = [after[0], "...", *after[1 - MOST_STEPS_SHOWN :]]
                 steps = after if len(after) <= MOST_STEPS_SHOWN else cut
@@ -125,9 +122,8 @@ class Instance:
 
         def checked(*arguments: Any, **options: Any) -> None:
             call = self._check._call(method, *arguments, **options)
-            shown = show_call(f"obj.{name}", call.arguments, call.keywords)
-            self._check._make(call, shown, self._steps)
-            self._steps.append(shown)
+            self._check._make(call, f"obj.{name}", self._steps)
+            self._steps.append(call.shown(f"obj.{name}"))
 
         return checked
 
