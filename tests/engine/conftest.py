@@ -2,13 +2,6 @@ import pytest
 
 from scratch_course import ScratchCourse
 from triagestaff.commands.new import new_course
-from triagestaff.engine.launch import launching
-
-
-@pytest.fixture(autouse=True, scope="package")
-def warm():
-    with launching():
-        yield
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from nbgrader.converters import GenerateAssignment
 from example_course import AUTOMATIC, FILE, NAME, QUESTION, marked_cell, notebook_of
 from scratch_course import SCRIPTS, cell, code, insert_after, printed, read
 from triagestaff.model.errors import CourseError
-from triagestaff.model.files import read_tree
+from triagestaff.model.files import read_tree, write_whole
 
 PICTURE = {"image/png": base64.b64encode(b"the model answer, drawn").decode()}
 
@@ -22,11 +22,13 @@ def test_a_release_on_another_subject_holds_nothing_private_and_no_triage(weathe
         answer.source = "![](attachment:a.png)\n\n" + answer.source.replace(
             "is better.", "is better. ![](attachment:b.png)"
         )
+        answer.source = "![](figures/key%201.png)\n\n" + answer.source
         answer.attachments = {"a.png": PICTURE, "b.png": PICTURE}
         lesson.source += "\n\n![A thermometer](attachment:my%20picture.png)"
         lesson.attachments = {"my picture.png": {"image/png": "AAAA"}}
 
     weather.edit_source(NAME, attach)
+    write_whole(weather.folder("source", NAME) / "figures" / "key 1.png", "drawn")
     weather.configure('c.CourseDirectory.ignore.remove("private")')  # as in the first release
     weather = type(weather).find(weather.root)
     weather.call("build", NAME)

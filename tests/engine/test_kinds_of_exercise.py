@@ -5,6 +5,7 @@ import linecache
 import re
 
 import matplotlib
+import pandas as pd
 import pytest
 
 from example_course import (
@@ -17,6 +18,7 @@ from example_course import (
     told,
 )
 from labcheck import CheckFailed
+from labcheck.values import difference
 from scratch_course import REPOSITORY, cell, code
 
 RIGHT = EXAMPLE.references
@@ -94,6 +96,12 @@ def test_the_notebook_and_the_grader_say_the_same_useful_thing(name, answer, mes
     "answers",
     [
         {"steadier": "steadier = ' (B) '", "draw_week": LABELLED + "    return plt.gca()"},
+        {
+            "draw_week": "!mkdir -p figures\n"
+            + changed(
+                "draw_week", "return ax", "ax.axhspan(0, 5); plt.savefig('figures/a'); return ax"
+            )
+        },
         {"steadier": "steadier = ['b']", "warm_days": "warm_days = 3.0"},
         {"Forecaster": changed("Forecaster", "class Forecaster:", "class Forecaster(dict):")},
         {
@@ -144,6 +152,26 @@ def test_only_the_judge_reads_private_files():
     notebook = notebook_of()
     notebook.cells += [code("import os\nprint(sorted(os.listdir()))")]
     assert graded(notebook).notebook.cells[-1].outputs[0].text == "['exercises.toml']\n"
+
+
+def test_an_expected_series_fixes_its_labels_but_not_its_row_numbers():
+    labelled = pd.Series({"a": 1, "b": 2})
+    assert "the labels ['b', 'a']" in difference(pd.Series({"b": 1, "a": 2}), labelled).got
+    assert difference({"a": 1, "b": 2}, labelled) is difference([1, 2], labelled) is None
+    assert difference(pd.Series([1, 2]), pd.Series([1, 2], index=[7, 3])) is None
+
+
+def test_lines_and_markers_are_measured_without_their_guides(tmp_path):
+    answer = (
+        "def draw(y):\n    plt.axhline(0), plt.plot(y), plt.scatter([5], [6])\n    return plt.gca()"
+    )
+    test = """with checking(draw) as check:
+    check([3, 4], measure=axes.line_points, expected=[[[0, 3], [1, 4]]])
+    check([3, 4], measure=axes.scatter_points, expected=[[5, 6]])"""
+    assignment = assignment_of(tmp_path / "a", ("draw", answer, "answer"), ("t", test, "test", 1))
+    assert graded(notebook_of(assignment), assignment).points == 1
+    wrong = notebook_of(assignment, draw=answer.replace("plot(y)", "plot(y[::-1])"))
+    assert "gave line points" in told(graded(wrong, assignment), "draw")
 
 
 STACK = """

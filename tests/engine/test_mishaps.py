@@ -86,14 +86,16 @@ def test_a_missing_library_is_named_and_installing_it_is_enough(weather, tmp_pat
     weather.hand_in(NAME, "a", notebook_of(median="from progress_bars import progress\n" + using))
     weather.hand_in(NAME, "b", notebook_of(median=inside))
     weather.hand_in(NAME, "c", notebook_of(median="import other_bars\n" + MODULE))
+    weather.hand_in(NAME, "d", notebook_of(median="def median(v): return open('table.csv')"))
     said = weather.call("grade", NAME)
+    assert "for want of a file" in line_on("d", said) and "table.csv" in line_on("d", said)
     for student in "ab":
         assert "for want of the module progress_bars: median" in line_on(student, said)
     assert "c  check" not in said
 
     (tmp_path / "site").mkdir()
     (tmp_path / "site" / "progress_bars.py").write_text("progress = list")
-    assert "1 unchanged" in weather.run("course", "grade", NAME, PYTHONPATH=str(tmp_path / "site"))
+    assert "2 unchanged" in weather.run("course", "grade", NAME, PYTHONPATH=str(tmp_path / "site"))
     assert [weather.record(NAME, s).points for s in "abc"] == [AUTOMATIC] * 3
 
 

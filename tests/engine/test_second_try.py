@@ -3,6 +3,7 @@
 import pytest
 
 from example_course import AUTOMATIC, WRONG_MEDIAN, assignment_of, graded, lost, notebook_of
+from triagestaff.sandbox.watchdog import GraderFault
 
 RIGHT, WRONG = "def double(x): return 2 * x", "def double(x): return 3 * x"
 CACHING = """
@@ -58,6 +59,24 @@ def test_the_mark_does_not_depend_on_the_earlier_answer(pair, double, quadruple,
 )
 def test_an_alias_of_the_wrong_answer_is_put_right_too(pair, double, call):
     assert later(pair, double, f"def quadruple(x): return {call}({call}(x))") == [3, 2, 2]
+
+
+def test_so_it_is_in_the_students_own_module(pair):
+    module = {"mine.py": WRONG + "\ndef quadruple(x): return double(double(x))"}
+    answers = {"double": "from mine import double", "quadruple": "from mine import quadruple"}
+    assert graded(notebook_of(pair, **answers), pair, module).points == 7
+
+
+def test_a_reference_that_cannot_step_in_is_our_fault(tmp_path):
+    assignment = assignment_of(
+        tmp_path / "a",
+        ("double", "import no_such_module\n" + RIGHT, "answer"),
+        ("d", "assert double(2) == 4", "test", 1),
+        ("again", "def again(x): return double(x)", "answer"),
+        ("a", "assert again(2) == 4", "test", 1),
+    )
+    with pytest.raises(GraderFault, match="reference for double did not run"):
+        graded(notebook_of(assignment, double=WRONG), assignment)
 
 
 def test_a_variable_and_a_class_that_build_on_a_wrong_function():

@@ -21,7 +21,7 @@ from ..sandbox.shell import Shell
 from ..sandbox.watchdog import Budget, GraderFault
 from .choose import read_submission
 from .job import Job
-from .mishaps import missing_libraries, work_elsewhere
+from .mishaps import missing_files, missing_libraries, work_elsewhere
 from .outputs import OutputFilter, note_output
 from .pictures import draw_pictures
 from .repair import Repaired, repair
@@ -78,7 +78,8 @@ class Judge:
         self.handed = self._handed_beside(chosen.name)
         self._work_in_a_copy()
 
-        tries = Tries(assignment, notebook, self.shell, self._session)
+        modules = self._own_modules()
+        tries = Tries(assignment, notebook, modules, self.shell, self._session)
         loose = [] if options.only else [test for test in assignment.tests if not test.exercise]
         tests = {test.id: tries.at_end.run(test) for test in loose}
         exercises = {}
@@ -99,10 +100,11 @@ class Judge:
         missing = tries.at_end.session.missing
         written = {q.id: 0.0 if q.id in notebook.untouched else None for q in assignment.questions}
         return Result(
-            libraries=dict.fromkeys(self._modules(tries), ""),
+            libraries=dict.fromkeys(_imported(tries, modules), ""),
             repairs=notes + notebook.notes,
             warnings=[
                 *work_elsewhere(assignment, self.job.submission, self.handed, blank),
+                *missing_files(exercises),
                 *missing_libraries(assignment, tries.plan, missing, exercises),
             ],
             scores={name: float(test.points) for name, test in tests.items()} | written,
@@ -160,17 +162,19 @@ class Judge:
             elif cell.cell_type == "code":
                 cell.outputs = from_dict(checked(session.outputs.get(key_of(cell))))
 
-    def _modules(self, tries: Tries) -> list[str]:
-        """What the student's code imports or tried to, so that installing it brings a regrade."""
-        code, room = (
-            [step.code for step in tries.plan.own],
-            self.assignment.limits.source_characters,
-        )
+    def _own_modules(self) -> list[Code]:
+        found, room = [], self.assignment.limits.source_characters
         for name, path in self.handed.items():
             if name.endswith(".py") and (room := room - path.stat().st_size) > 0:
-                code.append(Code(path.read_text("utf-8", "replace")))
-        imported = sorted({module.partition(".")[0] for each in code for module in each.modules})
-        return [*tries.at_end.session.missing, *imported][:MOST_LIBRARIES]
+                found.append(Code(path.read_text("utf-8", "replace")))
+        return found
+
+
+def _imported(tries: Tries, modules: list[Code]) -> list[str]:
+    """What the student's code imports or tried to, so that installing it brings a regrade."""
+    code = [*(step.code for step in tries.plan.own), *modules]
+    imported = sorted({module.partition(".")[0] for each in code for module in each.modules})
+    return [*tries.at_end.session.missing, *imported][:MOST_LIBRARIES]
 
 
 def _exercise_result(best: Try, attempted: bool) -> ExerciseResult:

@@ -12,6 +12,7 @@ from .schedule import Schedule
 from .submission import EARLIER, HandedCell, Unreadable, read_cells
 
 MOST_LOOKED_AT = 20
+NO_FILE = re.compile(r"(?:FileNotFoundError: |OSError: (?=Cannot save))(.{1,200})")
 UNDEFINED = re.compile(r"NameError|ModuleNotFoundError|has no value yet")
 
 
@@ -44,6 +45,16 @@ def work_elsewhere(
             yield (
                 f"Left blank, though {where} has answers: {listed}. If that should count, {mend} "
                 "as recovered.ipynb in the student's folder in submitted/, and grade again."
+            )
+
+
+def missing_files(exercises: Mapping[str, ExerciseResult]) -> Iterator[str]:
+    for name, result in exercises.items():
+        if found := NO_FILE.search("\n".join(result.messages.values())):
+            said = found[1].rstrip(".")
+            yield (
+                f"Points were lost for want of a file, in {name}: {said}. Ask for it, "
+                "put it beside the notebook in submitted/, and grade again."
             )
 
 

@@ -10,6 +10,8 @@ from ..model.code import Code, supplying
 from .repair import Repaired
 from .session import Step
 
+MOST_READ = 200  # definitions in one module
+
 
 @dataclass
 class Schedule:
@@ -18,11 +20,12 @@ class Schedule:
     provided: list[Step]  # all of ours, in order
     own: list[Step]
     unsettled: set[str]  # names whose value may depend on where in the notebook one looks
+    modules: list[Step]  # the definitions in the student's own modules, which are never run as such
     plain: bool  # whether the student's cells do nothing but define things
 
     def reached_from(self, names: Iterable[str], steps: list[Step] | None = None) -> set[str]:
         """These names, and all that the cells which define them use or define."""
-        reached, rest = set(names), self.work if steps is None else steps
+        reached, rest = set(names), self.work + self.modules if steps is None else steps
         while found := [s for s in rest if (s.code.defines - s.code.imports) & reached]:
             rest = [step for step in rest if step not in found]
             reached.update(*(step.code.uses | step.code.defines for step in found))
@@ -63,7 +66,7 @@ def _quiet(code: Code, variables: set[str]) -> Code:
     return Code("\n".join(text for text in code.statements() if text not in showing))
 
 
-def schedule(notebook: Repaired, assignment: Assignment) -> Schedule:
+def schedule(notebook: Repaired, assignment: Assignment, modules: list[Code]) -> Schedule:
     ours = {cell.id: cell.code for cell in assignment.code_cells}
     visible = {test.id: test.visible for test in assignment.tests}
     own, provided, examples, position = [], [], [], notebook.position
@@ -98,6 +101,7 @@ def schedule(notebook: Repaired, assignment: Assignment) -> Schedule:
         provided,
         own,
         _unsettled(setup, own, provided + examples),
+        [Step("", Code(text)) for module in modules for text in module.definitions[:MOST_READ]],
         plain=not notebook.edited and all(step.code.only_defines for step in own),
     )
 

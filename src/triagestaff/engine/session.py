@@ -42,6 +42,8 @@ class Session:
     # An answer that was stopped -> why, and after how many steps.
     stopped: dict[str, tuple[str, int]] = field(default_factory=dict)
     missing: dict[str, set[str]] = field(default_factory=dict)  # module -> names left undefined
+    # The names of each reference -> its error, if it never could take an answer's place.
+    references: dict[str, Exception | None] = field(default_factory=dict)
     protections: Protections = Protections()
     crashed: bool = False
     calling: float = 0  # the judge's own seconds on the present test's calls
@@ -173,7 +175,9 @@ class Session:
         if step.skipped or (step.fatal and step.put_right):
             return
         if step.put_right:
-            remote.put_right(*step.put_right)
+            error, names = remote.put_right(*step.put_right), ", ".join(step.put_right[1])
+            if self.references.get(names, True) is not None:
+                self.references[names] = error
             return
         if step.fatal or code.calls & self._suspects:
             why = "it calls code that had to be stopped"

@@ -11,7 +11,7 @@ from functools import cached_property
 from ..model.assignment import Assignment, Exercise
 from ..model.code import Code
 from ..sandbox.shell import Shell
-from ..sandbox.watchdog import Budget
+from ..sandbox.watchdog import Budget, GraderFault
 from .from_the_top import FromTheTop, from_the_top
 from .outputs import printed_output
 from .references import with_references
@@ -53,11 +53,12 @@ class Tries:
         self,
         assignment: Assignment,
         notebook: Repaired,
+        modules: list[Code],
         shell: Shell,
         start: Callable[[Budget, str, list[Step]], Session],
     ) -> None:
         self.assignment, self.notebook, self.shell, self.start = assignment, notebook, shell, start
-        self.plan = schedule(notebook, assignment)
+        self.plan = schedule(notebook, assignment, modules)
         self.at_end = self._runner(Budget(assignment.limits), assignment.setup, self.plan.work)
         self.second_budget = Budget(assignment.limits)
         self.wrong: list[str] = []  # exercises whose own code fails in a state that was tried
@@ -147,7 +148,13 @@ class Tries:
                 self.second[1].session.close()
             changed = with_references(steps, earlier, self.assignment, self.plan)
             self.second = key, self._runner(self.second_budget, setup, changed)
-        return Try(dict(self._running(exercise, self.second[1])))
+        found = Try(dict(self._running(exercise, self.second[1])))
+        for names, error in self.second[1].session.references.items():
+            if error is not None and found.lost:
+                raise GraderFault(
+                    f"The reference for {names} did not run for a second try: {error}"
+                )
+        return found
 
     def _runner(self, budget: Budget, setup: str, steps: list[Step]) -> TestRunner:
         return TestRunner(self.shell, self.assignment, self.start(budget, setup, steps))

@@ -8,6 +8,7 @@ from fnmatch import fnmatch
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import nbformat
 from nbformat import NotebookNode
@@ -27,6 +28,7 @@ PACKAGES = ("labcheck", "triagelab")  # ours, which a release carries
 SETUP = "setup"
 HIDDEN_TESTS = re.compile(r"^.*BEGIN HIDDEN TESTS(?s:.*?)END HIDDEN TESTS.*\n?", re.MULTILINE)
 MARK_SCHEME = re.compile(r"^.*BEGIN MARK SCHEME.*\n((?s:.*?))^.*END MARK SCHEME.*\n?", re.MULTILINE)
+PICTURE = re.compile(r"""!\[[^]\n]*]\(<?([^)>"\n]+?)>?(?: +"[^)]*)?\)|<img[^>]*src=["']([^"']+)""")
 SCHEME_ITEM = re.compile(r"^[-*] \((\d+(?:\.\d+)?)\) (.+(?:\n  .+)*)\n?", re.MULTILINE)
 
 
@@ -261,9 +263,16 @@ class Assignment:
 
     @cached_property
     def released_files(self) -> list[str]:
-        return [name for name in self.files if self.is_released(name)]
+        """All but the private ones, and the pictures that only a model answer or scheme shows."""
+        source, released = (
+            unquote("\n".join(cell.source for cell in cells))
+            for cells in (self.cells, self.release.cells)
+        )
+        shown = {link.removeprefix("./") for found in PICTURE.findall(source) for link in found}
+        secret = {name for name in shown if name not in released}
+        return [name for name in self.files if self._is_public(name) and name not in secret]
 
-    def is_released(self, name: str) -> bool:
+    def _is_public(self, name: str) -> bool:
         parts, ignored = name.split("/"), self.config.CourseDirectory.get("ignore", [])
         if not isinstance(ignored, list):  # as after c.CourseDirectory.ignore.append(...)
             ignored = copy.deepcopy(ignored).get_value([])

@@ -31,7 +31,11 @@ def tests_digest(assignment: Assignment) -> str:
         for cell in assignment.code_cells
     ]
     points = [(name, float(most)) for name, most in assignment.points.items()]
-    released = [name for name in assignment.released_files if name in files]
+    released = (
+        [name for name in assignment.released_files if name in files]
+        if assignment.has_setup
+        else []
+    )
     return digest(cells, points, files, released, assignment.rebuilds)
 
 

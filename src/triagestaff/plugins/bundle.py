@@ -12,7 +12,7 @@ from labcheck.lesson import DIAGNOSES_FILE
 
 from ..engine.launch import launching
 from ..engine.proof import require_gradable
-from ..model.assignment import MISTAKES_FILE, PRIVATE
+from ..model.assignment import PRIVATE
 from ..model.files import package_files
 from ..term.course import Course
 
@@ -29,13 +29,13 @@ class BundleLab(NbGraderPreprocessor):
         assignment = course.assignment(resources["nbgrader"]["assignment"])
         release = course.folder("release", assignment.name)
         # nbgrader has copied these already, unless the course's settings happen to name them.
-        for path in release.glob("*"):
-            if path.name.casefold() == PRIVATE or (
-                assignment.has_setup and path.name == MISTAKES_FILE
-            ):
-                shutil.rmtree(path) if path.is_dir() else path.unlink()
+        for path in release.glob("*/"):
+            if path.name.casefold() == PRIVATE and path.is_dir():
+                shutil.rmtree(path)
         if not assignment.has_setup:
             return nb, resources
+        for name in set(assignment.files) - set(assignment.released_files):
+            (release / name).unlink(missing_ok=True)
 
         with launching():
             for note in require_gradable(assignment, course.options):

@@ -71,8 +71,8 @@ class Remote:
         reply = self._ask("run", source)
         return reply.get("outputs"), self._error(reply)
 
-    def put_right(self, cells: list[str], names: list[str], others: list[str]) -> None:
-        self._error(self._ask("put_right", cells, names, others))
+    def put_right(self, cells: list[str], names: list[str], others: list[str]) -> Exception | None:
+        return self._error(self._ask("put_right", cells, names, others))
 
     def look_up(self, name: str) -> Any:
         """A copy of the value, or a handle to it. Raises KeyError if the name is not defined."""

@@ -6,7 +6,7 @@ import sys
 import traceback
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
 from typing import Any
 
@@ -134,6 +134,12 @@ class Shell(InteractiveShell):
         )
 
     def system(self, cmd: str, *_: Any, **__: Any) -> list[str]:
+        program, *words = cmd.replace('"', "").replace("'", "").split() or [""]
+        if program == "mkdir" and not set(cmd) & set(";&|"):  # An answer may save a picture there.
+            for folder in (word for word in words if not word.startswith("-")):
+                with suppress(OSError):
+                    Path(folder).mkdir(parents=True)
+            return []
         # `%pip install` comes this way too, and would only wait for a network that is not there.
         print("(Shell commands are skipped during grading.)")
         return []

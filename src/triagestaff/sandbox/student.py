@@ -9,6 +9,7 @@ import operator
 import os
 import pickle
 import random
+import sys
 import tempfile
 import threading
 from collections.abc import Callable
@@ -127,14 +128,22 @@ class Student:
                 for source in cells if first else cells[-1:]:
                     exec(self.shell.transform_cell(source), right)
                 for name in names:
-                    wrong = notebook.get(name)
-                    if callable(wrong) and getattr(wrong, "__module__", "") == "__main__":
-                        aliases = [n for n, v in notebook.items() if v is wrong and n not in others]
-                        notebook.update(dict.fromkeys(aliases, right[name]))
+                    self.replace_aliases(notebook.get(name), right[name], set(others) - {name})
                     notebook[name] = right[name]
             except BaseException as error:
                 return {"error": _describe(error)}
         return {}
+
+    def replace_aliases(self, wrong: Any, right: Any, others: set[str]) -> None:
+        """In the notebook and the student's own modules, if one of those defined `wrong`."""
+        spaces = {"__main__": self.shell.user_ns}
+        for name, module in list(sys.modules.items()):
+            space = getattr(module, "__dict__", {})
+            if str(space.get("__file__")).startswith(str(self.shell.folder)):
+                spaces[name] = space
+        if callable(wrong) and getattr(wrong, "__module__", "") in spaces:
+            for space in spaces.values():
+                space.update({n: right for n, v in space.items() if v is wrong and n not in others})
 
     def change(self, after: Any, before: Any) -> Any:
         if isinstance(after, np.random.Generator):

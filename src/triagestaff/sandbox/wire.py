@@ -89,7 +89,9 @@ class Encoder:
             return {"set": each(value)}
         if isinstance(value, range | array.array | bytearray | UserList):
             return {"list": each(value)}
-        if hasattr(type(value), "__array__") or isinstance(value, memoryview):
+        # A transform of matplotlib's is more than its matrix.
+        drawn = type(value).__module__.startswith("matplotlib.")
+        if (hasattr(type(value), "__array__") and not drawn) or isinstance(value, memoryview):
             data = np.asarray(value)
             data = data.astype(float) if data.dtype == np.longdouble else data
             if DTYPE.fullmatch(data.dtype.str):
