@@ -5,9 +5,13 @@ import subprocess
 import sys
 import zipfile
 
+import pytest
+
 from lesson_code import END_TO_END as NAME
 from scratch_course import ASSIGNMENTS, REPOSITORY, ScratchCourse, code, printed, read, table
 from triagestaff.model.files import read_tree
+
+pytestmark = pytest.mark.sweep  # Each proves a real lesson anew.
 
 FILE = ASSIGNMENTS[NAME].file_name
 
