@@ -10,7 +10,7 @@ import numpy as np
 def _of_axes(measure: Callable[[Any], Any]) -> Callable[[Any], Any]:
     @wraps(measure)
     def checked(ax: Any) -> Any:
-        ax.get_xlim()  # This fails for a Figure, which has empty lists of patches and lines.
+        ax.get_xlim()  # This fails for a Figure, which has an empty list of lines.
         return measure(ax)
 
     checked.needs = "the Axes of a picture"  # type: ignore[attr-defined]
@@ -20,13 +20,15 @@ def _of_axes(measure: Callable[[Any], Any]) -> Callable[[Any], Any]:
 @_of_axes
 def bar_heights(ax: Any) -> list[float]:
     """Of upright bars, a histogram's too, from left to right."""
-    return [bar.get_height() for bar in sorted(ax.patches, key=lambda bar: bar.get_x())]
+    bars = [bar for group in ax.containers for bar in group if hasattr(bar, "get_height")]
+    return [bar.get_height() for bar in sorted(bars, key=lambda bar: bar.get_x())]
 
 
 @_of_axes
 def line_points(ax: Any) -> list[Any]:
-    """The (x, y) points of each line, in the order that they were drawn."""
-    return [np.asarray(line.get_xydata(), dtype=float) for line in ax.lines]
+    """The (x, y) points of each line, in the order drawn. Guides such as `axhline` are left out."""
+    lines = [line for line in ax.lines if line.get_transform() is ax.transData]
+    return [np.asarray(line.get_xydata(), dtype=float) for line in lines]
 
 
 @_of_axes

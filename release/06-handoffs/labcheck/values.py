@@ -53,6 +53,10 @@ def difference(got: Any, expected: Any, within: float = ABSOLUTE_TOLERANCE) -> D
     if isinstance(expected, Set):
         same = isinstance(got, Set) and got == expected
         return None if same else Difference(show(got), show(expected))
+    if isinstance(expected, pd.Series | pd.DataFrame) and _has_labels(expected):
+        got = pd.Series(got) if isinstance(got, Mapping) else got
+        if isinstance(got, pd.Series | pd.DataFrame) and list(got.index) != list(expected.index):
+            return Difference(f"the labels {show(got.index)}", show(expected.index))
     if isinstance(expected, list) and as_array(expected) is None:  # rows of several lengths
         if not _has_length(got, len(expected)):
             return Difference(show(got), show(expected))
@@ -80,6 +84,11 @@ def difference(got: Any, expected: Any, within: float = ABSOLUTE_TOLERANCE) -> D
         if found := difference(got_part, expected_part, within):
             return Difference(f"{found.got} {place}", found.expected)
     return None
+
+
+def _has_labels(table: pd.Series | pd.DataFrame) -> bool:
+    """Whether its index is part of the answer, as after `groupby`, and not just row numbers."""
+    return table.index.name is not None or not pd.api.types.is_integer_dtype(table.index)
 
 
 def _has_length(value: Any, length: int) -> bool:
