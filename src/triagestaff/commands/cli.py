@@ -145,7 +145,8 @@ def grade(
 
         course, source = opened(assignment)
         students = course.selected(course.students("submitted", source.name))
-        with Progress(*Progress.get_default_columns(), MofNCompleteColumn()) as bar:
+        columns = *Progress.get_default_columns(), MofNCompleteColumn()
+        with Progress(*columns, refresh_per_second=2) as bar:
             task = bar.add_task("Grading", total=len(students))
             summary = grade_class(
                 course, source, students, jobs, force, lambda _: bar.advance(task)

@@ -20,6 +20,7 @@ from typing import Any
 
 import psutil
 
+from ..startup import USUAL_COLLECTION
 from . import confine
 from .channel import Channel
 from .launcher import Launcher
@@ -49,6 +50,7 @@ class Server:
             nothing = os.open(os.devnull, os.O_RDWR)
             for stream in (0, 1, 2):
                 os.dup2(nothing, stream)
+            gc.set_threshold(*USUAL_COLLECTION)
             Student(channel, self.shell, self.readable).serve()
 
     def fork_on_request(self, requests: socket.socket) -> None:
