@@ -6,7 +6,8 @@ from ..model.assignment import key_of
 from .outputs import note_output
 from .tries import Tries
 
-SLOW = "slow"  # a cell's tag
+# The tag of a slow experiment, or of a picture whose title would be untrue of a wrong answer.
+NEEDS_RIGHT = "needs-right-answers"
 
 
 def draw_pictures(tries: Tries, known: dict[str, Any]) -> None:
@@ -23,12 +24,12 @@ def draw_pictures(tries: Tries, known: dict[str, Any]) -> None:
     exercises = assignment.exercises
     wrong = set().union(*(exercises[name].names for name in tries.failed_at_end))
     untested = set().union(*(each.names for each in exercises.values() if not each.tests))
-    slow = [key_of(cell) for cell in assignment.cells if SLOW in cell.metadata.get("tags", [])]
-    to_run, left_out = plan.worth_running(known, wrong | untested, [] if untested else slow)
+    tagged = [key_of(c) for c in assignment.cells if NEEDS_RIGHT in c.metadata.get("tags", [])]
+    to_run, left_out = plan.worth_running(known, wrong | untested, [] if untested else tagged)
     session.show(to_run)
     for step in plan.pictures:
         if names := ", ".join(sorted(left_out.get(step.cell, []))):
-            why = f"This slow experiment was not run while grading, since {names} failed a test."
+            why = f"This was not run while grading, since {names} failed a test."
             session.outputs[step.cell] = [note_output("NotRun", why)]
         elif step not in to_run:
             session.outputs[step.cell] = known.get(step.cell)

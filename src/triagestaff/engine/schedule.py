@@ -36,18 +36,18 @@ class Schedule:
         return not self.plain or bool(self.reached_from(names, self.own) & self.unsettled)
 
     def worth_running(
-        self, known: Collection[str], wrong: set[str], slow: Collection[str]
+        self, known: Collection[str], wrong: set[str], needing_right: Collection[str]
     ) -> tuple[list[Step], dict[str, set[str]]]:
         """The pictures that may differ from the reference's, and the cells that they build on.
 
-        A slow cell is not run on a wrong answer. Those left out come second, with the answers.
+        The cells that are left out for want of right answers come second, with those answers.
         """
         may_differ, built_on, left_out = [], [], {}
         for step in self.pictures:
             earlier = self.provided[: self.provided.index(step)]
             involved = [step, *supplying(step.code.free_names, earlier)]
             used = set().union(*(each.code.uses & wrong for each in involved))
-            if used and any(each.cell in slow for each in involved):
+            if used and any(each.cell in needing_right for each in involved):
                 left_out[step.cell] = used
             elif used or step.cell not in known:
                 may_differ.append(step)
