@@ -164,7 +164,9 @@ def unchanged(after: Any, before: Any) -> bool:
 
 def fresh_copy(argument: Any) -> Any:
     """A copy of the data in `argument`. Functions, splitters and generators stay themselves."""
-    if isinstance(argument, np.ndarray | pd.DataFrame | pd.Series):
+    if isinstance(argument, np.ndarray):
+        return argument.copy(order="K")  # Its layout decides how fast an answer runs.
+    if isinstance(argument, pd.DataFrame | pd.Series):
         return argument.copy()
     if type(argument) in (list, tuple, set):
         return type(argument)(fresh_copy(item) for item in argument)
