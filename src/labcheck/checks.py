@@ -33,6 +33,7 @@ class checking:
         self.name = _exercise_name(function, sys._getframe(1).f_globals)
         self.outcomes: list[str] = []
         self.complaint = ""
+        self.case = ""
 
     def __enter__(self) -> Self:
         return self
@@ -47,6 +48,10 @@ class checking:
             raise TypeError("A check needs `expected=` or `raises=`.")
         call = self._call(self.function, *arguments, **options)
         self._make(call, self.name)
+
+    def on(self, case: str) -> None:
+        """Name the case that the next calls try, to complete "wrong on ..."."""
+        self.case = case
 
     def new(self, /, *arguments: Any, **keywords: Any) -> "Instance":
         """An object of the class. Calls of its methods are checked, and may expect nothing."""
