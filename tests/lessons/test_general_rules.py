@@ -55,24 +55,23 @@ def test_red_is_rarest_and_the_nurse_sets_a_ceiling():
 def test_accuracy_hides_missed_red_patients(on_cohorts):
     for after in on_cohorts("02-knn"):
         end = after["show-precision_recall"]
-        assert end["recall"][0] < after["show-library"]["figures"][0]
-        assert end["recall"][0] < end["precision"][0]
-        assert (
-            end["counts"][np.triu_indices(5, 1)].sum() > end["counts"][np.tril_indices(5, -1)].sum()
-        )
+        assert end["knn_recall"][0] < after["show-library"]["figures"][0]
+        assert end["knn_recall"][0] < end["knn_precision"][0]
+        counts = end["triage_confusions"]
+        assert np.triu(counts, 1).sum() > np.tril(counts, -1).sum()
 
 
 def test_scaling_k_distance_and_noise(on_cohorts):
     winners, best_ks = [], []
     for after in on_cohorts("03-scaling"):
         end = after["show-test-score"]
-        none, *scaled = end["results"].values()
+        none, *scaled = end["rival_accuracies"].values()
         assert min(scaled) - none > 0.1 > max(scaled) - min(scaled)
         euclidean, manhattan, chebyshev = after["show-metrics"]["figures"]
         assert manhattan > euclidean > chebyshev
-        assert end["by_noise"] == sorted(end["by_noise"], reverse=True)
-        winners.append(max(end["results"], key=end["results"].get))
-        best_ks.append(end["choose_k"](end["ks"], end["by_k"]))
+        assert end["trial_scores"] == sorted(end["trial_scores"], reverse=True)
+        winners.append(max(end["rival_accuracies"], key=end["rival_accuracies"].get))
+        best_ks.append(end["choose_k"](end["surveyed_ks"], end["survey_scores"]))
     assert winners.count("standardized") == 7
     assert (min(best_ks), max(best_ks)) == (7, 15)
 
@@ -91,7 +90,7 @@ def test_counting_helps_and_repeated_evidence_hurts(on_cohorts):
         assert mixed > gaussian + 0.1
         assert counted > knn["show-library"]["figures"][0]
         beat_mixed += counted > mixed
-        accuracy, confidence, _ = after["show-repeat_evidence"]["effect"].to_numpy().T
+        accuracy, confidence, _ = after["show-repeat_evidence"]["pasting_effect"].to_numpy().T
         assert accuracy[-1] < accuracy[0] and confidence[-1] > confidence[0]
         assert confidence[0] < accuracy[0]
         assert after["show-correlations"]["figures"][0] < -0.4
@@ -110,8 +109,8 @@ def test_the_depot(seed):
     lazy, bayes, logistic, new_bayes, new_logistic = after["show-contest"]["figures"][2::3]
     assert lazy > bayes > new_bayes > new_logistic and bayes > logistic > new_logistic
     end = after["show-cost_threshold"]
-    assert end["costs"][10] < end["costs"][50]
-    assert roc_auc_score(end["missed"], end["shifted"]) > 0.9
+    assert end["runner_costs"][10] < end["runner_costs"][50]
+    assert roc_auc_score(end["peak_missed"], end["peak_forecast"]) > 0.9
 
 
 def test_the_cost_rule_needs_recalibration(on_cohorts):
