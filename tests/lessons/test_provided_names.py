@@ -3,6 +3,7 @@
 import ast
 import dis
 import re
+from types import CodeType
 
 import pytest
 
@@ -16,8 +17,15 @@ SEVERAL_WORDS = re.compile(r"[A-Za-z0-9]_[A-Za-z0-9]|[a-z][A-Z]")
 
 def names_set_by(source):
     """Loop variables and imports too, but not a comprehension's or a function's own names."""
-    steps = dis.get_instructions(compile(source, "cell", "exec"))
-    return {step.argval for step in steps if step.opname in ("STORE_NAME", "STORE_GLOBAL")}
+
+    def stored(code, *kinds):
+        for step in dis.get_instructions(code):
+            if step.opname in kinds:
+                yield step.argval
+            elif isinstance(step.argval, CodeType):
+                yield from stored(step.argval, "STORE_GLOBAL")
+
+    return set(stored(compile(source, "cell", "exec"), "STORE_NAME", "STORE_GLOBAL"))
 
 
 def names_chosen_in(source):
