@@ -35,7 +35,9 @@ def early_warning_score__consciousness_as_points(patients):
 
 
 def early_warning_score__consciousness_forgotten(patients):
-    """Patients who are not alert earn nothing for it. The table has six signs: count yours."""
+    """A patient who is not alert and also has an extreme blood pressure gets only the points for
+    one of the two. The table has six signs: does each reach your total?
+    """
     return (
         np.take([3, 1, 0, 2, 3], np.searchsorted([8, 11, 20, 24], patients.resp_rate))
         + np.take([3, 2, 1, 0], np.searchsorted([91, 93, 95], patients.spo2))
@@ -80,8 +82,8 @@ def early_warning_score__temperature_cut_to_whole(patients):
 
 
 def early_warning_score__adds_a_column(patients):
-    """You store the points in the table that you were given, so the caller's table gains a column.
-    Keep them in a variable of your own.
+    """The caller's table is different after your call. Look for a line that writes into it, and
+    keep your working in variables of your own.
     """
     patients["score"] = (
         np.take([3, 1, 0, 2, 3], np.searchsorted([8, 11, 20, 24], patients.resp_rate))
@@ -95,7 +97,7 @@ def early_warning_score__adds_a_column(patients):
 
 
 def protocol_level__least_urgent_wins(patients, score):
-    """When several levels apply, a less urgent one overwrites a more urgent one. Look at the order
+    """When several levels apply, a less urgent one wins over a more urgent one. Look at the order
     in which you apply the rows.
     """
     p, level = patients, np.full(len(patients), 5)
@@ -177,7 +179,9 @@ def generate_patients__not_held_to_range(n, seed):
 
 
 def generate_patients__no_nurse(n, seed):
-    """Every level is exactly the protocol's. The nurse's judgement never reaches the column."""
+    """Every level is exactly the protocol's. Does each patient get a judgement of their own, and
+    does it reach the column?
+    """
     patients = draw_patients(n, np.random.default_rng(seed))
     return patients.assign(level=protocol_level(patients, early_warning_score(patients)))
 
@@ -206,7 +210,7 @@ def split_patients__not_stratified(patients, seed):
 
 
 def split_patients__level_among_features(patients, seed):
-    """X still holds the level, so a model could read the answer off. Count X's columns."""
+    """Your X has one column too many. If that is the level, a model could read the answer off."""
     return train_test_split(
         patients, patients.level, test_size=0.25, random_state=seed, stratify=patients.level
     )
@@ -221,8 +225,8 @@ def split_patients__fifth_held_out(patients, seed):
 
 
 def split_patients__parts_out_of_order(patients, seed):
-    """The four parts are right, but the middle two have changed places. Compare your return line
-    with the docstring.
+    """The middle two of your four parts have changed places. Follow their order from the split to
+    your return line, and compare it with the docstring.
     """
     X, y = patients[FEATURES], patients.level
     X_train, X_test, y_train, y_test = train_test_split(X, y, random_state=seed, stratify=y)

@@ -11,8 +11,8 @@ def euclidean__no_root(a, b):
 
 
 def euclidean__all_rows_summed(a, b):
-    """Many rows give you one number, because the sum runs over the whole table. Say which axis it
-    should run along.
+    """A table gives you a single number, not an array with one for each row. Which axis do you sum
+    along, and does a table of one row still give an array?
     """
     return np.sqrt(np.sum((a - b) ** 2))
 
@@ -42,14 +42,16 @@ def manhattan__gaps_cancel(a, b):
 
 
 def manhattan__size_taken_last(a, b):
-    """Gaps in opposite directions cancel before you take the size. Look at the order of your two
-    steps.
+    """Gaps in opposite directions cancel in your total. Does each gap lose its sign before they are
+    added?
     """
     return np.abs(np.sum(a - b, axis=-1))
 
 
 def manhattan__all_rows_summed(a, b):
-    """Many rows give you one total. Each row needs a sum of its own."""
+    """A table gives you a single total. Each row needs a sum of its own, in an array even if there
+    is only one row.
+    """
     return np.sum(np.abs(a - b))
 
 
@@ -64,19 +66,23 @@ def manhattan__no_return(a, b):
 
 
 def chebyshev__negative_gaps_lost(a, b):
-    """A wide gap in the negative direction is overlooked. A gap has a size, but no direction."""
+    """Negative gaps keep their sign, so a wide one is overlooked or comes back below 0. A gap has a
+    size, but no direction.
+    """
     return np.max(a - b, axis=-1)
 
 
 def chebyshev__size_taken_last(a, b):
-    """You pick the largest signed gap and then take its size, so a wide negative gap loses. Look at
-    the order of your two steps.
+    """Your result is the size of the largest signed gap, and a wider negative gap loses to it. Does
+    each gap lose its sign before you pick the widest?
     """
     return np.abs(np.max(a - b, axis=-1))
 
 
 def chebyshev__widest_of_all_rows(a, b):
-    """You return the widest gap in the whole table. Each row has a widest gap of its own."""
+    """A table gives you a single gap. Each row has a widest gap of its own, in an array even if
+    there is only one row.
+    """
     return np.max(np.abs(a - b))
 
 
@@ -86,8 +92,8 @@ def chebyshev__position_of_gap(a, b):
 
 
 def nearest_neighbors__unstable_sort(X_train, x, k, distance):
-    """Rows at equal distance come back in no fixed order. NumPy's default sort makes no promise
-    about ties: see its help.
+    """When many rows are equally near, you do not return them once each, lowest first. What does
+    your way of ordering them do with equal distances? Not every sort keeps ties as they came.
     """
     return np.argsort(distance(X_train, x))[:k]
 
@@ -112,8 +118,8 @@ def nearest_neighbors__distances_returned(X_train, x, k, distance):
 
 
 def nearest_neighbors__distance_ignored(X_train, x, k, distance):
-    """You measure with a ruler whichever distance you are given. The last argument is there to be
-    called.
+    """Given `manhattan`, you pick the row that is nearest in a straight line. Follow `distance`
+    from your arguments to where the rows are measured.
     """
     return np.argsort(np.linalg.norm(X_train - x, axis=1), kind="stable")[:k]
 
@@ -131,20 +137,22 @@ def majority_vote__position_returned(labels):
 
 
 def majority_vote__first_seen_wins(labels):
-    """On a tie, you pick the label that comes first in the input. The docstring has
+    """On the example's tie you return the label that comes first in the input. The docstring has
     another rule.
     """
     return Counter(labels).most_common(1)[0][0]
 
 
 def majority_vote__largest_wins(labels):
-    """On a tie, you pick the largest label. The docstring asks for the other end."""
+    """On the example's tie you return the largest of the tied labels. The docstring asks for the
+    other end, whatever order the votes come in.
+    """
     return max((count, label) for label, count in Counter(labels).items())[1]
 
 
 def majority_vote__small_integers_only(labels):
-    """Your count works only for whole numbers from 0 up. Labels can be strings, fractions or
-    negative.
+    """Your vote works on small whole numbers, but stops with an error on strings. Which step treats
+    a label as a number? Labels can also be fractions or negative.
     """
     return np.bincount(labels).argmax()
 
@@ -155,12 +163,16 @@ def majority_vote__votes_returned(labels):
 
 
 def knn_predict__k_ignored(X_train, y_train, X_new, k, distance):
-    """Only the nearest neighbour has a say, whatever k is."""
+    """With k = 3 you predict what the nearest neighbour alone would say. Follow k, and the
+    neighbours' labels, all the way into the vote.
+    """
     return [y_train[nearest_neighbors(X_train, x, 1, distance)[0]] for x in X_new]
 
 
 def knn_predict__distance_ignored(X_train, y_train, X_new, k, distance):
-    """Your predictions are always the Euclidean ones. Pass on the distance that you were given."""
+    """Given `manhattan`, you predict the label that the Euclidean distance gives. Follow `distance`
+    from your arguments to where the rows are measured.
+    """
     return [majority_vote(y_train[nearest_neighbors(X_train, x, k, euclidean)]) for x in X_new]
 
 
@@ -170,7 +182,9 @@ def knn_predict__rows_vote(X_train, y_train, X_new, k, distance):
 
 
 def knn_predict__return_inside_loop(X_train, y_train, X_new, k, distance):
-    """Only the first new row gets a prediction. Look at how far your return is indented."""
+    """Only the first new row gets a prediction. Does your function return before it has been
+    through them all?
+    """
     predictions = []
     for x in X_new:
         predictions.append(majority_vote(y_train[nearest_neighbors(X_train, x, k, distance)]))
@@ -178,7 +192,10 @@ def knn_predict__return_inside_loop(X_train, y_train, X_new, k, distance):
 
 
 def knn_predict__numeric_result_array(X_train, y_train, X_new, k, distance):
-    """You collect the predictions in an array of numbers, and a string label does not fit in it."""
+    """The examples with number labels and one feature work, but those with string labels and two
+    features stop with an error. Does some step turn a label into a number, or store it among
+    numbers?
+    """
     predictions = np.zeros(len(X_new))
     for i, x in enumerate(X_new):
         predictions[i] = majority_vote(y_train[nearest_neighbors(X_train, x, k, distance)])
@@ -193,8 +210,8 @@ def confusion_counts__transposed(y_true, y_pred, classes):
 
 
 def confusion_counts__labels_as_positions(y_true, y_pred, classes):
-    """You use a label as a position, which works only for the labels 1, 2, 3 and so on. Find where
-    each label stands in `classes`.
+    """The labels 1 and 2 work, but the example with strings stops with an error. A label is not a
+    position: do you look each one up in `classes`?
     """
     counts = np.zeros((len(classes), len(classes)))
     for t, p in zip(y_true, y_pred, strict=True):

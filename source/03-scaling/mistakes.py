@@ -30,14 +30,16 @@ def min_max_scale__divided_by_maximum(X_train, X):
 
 
 def min_max_scale__clipped(X_train, X):
-    """You force new values into 0..1. A value beyond anything in training should stay beyond it."""
+    """New values beyond the training range come back within 0..1. A value beyond anything in
+    training should stay beyond it.
+    """
     spread = np.ptp(X_train, axis=0)
     return np.clip((X - X_train.min(axis=0)) / np.where(spread == 0, 1, spread), 0, 1)
 
 
 def standardize__sample_deviation(X_train, X):
-    """Your spread is a little too wide: it divides by n - 1, which is pandas' habit unless it is
-    told otherwise.
+    """Your spread is a little too wide, as if it divides by n - 1. Some libraries do that unless
+    they are told otherwise.
     """
     spread = X_train.std(axis=0, ddof=1)
     return (X - X_train.mean(axis=0)) / np.where(spread == 0, 1, spread)
@@ -70,8 +72,8 @@ def standardize__tiny_constant(X_train, X):
 
 
 def standardize__in_place(X_train, X):
-    """You overwrite the caller's array: -= and /= work in place. A second call would scale it
-    twice.
+    """One of the caller's arrays is different after your call. Look for a step that writes into an
+    argument, as -= or an assignment to a column would. A new name is not a copy.
     """
     spread = X_train.std(axis=0)
     X -= X_train.mean(axis=0)
@@ -104,16 +106,16 @@ def robust_scale__zero_quartile_range(X_train, X):
 
 
 def robust_scale__own_statistics(X_train, X):
-    """You measure the quartiles on the rows that you are scaling. They must come from the training
-    rows.
+    """Your centre and spread are those of the rows that you are scaling. They must come from the
+    training rows.
     """
     lower, median, upper = np.percentile(X, [25, 50, 75], axis=0)
     return (X - median) / np.where(upper == lower, 1, upper - lower)
 
 
 def cv_accuracy__scaled_before_folds(X, y, scale, k, metric, cv):
-    """The scaler sees all the rows before the folds are cut, so the held-out rows leak into it.
-    Where should the scaling happen?
+    """You return the accuracy that scaling all the rows before cutting the folds would give, which
+    lets the held-out rows leak in. Which rows does your scaler learn from?
     """
     X = X if scale is None else scale(X, X)
     model = KNeighborsClassifier(k, metric=metric)
@@ -121,8 +123,8 @@ def cv_accuracy__scaled_before_folds(X, y, scale, k, metric, cv):
 
 
 def cv_accuracy__held_out_scaled_by_itself(X, y, scale, k, metric, cv):
-    """The held-out rows are scaled by their own statistics, so the two parts are measured with
-    different rulers.
+    """You return the accuracy that scaling the held-out rows by their own statistics would give.
+    Are both parts of a fold scaled by the same, unscaled, training rows?
     """
     scale = scale or (lambda known, wanted: wanted)
     scores = []
@@ -133,8 +135,8 @@ def cv_accuracy__held_out_scaled_by_itself(X, y, scale, k, metric, cv):
 
 
 def cv_accuracy__scored_on_training_rows(X, y, scale, k, metric, cv):
-    """You score the model on the rows that it learned from, where each row is its own nearest
-    neighbour.
+    """You return the accuracy that the model gets on the rows that it learned from, where each row
+    is its own nearest neighbour. Which rows do you fit on, and which do you score?
     """
     scores = []
     for a, _ in cv.split(X, y):
@@ -144,7 +146,9 @@ def cv_accuracy__scored_on_training_rows(X, y, scale, k, metric, cv):
 
 
 def cv_accuracy__metric_ignored(X, y, scale, k, metric, cv):
-    """Your model uses the Euclidean distance whichever metric is asked for."""
+    """You return the accuracy that the Euclidean distance gives, though another metric was asked
+    for. Does `metric` reach your model?
+    """
     scores = []
     for a, b in cv.split(X, y):
         Z = X if scale is None else scale(X[a], X)
@@ -153,7 +157,9 @@ def cv_accuracy__metric_ignored(X, y, scale, k, metric, cv):
 
 
 def cv_accuracy__last_fold_only(X, y, scale, k, metric, cv):
-    """You return the last fold's accuracy. Each turn of the loop overwrites the one before."""
+    """Your figure equals the accuracy of the last fold alone. Print each fold's accuracy: do they
+    all reach the mean?
+    """
     for a, b in cv.split(X, y):
         Z = X if scale is None else scale(X[a], X)
         score = KNeighborsClassifier(k, metric=metric).fit(Z[a], y[a]).score(Z[b], y[b])
@@ -166,8 +172,8 @@ def cv_accuracy__figure_typed_in(X, y, scale, k, metric, cv):
 
 
 def compare_scalers__another_k(X, y, scalers, cv):
-    """These are the accuracies for nine neighbours. The docstring fixes another k for this
-    comparison.
+    """Your figures match those for nine neighbours. Compare the k and the metric that you use with
+    the docstring's.
     """
     return {name: cv_accuracy(X, y, scale, 9, "euclidean", cv) for name, scale in scalers.items()}
 
@@ -195,14 +201,16 @@ def choose_k__position_returned(ks, scores):
 
 
 def choose_k__first_of_tied(ks, scores):
-    """On a tie, you take whichever k is listed first. That is the smallest only if the list is
-    sorted.
+    """On the example's tie you return the k that is listed first. That is the smallest only if the
+    list is sorted.
     """
     return ks[np.argmax(scores)]
 
 
 def choose_k__largest_of_tied(ks, scores):
-    """On a tie, you take the largest k. The docstring asks for the other end."""
+    """On the example's tie you return the largest of the tied ks. The docstring asks for the other
+    end, wherever it stands in the list.
+    """
     return max(zip(scores, ks, strict=True))[1]
 
 
@@ -217,8 +225,8 @@ def add_noise__on_the_left(X, n_columns, rng):
 
 
 def add_noise__column_by_column(X, n_columns, rng):
-    """You draw one column at a time, so the same numbers land in other places. The docstring asks
-    for a single call.
+    """Your noise has the right numbers in other places: they run down the columns, not along the
+    rows. The docstring asks for a single call, and gives its shape.
     """
     return np.column_stack([X, *(rng.normal(size=len(X)) for _ in range(n_columns))])
 
@@ -229,7 +237,5 @@ def add_noise__uniform(X, n_columns, rng):
 
 
 def add_noise__own_generator(X, n_columns, rng):
-    """You make a generator of your own, so every call gets the same noise. Draw from the one that
-    you are given.
-    """
+    """Your noise is that of a generator seeded with 0. Draw from the one that you are given."""
     return np.hstack([X, np.random.default_rng(0).normal(size=(len(X), n_columns))])

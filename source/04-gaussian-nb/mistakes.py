@@ -18,15 +18,15 @@ def class_priors__divided_by_classes(y):
 
 
 def class_priors__commonest_first(y):
-    """Your shares are ordered from the commonest class to the rarest. They should follow the sorted
-    labels.
+    """Your shares can come out ordered from the commonest class to the rarest. They should follow
+    the sorted labels.
     """
     return pd.Series(y).value_counts(normalize=True)
 
 
 def class_priors__order_of_appearance(y):
-    """Your shares follow the order in which the labels first appear. They should follow the sorted
-    labels.
+    """Your shares can come out in the order in which the labels first appear. They should follow
+    the sorted labels.
     """
     return [count / len(y) for count in Counter(y).values()]
 
@@ -39,7 +39,9 @@ def class_priors__small_integers_only(y):
 
 
 def symptom_posterior__prior_left_out(symptoms, y):
-    """A rare class gets the same start as a common one. One factor of Bayes' theorem is missing."""
+    """You return the result that equal priors would give, with a rare class getting the same start
+    as a common one. Does each class's share of the rows reach your product?
+    """
     scores = np.array([symptoms[y == c].mean(axis=0).prod() for c in np.unique(y)])
     return scores / scores.sum()
 
@@ -50,21 +52,25 @@ def symptom_posterior__not_normalised(symptoms, y):
 
 
 def symptom_posterior__counted_jointly(symptoms, y):
-    """You count the patients who have all the symptoms at once. The naive assumption takes each
-    symptom's share by itself.
+    """You return the result that counting only the patients with all the symptoms at once would
+    give. The naive assumption takes each symptom's share by itself.
     """
     scores = np.array([symptoms[y == c].all(axis=1).sum() for c in np.unique(y)])
     return scores / scores.sum()
 
 
 def symptom_posterior__shares_added(symptoms, y):
-    """You add the symptoms' shares. That is not how the chances of independent events combine."""
+    """This is what adding the symptoms' shares gives. That is not how the chances of independent
+    events combine.
+    """
     scores = class_priors(y) * [symptoms[y == c].mean(axis=0).sum() for c in np.unique(y)]
     return scores / scores.sum()
 
 
 def fit_gaussian__no_floor(X, y):
-    """A feature that is constant within a class keeps a variance of 0. The floor is missing."""
+    """A feature that is constant within a class keeps a variance of 0. Is a floor added, and is it
+    set by the widest whole column of X?
+    """
     groups = [X[y == c] for c in np.unique(y)]
     return [g.mean(axis=0) for g in groups], [g.var(axis=0) for g in groups]
 
@@ -84,7 +90,7 @@ def fit_gaussian__floor_for_each_column(X, y):
 
 
 def fit_gaussian__sample_variance(X, y):
-    """Your variances are too large: they divide by n - 1, which is pandas' habit unless it is told
+    """Your variances are too large: they divide by n - 1, as some libraries do unless they are told
     otherwise.
     """
     groups = pd.DataFrame(X).groupby(y)
@@ -123,22 +129,24 @@ def gaussian_log_likelihood__height_left_out(X, means, variances):
 
 
 def gaussian_log_likelihood__variance_squared(X, means, variances):
-    """You square the variances, as if they were standard deviations. They are σ² already."""
+    """Your result treats the variances as if they were standard deviations. They are σ² already."""
     return -0.5 * np.sum(
         np.log(2 * np.pi * variances**2) + (X[:, None] - means) ** 2 / variances**2, axis=2
     )
 
 
 def gaussian_log_likelihood__half_misplaced(X, means, variances):
-    """Distance from the mean costs twice what it should. The half applies to both terms."""
+    """You return a value in which distance from the mean costs twice what it should. Compare your
+    term for the squared gap with the formula, the half included.
+    """
     return np.sum(
         -0.5 * np.log(2 * np.pi * variances) - (X[:, None] - means) ** 2 / variances, axis=2
     )
 
 
 def gaussian_log_likelihood__classes_in_rows(X, means, variances):
-    """Your result has a row for each class and a column for each case. It should be the other way
-    round.
+    """Your result has a row for each class. It needs a row for each case and a column for each
+    class: check the shape after each step.
     """
     return (
         -0.5
@@ -147,8 +155,8 @@ def gaussian_log_likelihood__classes_in_rows(X, means, variances):
 
 
 def to_probabilities__no_shift(log_scores):
-    """Very low scores all underflow to 0, and 0 / 0 is NaN. Move the scores before you
-    exponentiate.
+    """A row of very low scores comes out as NaN, which is what 0 / 0 gives once they have all
+    underflowed. Are they moved close to 0 before you exponentiate?
     """
     weights = np.exp(log_scores)
     return weights / weights.sum(axis=1, keepdims=True)
@@ -163,8 +171,8 @@ def to_probabilities__one_shift_for_all(log_scores):
 
 
 def to_probabilities__shifted_by_minimum(log_scores):
-    """You shift by each row's lowest score, so the others can overflow, and a score of -inf spoils
-    its row.
+    """A score of -inf turns its whole row into NaN. Which number do you shift that row by, and is
+    it finite?
     """
     weights = np.exp(log_scores - log_scores.min(axis=1, keepdims=True))
     return weights / weights.sum(axis=1, keepdims=True)
@@ -176,7 +184,9 @@ def to_probabilities__logs_divided(log_scores):
 
 
 def to_probabilities__in_place(log_scores):
-    """You shift the caller's scores in place: -= changes the array that you were given."""
+    """The caller's scores are different after your call. Look for a step that writes into them, as
+    -= or an assignment to a row would. A new name is not a copy.
+    """
     log_scores -= log_scores.max(axis=1, keepdims=True)
     return np.exp(log_scores) / np.exp(log_scores).sum(axis=1, keepdims=True)
 
@@ -188,20 +198,24 @@ def gaussian_nb_predict__position_returned(X_train, y_train, X_new):
 
 
 def gaussian_nb_predict__prior_left_out(X_train, y_train, X_new):
-    """A rare class wins as easily as a common one. The prior never enters your scores."""
+    """Near the border the rarer class wins where the commoner one should, as it would with no prior
+    at all. How does the prior enter your scores?
+    """
     scores = gaussian_log_likelihood(X_new, *fit_gaussian(X_train, y_train))
     return np.unique(y_train)[np.argmax(scores, axis=1)]
 
 
 def gaussian_nb_predict__prior_not_logged(X_train, y_train, X_new):
-    """The prior counts for too little: you add a plain probability to a logarithm."""
+    """The commoner class moves the border too little, as it would if a plain probability were added
+    to a logarithm. Are the prior and the likelihood both natural logarithms in your scores?
+    """
     scores = gaussian_log_likelihood(X_new, *fit_gaussian(X_train, y_train))
     return np.unique(y_train)[np.argmax(scores + class_priors(y_train), axis=1)]
 
 
 def gaussian_nb_predict__product_underflows(X_train, y_train, X_new):
-    """With hundreds of features every class's likelihood underflows to 0, and the first class
-    always wins. Compare the logarithms themselves.
+    """With hundreds of features the first class always wins, as it does when every likelihood
+    underflows to 0. Do your scores stay logarithms all the way?
     """
     scores = gaussian_log_likelihood(X_new, *fit_gaussian(X_train, y_train))
     return np.unique(y_train)[np.argmax(np.exp(scores) * class_priors(y_train), axis=1)]

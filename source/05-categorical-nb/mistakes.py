@@ -60,7 +60,7 @@ def to_intervals__no_return(values, cuts):
 
 
 def count_table__not_smoothed(values, y, n_values, alpha):
-    """These are the plain shares, zeros and all. `alpha` is never used."""
+    """These are the plain shares, zeros and all. Where should `alpha` come in?"""
     counts = np.array([np.bincount(values[y == c], minlength=n_values) for c in np.unique(y)])
     return counts / counts.sum(axis=1, keepdims=True)
 
@@ -114,23 +114,21 @@ def count_log_likelihood__no_logarithm(B, tables):
 
 
 def count_log_likelihood__last_feature_only(B, tables):
-    """Only the last feature counts. Each turn of your loop overwrites the one before."""
+    """Your result is the last feature's term alone. Does every feature's term reach the total?"""
     for j, table in enumerate(tables):
         total = np.log(table[:, B[:, j]]).T
     return total
 
 
 def count_log_likelihood__classes_in_rows(B, tables):
-    """Your result has a row for each class and a column for each case. It should be the other way
-    round.
+    """You return the right numbers with rows and columns exchanged. Check the order of the axes,
+    both where you read a table and where you build the result.
     """
     return sum(np.log(table[:, B[:, j]]) for j, table in enumerate(tables))
 
 
 def mixed_log_scores__prior_twice(log_prior, gaussian_part, counted_part):
-    """Each part brings the prior with it, so it counts twice. A patient has only one level to be
-    common or rare.
-    """
+    """The prior counts twice in your scores. A patient has only one level to be common or rare."""
     return (log_prior + gaussian_part) + (log_prior + counted_part)
 
 
@@ -147,13 +145,17 @@ def mixed_log_scores__logs_multiplied(log_prior, gaussian_part, counted_part):
 
 
 def mixed_log_scores__in_place(log_prior, gaussian_part, counted_part):
-    """You add into one of the caller's arrays: += changes the array that you were given."""
+    """One of the caller's arrays is different after your call. Look for a step that writes into an
+    argument, as += would. A new name is not a copy.
+    """
     gaussian_part += counted_part + log_prior
     return gaussian_part
 
 
 def repeat_evidence__one_copy_too_many(log_scores, term, copies):
-    """The feature counts once more than was asked. With one copy in all, nothing should change."""
+    """You return scores in which the feature counts once more than was asked. With one copy in all,
+    nothing should change.
+    """
     return log_scores + copies * term
 
 
@@ -172,8 +174,8 @@ def repeat_evidence__cannot_remove(log_scores, term, copies):
 
 
 def repeat_evidence__in_place(log_scores, term, copies):
-    """You add into the caller's scores, so each call builds on the last: += changes the array that
-    you were given.
+    """One of the caller's arrays is different after your call, so the next call would build on this
+    one. Look for a step that writes into an argument, as += would.
     """
     log_scores += (copies - 1) * term
     return log_scores

@@ -4,8 +4,8 @@ import numpy as np
 
 
 def fit_bernoulli__silence_as_no(X, y, alpha):
-    """A missing reading counts as a 0, because you divide by the size of the class. Each signal has
-    its own number of readings.
+    """A missing reading counts as a 0: your shares are out of the whole class. Each signal has its
+    own number of readings.
     """
     groups = [X[y == c] for c in np.unique(y)]
     present = [(np.nansum(g, axis=0) + alpha) / (len(g) + 2 * alpha) for g in groups]
@@ -76,8 +76,8 @@ def bernoulli_log_scores__prior_left_out(X, priors, p_present):
 
 
 def log_loss__no_margin(y, p):
-    """A probability of exactly 0 or 1 makes you take the logarithm of 0. Keep p away from both ends
-    first.
+    """A prediction that is certain and wrong gives you a loss that is not finite. Does a 0 still
+    reach a logarithm? Both ends need a margin, and one that is too small is rounded away next to 1.
     """
     return -np.mean(y * np.log(p) + (1 - y) * np.log(1 - p))
 
@@ -114,8 +114,8 @@ def log_loss__wide_margin(y, p):
 
 
 def shift_prior__not_normalised(p, old_rate, new_rate):
-    """You rescale only the chance of a miss, which can then pass 1. The other outcome changes too,
-    and the two must sum to 1.
+    """You rescale only the chance of a miss. The other outcome changes too, and the two must sum to
+    1.
     """
     return p * new_rate / old_rate
 

@@ -27,8 +27,8 @@ def mcnemar__order_matters(y, first, second):
 
 
 def mcnemar__all_disagreements(y, first, second):
-    """You toss a coin for every patient on whom the models disagree. With several classes they can
-    disagree and both be wrong.
+    """Your p-value is too small. It is what a coin toss for every disagreement would give, even
+    where both models are wrong. Check how many tosses you count, and that you count both tails.
     """
     b, c = np.sum((first == y) & (second != y)), np.sum((first != y) & (second == y))
     return min(1, 2 * binom.cdf(min(b, c), np.sum(first != second), 0.5))
@@ -51,8 +51,8 @@ def bootstrap_interval__ninety_percent(values, n_resamples, rng):
 
 
 def bootstrap_interval__no_replacement(values, n_resamples, rng):
-    """Your interval has no width. Drawing all the values without replacement only shuffles them, so
-    every mean is the same.
+    """Your interval has no width: both ends are the mean of the values themselves. Is each mean
+    taken over a resample of its own, drawn with replacement?
     """
     return np.percentile([rng.permutation(values).mean() for _ in range(n_resamples)], [2.5, 97.5])
 
@@ -74,15 +74,15 @@ def bootstrap_interval__values_not_means(values, n_resamples, rng):
 
 
 def multiclass_log_loss__chosen_class(y, probabilities, classes):
-    """You score the probability of the class that the model chose, so being sure and wrong costs
-    nothing. It is the true class that counts.
+    """You return the loss that scoring each row's likeliest class would give, so that being sure
+    and wrong costs nothing. It is the true class's column that counts.
     """
     return -np.mean(np.log(probabilities.max(axis=1)))
 
 
 def multiclass_log_loss__labels_as_positions(y, probabilities, classes):
-    """You use a label as a column number, which works only for the labels 1, 2, 3 and so on. Find
-    where each label stands in `classes`.
+    """Not every label leads you to its own column. Labels can be strings or any numbers, so find
+    where each one stands in `classes`.
     """
     return -np.mean(
         np.log(np.maximum(probabilities[np.arange(len(y)), y - 1], np.finfo(float).eps))
@@ -97,8 +97,8 @@ def multiclass_log_loss__no_floor(y, probabilities, classes):
 
 
 def multiclass_log_loss__mean_over_all_cells(y, probabilities, classes):
-    """Your loss is too small: you average over every cell of the table, zeros and all. Each row
-    counts once.
+    """You return the loss that averaging over every cell of the table would give, which is too
+    small. Each row counts once: what do you divide by?
     """
     return -np.mean(
         (y[:, None] == classes) * np.log(np.maximum(probabilities, np.finfo(float).eps))
@@ -106,20 +106,22 @@ def multiclass_log_loss__mean_over_all_cells(y, probabilities, classes):
 
 
 def cheapest_level__costs_transposed(probabilities, costs):
-    """You read the costs with decisions in the rows, so under-triage and over-triage swap their
-    prices.
+    """These are the decisions that reading the costs with decisions in the rows would give. Which
+    axis of `costs` do you weight by the probabilities?
     """
     return np.argmin(probabilities @ costs.T, axis=1)
 
 
 def cheapest_level__costs_ignored(probabilities, costs):
-    """You choose the likeliest level, whatever the errors cost."""
+    """In the first example you choose the likeliest level, even where that is the dearer decision.
+    Compare your expected costs with those in its comment.
+    """
     return np.argmax(probabilities, axis=1)
 
 
 def cheapest_level__dearest(probabilities, costs):
-    """You choose the decision with the highest expected cost. Unlike a score, a cost is better when
-    it is low.
+    """In the first example you choose the dearer decision in every row. Are your expected costs
+    those in its comment, and do you pick the lowest?
     """
     return np.argmax(probabilities @ costs, axis=1)
 
@@ -151,7 +153,7 @@ def under_triage_by_group__share_of_everyone(y_true, y_pred, groups):
 
 
 def under_triage_by_group__counts(y_true, y_pred, groups):
-    """You return how many were under-triaged. Groups of different sizes can be compared only by
-    their shares.
+    """The children's share comes out as 1, though only one of the three was under-triaged. Which
+    patients do you count, and do you divide by the size of their group?
     """
     return {g: (np.sum(groups == g), np.sum((y_pred > y_true)[groups == g])) for g in set(groups)}
