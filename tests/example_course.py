@@ -10,7 +10,8 @@ import nbformat
 from scratch_course import REPOSITORY, cell, code
 from triagestaff.commands.simulated import simulate
 from triagestaff.engine.grade import grade
-from triagestaff.model.assignment import Assignment, cell_id
+from triagestaff.model.assignment import Assignment
+from triagestaff.model.cells import cell_id
 
 NAME, FILE, QUESTION = "example", "weather.ipynb", "faulty"
 EXAMPLE = Assignment(REPOSITORY / "docs" / NAME)

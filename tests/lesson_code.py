@@ -38,6 +38,8 @@ def namespace(name, **answers):
 def graded_on(name, exercise, **answers):
     """The result of one exercise's tests, with some reference answers replaced."""
     assignment = ASSIGNMENTS[name]
-    result = grade_answers(assignment, assignment.references | answers, Options(only=exercise))
+    result = grade_answers(
+        assignment, assignment.references | answers, Options(only=exercise, slips=False)
+    )
     assert not result.unreadable, result.unreadable
     return result

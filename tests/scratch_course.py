@@ -16,7 +16,8 @@ from typer.testing import CliRunner
 
 from triagestaff.commands.cli import app
 from triagestaff.commands.simulated import filled_in, hand_in, simulate
-from triagestaff.model.assignment import Assignment, cell_id
+from triagestaff.model.assignment import Assignment
+from triagestaff.model.cells import cell_id
 from triagestaff.model.result import Result
 from triagestaff.term.course import Course
 from warm_commands import run_forked

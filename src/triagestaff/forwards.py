@@ -8,7 +8,7 @@ from typing import Any
 
 # The earlier module -> where its names are now.
 MOVED = {
-    "assignment": ["model.assignment"],
+    "assignment": ["model.assignment", "model.cells"],
     "building.build": ["commands.build"],
     "building.bundle": ["plugins.bundle"],
     "building.mending": ["plugins.save_cells"],

@@ -11,7 +11,7 @@ import pytest
 from lesson_code import right_answers, swept
 from scratch_course import ASSIGNMENTS, REPOSITORY, ScratchCourse, cell, read
 from triagestaff.commands.simulated import filled_in, samples
-from triagestaff.model.assignment import HIDDEN_TESTS
+from triagestaff.model.cells import HIDDEN_TESTS
 from triagestaff.model.files import read_tree
 from triagestaff.model.variants import mistakes
 

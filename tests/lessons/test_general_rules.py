@@ -13,7 +13,7 @@ from sklearn.metrics import roc_auc_score
 import triagelab
 from lesson_code import namespace
 from scratch_course import ASSIGNMENTS
-from triagestaff.model.assignment import is_test
+from triagestaff.model.cells import is_test
 
 pytestmark = [pytest.mark.sweep, pytest.mark.xdist_group("cohorts")]
 

@@ -10,7 +10,7 @@ from nbclient import NotebookClient
 
 from lesson_code import swept
 from scratch_course import ASSIGNMENTS, REPOSITORY, cell, printed, read
-from triagestaff.model.assignment import HIDDEN_TESTS, is_test
+from triagestaff.model.cells import HIDDEN_TESTS, is_test
 from triagestaff.model.files import read_tree
 from triagestaff.model.variants import mistakes
 
@@ -111,7 +111,8 @@ def test_the_source_keeps_the_conventions(name):
     assert 1 <= len(assignment.questions) <= 3
     for question in assignment.questions:
         assert sum(points for points, _ in question.items) == question.points
-        assert f"({question.points} points)" in question.prompt
+        heading = f"{question.prompt.splitlines()[0]} ({question.points} points)"
+        assert any(heading in each.source for each in read(REPOSITORY / "release" / name).cells)
         assert len(question.model_answer.split("\n\n")) == len(question.items)
     for exercise in assignment.exercises.values():
         (function,) = ast.parse(exercise.reference).body

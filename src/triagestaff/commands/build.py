@@ -7,10 +7,14 @@ import nbformat
 from nbgrader.converters import GenerateAssignment, GenerateSolution
 from nbgrader.utils import has_failed
 
-from ..model.assignment import Assignment, cell_id, is_test
+from labcheck.lesson import OUTLINE_FILE
+
+from ..model.assignment import Assignment
+from ..model.cells import cell_id, is_test
 from ..model.errors import CourseError
-from ..model.files import read_tree, replace_folder, replacing, write_zip
+from ..model.files import read_tree, replace_folder, replacing, write_whole, write_zip
 from ..term.course import Course
+from .one_file import as_one_file
 
 
 def build(course: Course, assignment: Assignment, say: Callable[[str], None] = print) -> Path:
@@ -46,10 +50,12 @@ def _require_clean_run(assignment: Assignment, solution: Path) -> None:
 
 
 def prepare_handout(course: Course, name: str) -> Path:
-    """Zip the release for an LMS, and see that nbgrader's exchange has a folder to go to."""
+    """Pack the release as a zip and as one notebook, and make the folder of nbgrader's exchange."""
     (course.root / "exchange").mkdir(exist_ok=True)
     files = read_tree(course.folder("release", name))
     handout = Path("handouts", f"{name}.zip")
     with replacing(course.root / handout) as partial:
         write_zip(partial, ((f"{name}/{path}", content) for path, content in files.items()))
+    if OUTLINE_FILE in files:
+        write_whole(course.root / "handouts" / f"{name}.ipynb", as_one_file(files))
     return handout

@@ -91,7 +91,7 @@ def new(
 
 @app.command()
 def build(assignment: Annotated[str | None, Argument(help="Default: all of them.")] = None) -> None:
-    """Make the release, its zip and the solution. A failure leaves the old ones in place."""
+    """Make the release, its handouts and the solution. A failure leaves the old ones in place."""
     from ..engine.launch import launching
 
     with launching(Path("source", assignment) if assignment else None):
@@ -101,7 +101,9 @@ def build(assignment: Annotated[str | None, Argument(help="Default: all of them.
         course = Course.find()
         for name in [assignment] if assignment else course.assignment_names():
             source = course.assignment(name)
-            print(f"{source.name}: ready to post as {build(course, source)}")
+            handout = build(course, source)
+            alone = f", or as {handout.with_suffix('.ipynb')} alone" * source.has_setup
+            print(f"{source.name}: ready to post as {handout}{alone}")
 
 
 @app.command()

@@ -11,7 +11,8 @@ from dataclasses import dataclass, field
 import nbformat
 from nbformat import NotebookNode
 
-from ..model.assignment import Assignment, cell_id
+from ..model.assignment import Assignment
+from ..model.cells import cell_id
 from ..model.files import write_whole
 from ..model.variants import Variant, mistakes
 from ..term.course import SAMPLE_PREFIX, Course

@@ -7,8 +7,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
-from labcheck.diagnosis import fitting_mistakes
-
 from ..model.assignment import Assignment
 from ..model.errors import CourseError
 from ..model.files import digest, write_whole
@@ -18,9 +16,7 @@ from ..sandbox.watchdog import GraderFault
 from .grade import assignment_inputs, cores, grade_answers
 from .job import Options
 from .launch import launching
-
-# The id of each test that failed -> the outcomes of its calls.
-Outcomes = dict[str, list[str]]
+from .recognise import Outcomes, first_example, recognised
 
 
 @dataclass
@@ -45,8 +41,13 @@ class Catalogue:
     def recognise(self, exercise: str, outcomes: Outcomes) -> list[Variant]:
         """The mistakes that explain an exercise's failed tests. None, if several fit as well."""
         known = {m: theirs for m, theirs in self.known.items() if m.exercise == exercise}
-        passed_some = len(outcomes) < len(self.assignment.exercises[exercise].tests)
-        return list(fitting_mistakes(outcomes, known, passed_some))
+        return recognised(self.assignment.exercises[exercise], outcomes, known)
+
+    def by_exercise(self) -> dict[str, list[Outcomes]]:
+        return {
+            name: [outcomes for m, outcomes in self.known.items() if m.exercise == name]
+            for name in self.assignment.exercises
+        }
 
     def explain(self, result: Result) -> bool:
         """Give the result today's sentences, and say whether that changed it. No mark changes."""
@@ -59,16 +60,17 @@ class Catalogue:
         """For a release: by exercise and sentence, the outcomes on the first example that fails."""
         table: dict[str, dict[str, list[str]]] = {}
         for mistake, outcomes in self.known.items():
-            tests = self.assignment.exercises[mistake.exercise].tests
-            if failed := [outcomes[t.id] for t in tests if not t.hidden and t.id in outcomes]:
-                table.setdefault(mistake.exercise, {})[mistake.sentence] = failed[0]
+            if failed := first_example(self.assignment.exercises[mistake.exercise], outcomes):
+                table.setdefault(mistake.exercise, {})[mistake.sentence] = failed
         return table
 
 
 def _outcomes(assignment: Assignment, mistake: Variant, options: Options) -> Outcomes:
     answers = assignment.references | {mistake.exercise: mistake.cell}
     try:
-        result = grade_answers(assignment, answers, replace(options, only=mistake.exercise))
+        result = grade_answers(
+            assignment, answers, replace(options, only=mistake.exercise, slips=False)
+        )
     except GraderFault as fault:
         raise CourseError(
             f"{assignment.name}: {mistake.exercise}__{mistake.name} could not be run. {fault}"

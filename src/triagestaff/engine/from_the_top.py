@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from ..model.assignment import SETUP, Assignment
+from ..model.assignment import Assignment
+from ..model.cells import SETUP
 from ..model.code import Code
 from .repair import Repaired
 from .schedule import Schedule

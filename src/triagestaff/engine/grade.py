@@ -8,7 +8,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from ..model.assignment import Assignment, cell_id
+from ..model.assignment import Assignment
+from ..model.cells import cell_id
 from ..model.inputs import grader_digest, libraries
 from ..model.result import Result
 from ..sandbox.channel import Channel

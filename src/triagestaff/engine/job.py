@@ -17,6 +17,9 @@ class Options:
     added_later: list[str] = field(default_factory=list)  # cells that a handout may have lacked
     pictures: bool = True  # whether to run the provided cells that no mark depends on
     solved_outputs: dict[str, Any] = field(default_factory=dict)  # theirs, for right answers
+    # exercise -> the outcomes of each known mistake. An answer just like one is not looked into.
+    known: dict[str, list[dict[str, list[str]]]] = field(default_factory=dict)
+    slips: bool = True  # whether to look for the line at fault in the other failures
     only: str = ""  # run just this exercise's tests
 
 

@@ -8,7 +8,8 @@ from pathlib import Path, PurePosixPath
 
 from nbformat import from_dict
 
-from ..model.assignment import PACKAGES, cell_id, key_of
+from ..model.assignment import PACKAGES
+from ..model.cells import cell_id, key_of
 from ..model.code import Code
 from ..model.files import digest
 from ..model.limits import Limits
@@ -27,6 +28,7 @@ from .pictures import draw_pictures
 from .repair import Repaired, repair
 from .runner import TestResult
 from .session import Session, Step
+from .slips import add_slip
 from .submission import NOTEBOOK_NAME, Unreadable, handed_in
 from .tries import Tries, Try
 
@@ -82,10 +84,10 @@ class Judge:
         tries = Tries(assignment, notebook, modules, self.shell, self._session)
         loose = [] if options.only else [test for test in assignment.tests if not test.exercise]
         tests = {test.id: tries.at_end.run(test) for test in loose}
-        exercises = {}
+        exercises, chosen_tries = {}, {}
         for name, exercise in assignment.exercises.items():
             if options.only in ("", name):
-                best = tries.best(exercise)
+                best = chosen_tries[name] = tries.best(exercise)
                 tests |= best.tests
                 if best.lost or best.spared:
                     exercises[name] = _exercise_result(best, name in notebook.attempted)
@@ -95,6 +97,9 @@ class Judge:
                 if lack := session.lack_of_room():
                     raise GraderFault(lack)
         self._fill_in_outputs(notebook, tries, tests)
+        for name, each in exercises.items() if options.slips else ():
+            if each.messages and each.outcomes not in options.known.get(name, []):
+                add_slip(each, chosen_tries[name], assignment, tries.source)
 
         blank = [name for name, each in exercises.items() if each.blank]
         missing = tries.at_end.session.missing
@@ -187,6 +192,7 @@ def _exercise_result(best: Try, attempted: bool) -> ExerciseResult:
     alike = outcomes if any(outcomes.values()) else messages
     return ExerciseResult(
         messages=messages,
+        explanations={name: test.explanation for name, test in lost.items() if test.explanation},
         outcomes=outcomes,
         behaviour=digest(alike) if lost else "",
         spared=sorted(best.spared),

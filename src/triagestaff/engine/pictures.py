@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..model.assignment import key_of
+from ..model.cells import key_of
 from .outputs import note_output
 from .tries import Tries
 

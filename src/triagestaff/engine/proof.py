@@ -3,7 +3,8 @@
 import ast
 import re
 
-from ..model.assignment import PRIVATE, Assignment, cell_id
+from ..model.assignment import PRIVATE, Assignment
+from ..model.cells import cell_id
 from ..model.code import Code
 from ..model.errors import CourseError
 from ..model.result import Result

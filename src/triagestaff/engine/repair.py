@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 
 from nbformat import NotebookNode, from_dict
 
-from ..model.assignment import MARK_SCHEME, Assignment, cell_id, is_exercise, is_question, key_of
+from ..model.assignment import MARK_SCHEME, Assignment
+from ..model.cells import cell_id, is_exercise, is_question, key_of
 from ..model.code import Code
 from ..model.files import digest
 from .submission import HandedCell

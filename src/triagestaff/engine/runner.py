@@ -1,16 +1,26 @@
 """Run tests in the judge, against one state of the student's notebook, and count their points."""
 
 import math
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from labcheck import lesson
-from labcheck.failures import CheckFailed, NotAttempted, is_blank
+from labcheck.calls import Call
+from labcheck.failures import (
+    CheckFailed,
+    NotAttempted,
+    NotDefined,
+    describe_error,
+    is_blank,
+    not_attempted,
+)
 
 from ..model.assignment import Assignment, Test
+from ..model.outline import given_statements, parameters_of
 from ..sandbox.scratch import DISK_FULL
 from ..sandbox.shell import Output, Shell
 from ..sandbox.watchdog import GraderFault, Stopped
@@ -27,6 +37,10 @@ class TestResult:
     outcomes: list[str] = field(default_factory=list)
     blank: bool = False
     for_want_of_a_file: bool = False
+    explanation: str = ""
+    guarded: bool = False  # whether those two texts are safe to show after a second try
+    calls: list[Call] = field(default_factory=list)
+    resume: Callable[[], None] = lambda: None  # brings back the state in which they were made
 
     @property
     def lost(self) -> bool:
@@ -34,8 +48,11 @@ class TestResult:
 
 
 class TestRunner:
-    def __init__(self, shell: Shell, assignment: Assignment, session: Session) -> None:
+    def __init__(
+        self, shell: Shell, assignment: Assignment, session: Session, quotable: str | None
+    ) -> None:
         self.shell, self.assignment, self.session = shell, assignment, session
+        self.quotable = quotable  # see `Lesson.quotable`
         self.names: dict[str, Any] = {}
         self.ran: set[str] = set()
         answers = [cell.code for cell in assignment.code_cells if cell.kind == "answer"]
@@ -45,6 +62,21 @@ class TestRunner:
     def run(self, test: Test) -> TestResult:
         if not self.names:
             self._set_up()
+        calls: list[Call] = []
+        vars(lesson.current).update(
+            calls=calls, quotable=self.quotable, undefined=self.session.undefined
+        )
+        result, names, position = self._result_of(test), self.names, self.session.reached
+
+        def resume() -> None:
+            self.shell.user_ns.clear()
+            self.shell.user_ns.update(names)
+            if position is not None:
+                self.session.go_to(position)
+
+        return replace(result, calls=calls, resume=resume)
+
+    def _result_of(self, test: Test) -> TestResult:
         needs, shell = self.assignment.needs[test.id], self.shell
         self.session.calling = 0
         theirs = self.session.names(sorted(needs.theirs), self.functions, self.classes)
@@ -69,10 +101,14 @@ class TestRunner:
             return _scored(test, None if test.source.rstrip().endswith(";") else value, outputs)
         if isinstance(error, NameError) and earlier is not None:
             error = earlier
-        outcomes, message = list(getattr(error, "outcomes", [])), _message(error)
-        blank = isinstance(error, NotAttempted) or is_blank(error)
-        no_file = "FileNotFoundError" in message
-        return TestResult(0, test.points, True, outputs, message, outcomes, blank, no_file)
+        error = not_attempted(error) if is_blank(error) else error
+        message = _message(error)
+        result = TestResult(0, test.points, True, outputs, message)
+        result.for_want_of_a_file = "FileNotFoundError" in message
+        if isinstance(error, CheckFailed):
+            result.outcomes, result.explanation = error.outcomes, error.why
+            result.blank, result.guarded = isinstance(error, NotAttempted), error.guarded
+        return result
 
     def _set_up(self) -> None:
         self.shell.user_ns.clear()
@@ -80,14 +116,17 @@ class TestRunner:
         self.shell.user_ns["__name__"] = "__main__"
         if (error := self._run(self.assignment.setup, 0)[1]) is not None:
             raise GraderFault(f"The setup cell failed. {type(error).__name__}: {error}")
-        lesson.current.exercises = {}  # Borrowed code is watched for where the student's runs.
+        for guide in lesson.current.exercises.values():
+            guide.pop("rebuilds", None)  # Borrowed code is watched for where the student's runs.
+        lesson.current.given = given_statements(self.assignment)
+        lesson.current.parameters = parameters_of(self.assignment)
         self.names = dict(self.shell.user_ns)
 
     def _run(self, source: str, characters: int) -> tuple[list[Output], BaseException | None, Any]:
         outputs, error, value = self.shell.run(source, characters)
         if isinstance(error, GraderFault):
             raise error
-        ours = error is not None and not hasattr(error, "notebook_origin")
+        ours = error is not None and not hasattr(error, "notebook_scene")
         if ours and isinstance(error, OSError) and error.errno in DISK_FULL:
             raise GraderFault(f"A test could not write a file: {error}")
         return outputs, error, value
@@ -115,4 +154,8 @@ def _message(error: BaseException) -> str:
         return error.observed
     if isinstance(error, Stopped):
         return f"✗ Your code was stopped: {error}."
+    if isinstance(error, NotDefined):
+        return f"✗ Your answer could not be tried: {error}"
+    if hasattr(error, "notebook_scene"):
+        return "✗ " + "\n  ".join(describe_error(error)[1])
     return f"✗ {type(error).__name__}: {str(error)[:500]}".removesuffix(": ")

@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from ..model.assignment import SETUP, Assignment, is_test, key_of
+from ..model.assignment import Assignment
+from ..model.cells import SETUP, is_test, key_of
 from ..model.code import Code, supplying
 from .repair import Repaired
 from .session import Step

@@ -7,12 +7,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from labcheck.failures import NotDefined, is_blank, stopped_with
+from labcheck.scene import similar_name
+
 from ..model.code import Code
 from ..sandbox.confine import Protections
 from ..sandbox.handles import Handle
 from ..sandbox.launcher import Launcher
 from ..sandbox.remote import Remote
-from ..sandbox.watchdog import Budget, Crashed, GraderFault, Stopped
+from ..sandbox.student import NO_ANSWER
+from ..sandbox.watchdog import Budget, Crashed, GraderFault, Stopped, TooSlow
 from .outputs import stopped_output
 
 # A cell may have run well for the student, and fail here for want of Colab, a keyboard or a file.
@@ -42,6 +46,7 @@ class Session:
     # An answer that was stopped -> why, and after how many steps.
     stopped: dict[str, tuple[str, int]] = field(default_factory=dict)
     missing: dict[str, set[str]] = field(default_factory=dict)  # module -> names left undefined
+    undefined: dict[str, BaseException] = field(default_factory=dict)  # name -> its cell's error
     # The names of each reference -> its error, if it never could take an answer's place.
     references: dict[str, Exception | None] = field(default_factory=dict)
     protections: Protections = Protections()
@@ -102,10 +107,18 @@ class Session:
                 return self._running().use(handle, operation, arguments, keywords, rebuilds)
             except Stopped as error:
                 self._note(error)
-                self.stopped[name] = str(error), self._end
+                self.stopped[name] = f"{error}{self._where_slow(error, name)}", self._end
                 self.close()
             except ModuleNotFoundError as error:
                 self._note(error, {name})
+                raise
+            except (NameError, NotImplementedError) as error:
+                if str(error).startswith(NO_ANSWER):
+                    raise NotDefined(
+                        self._why_no(str(error).removeprefix(NO_ANSWER), name)
+                    ) from None
+                if is_blank(error) and isinstance(self.undefined.get(name), SyntaxError):
+                    raise NotDefined(self._why_no(name, name)) from None  # The stub is still there.
                 raise
             finally:
                 self.calling += time.process_time() - began
@@ -121,6 +134,23 @@ class Session:
             except Stopped as error:
                 self.outputs[step.cell] = [stopped_output(str(error))]
                 return
+
+    def _where_slow(self, error: Stopped, called: str) -> str:
+        slowest = self._remote.busy_in.partition(".")[0] if self._remote else ""
+        known = isinstance(error, TooSlow) and any(slowest in s.code.defines for s in self.steps)
+        return f", mostly in {slowest}" if known and slowest != called else ""
+
+    def _why_no(self, name: str, called: str) -> str:
+        error = self.undefined.get(name)
+        if name != called:
+            known = any(name in (s.cell, *s.code.defines) for s in self.steps)
+            return f"the test also needs {name if known else 'an answer'}, which is not defined."
+        if error := error or self.undefined.get(f"cell {name}"):
+            return stopped_with(error)
+        own = set().union(*(step.code.defines for step in self.steps if step.cell == name))
+        if similar := similar_name(name, own):
+            return f"it is not defined. Its cell defines `{similar}`: the name must stay as given."
+        return "no cell defines it. Its name must stay as given."
 
     @property
     def _end(self) -> int:
@@ -187,6 +217,8 @@ class Session:
             outputs, error = remote.run(code.source)
             self.outputs.setdefault(step.cell, outputs)
             self._note(error, code.defines)
+            if error is not None and not is_blank(error):
+                self.undefined |= dict.fromkeys([*code.defines, f"cell {step.cell}"], error)
             statements = code.statements() if isinstance(error, SURROUNDINGS) else []
         for statement in statements:
             self._note(remote.run(statement)[1], Code(statement).defines)

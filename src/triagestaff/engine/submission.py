@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from ..model.added_cells import without_added_code
 from ..model.code import Code
 from ..model.files import digest, file_digest
 from ..model.limits import MB, Limits
@@ -114,10 +115,17 @@ def read_cells(content: bytes, limits: Limits) -> list[HandedCell]:
         raise Unreadable("is not a notebook: it has no list of cells")
     if len(listed) > limits.cells:
         raise Unreadable(f"has {len(listed)} cells, and the limit is {limits.cells}")
-    cells = [_cell(_dict(each)) for each in listed]
+    cells = [cell for each in listed if (cell := _without_course_code(_cell(_dict(each))))]
     if sum(len(cell.source) for cell in cells) > limits.source_characters:
         raise Unreadable(f"has more than {limits.source_characters:,} characters in its cells")
     return cells
+
+
+def _without_course_code(cell: HandedCell) -> HandedCell | None:
+    """The cells that a build adds serve only the student's own kernel. What they typed stays."""
+    if (rest := without_added_code(cell.source)) is None:
+        return cell
+    return HandedCell("code", rest) if rest.strip() else None
 
 
 def _cell(cell: dict[str, Any]) -> HandedCell:

@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from labcheck.diagnosis import UNDEFINED
+
 from ..model.assignment import Assignment, Exercise
 from ..model.code import Code
 from ..sandbox.shell import Shell
@@ -43,7 +45,8 @@ class Try:
         return any(
             test.blank
             or "NameError" in test.message
-            or {"no option", "raised NameError"} & set(test.outcomes)
+            or "could not be tried" in test.message
+            or any(outcome.startswith(("no option", UNDEFINED)) for outcome in test.outcomes)
             for test in self.tests.values()
         )
 
@@ -59,6 +62,7 @@ class Tries:
     ) -> None:
         self.assignment, self.notebook, self.shell, self.start = assignment, notebook, shell, start
         self.plan = schedule(notebook, assignment, modules)
+        self.source = "\n".join(step.code.source for step in self.plan.own)
         self.at_end = self._runner(Budget(assignment.limits), assignment.setup, self.plan.work)
         self.second_budget = Budget(assignment.limits)
         self.wrong: list[str] = []  # exercises whose own code fails in a state that was tried
@@ -147,7 +151,7 @@ class Tries:
             if self.second:
                 self.second[1].session.close()
             changed = with_references(steps, earlier, self.assignment, self.plan)
-            self.second = key, self._runner(self.second_budget, setup, changed)
+            self.second = key, self._runner(self.second_budget, setup, changed, self.source)
         found = Try(dict(self._running(exercise, self.second[1])))
         for names, error in self.second[1].session.references.items():
             if error is not None and found.lost:
@@ -156,30 +160,37 @@ class Tries:
                 )
         return found
 
-    def _runner(self, budget: Budget, setup: str, steps: list[Step]) -> TestRunner:
-        return TestRunner(self.shell, self.assignment, self.start(budget, setup, steps))
+    def _runner(
+        self, budget: Budget, setup: str, steps: list[Step], quotable: str | None = None
+    ) -> TestRunner:
+        return TestRunner(self.shell, self.assignment, self.start(budget, setup, steps), quotable)
 
     def _running(self, exercise: Exercise, runner: TestRunner) -> Iterator[tuple[str, TestResult]]:
         return ((test.id, runner.run(test)) for test in exercise.tests)
 
 
 def _spared(first: Try, second: Try, culprits: list[str]) -> Try:
-    # The second process saw reference code, so none of its text is kept. Its outcomes are
-    # only ever compared with the catalogue's.
+    # The second process saw reference code, so only text that was guarded against that is kept.
     earlier = ", ".join(culprits)
     if first.rank > second.rank and len(first.tests) == len(second.tests):
         return Try(first.tests)
     merged = {}
     for name, again in second.tests.items():
         own = first.tests.get(name)
-        if own and own.lost == again.lost and own.points == again.points:
-            merged[name] = replace(own, outcomes=again.outcomes, blank=again.blank)
+        alike = own and own.lost == again.lost and own.points == again.points
+        if own and alike and (not again.guarded or own.outcomes == again.outcomes):
+            kept = replace(own, outcomes=again.outcomes, blank=again.blank)
+            merged[name] = replace(kept, calls=again.calls, resume=again.resume)
             continue
-        if again.lost:
+        if again.guarded:
+            message = again.message
+        elif again.lost:
             earned = f"earns {again.points:.3g} of {again.most:g} points"
             message = f"✗ With {earlier} put right, this {earned}."
         else:
             message = f"✓ Passed with {earlier} put right, so that costs nothing here."
-        outputs = [printed_output(message + "\n")]
-        merged[name] = replace(again, outputs=outputs, message=message * again.lost)
+        outputs, why = [printed_output(message + "\n")], again.explanation * again.guarded
+        merged[name] = replace(
+            again, outputs=outputs, message=message * again.lost, explanation=why
+        )
     return Try(merged, culprits)

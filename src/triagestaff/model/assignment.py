@@ -14,9 +14,20 @@ import nbformat
 from nbformat import NotebookNode
 from traitlets.config import Config
 
+from .cells import (
+    HIDDEN_TESTS,
+    SETUP,
+    cell_id,
+    is_exercise,
+    is_question,
+    is_test,
+    key_of,
+    points_of,
+    setting,
+)
 from .code import Code
 from .errors import CourseError
-from .files import digest, list_tree, package_files
+from .files import list_tree, package_files
 from .limits import Limits
 from .needs import Needs, SourceCell, needs_of_tests
 from .release import blank_notebook
@@ -25,51 +36,9 @@ PRIVATE = "private"
 MISTAKES_FILE = "mistakes.py"
 EXERCISES_FILE = "exercises.toml"
 PACKAGES = ("labcheck", "triagelab")  # ours, which a release carries
-SETUP = "setup"
-HIDDEN_TESTS = re.compile(r"^.*BEGIN HIDDEN TESTS(?s:.*?)END HIDDEN TESTS.*\n?", re.MULTILINE)
 MARK_SCHEME = re.compile(r"^.*BEGIN MARK SCHEME.*\n((?s:.*?))^.*END MARK SCHEME.*\n?", re.MULTILINE)
 PICTURE = re.compile(r"""!\[[^]\n]*]\(<?([^)>"\n]+?)>?(?: +"[^)]*)?\)|<img[^>]*src=["']([^"']+)""")
 SCHEME_ITEM = re.compile(r"^[-*] \((\d+(?:\.\d+)?)\) (.+(?:\n  .+)*)\n?", re.MULTILINE)
-
-
-def _nbgrader(cell: NotebookNode, key: str) -> object:
-    # Not nbgrader.utils: the grading processes would have to import all of nbgrader for it.
-    return cell.metadata.get("nbgrader", {}).get(key)
-
-
-def cell_id(cell: NotebookNode) -> str:
-    return str(_nbgrader(cell, "grade_id") or "")
-
-
-def key_of(cell: NotebookNode) -> str:
-    """What tells one of our cells from the others, whether or not it has nbgrader's metadata."""
-    return cell_id(cell) or str(cell.get("id") or digest(cell.source))
-
-
-def _points(cell: NotebookNode) -> float:
-    points = _nbgrader(cell, "points")
-    if not isinstance(points, int | float) or points < 0:
-        raise CourseError(f"The cell {cell_id(cell)!r} needs a number of points, not {points!r}.")
-    return points
-
-
-def is_test(cell: NotebookNode) -> bool:
-    return bool(
-        cell.cell_type == "code" and _nbgrader(cell, "grade") and not _nbgrader(cell, "solution")
-    )
-
-
-def is_exercise(cell: NotebookNode) -> bool:
-    return bool(
-        cell.cell_type == "code" and _nbgrader(cell, "solution") and not _nbgrader(cell, "grade")
-    )
-
-
-def is_question(cell: NotebookNode) -> bool:
-    """Whether a person marks the cell."""
-    return bool(
-        _nbgrader(cell, "task") or (_nbgrader(cell, "solution") and _nbgrader(cell, "grade"))
-    )
 
 
 @dataclass(frozen=True)
@@ -209,7 +178,7 @@ class Assignment:
             if is_exercise(cell):
                 exercise = cell_id(cell)
             elif is_test(cell):
-                found.append(Test(cell_id(cell), cell.source, _points(cell), exercise))
+                found.append(Test(cell_id(cell), cell.source, points_of(cell), exercise))
         return found
 
     @cached_property
@@ -240,7 +209,7 @@ class Assignment:
             if cell_id(cell) == SETUP:
                 return "setup"
             return (
-                "answer" if _nbgrader(cell, "solution") else "test" if is_test(cell) else "provided"
+                "answer" if setting(cell, "solution") else "test" if is_test(cell) else "provided"
             )
 
         cells = (cell for cell in self.cells if cell.cell_type == "code")
@@ -344,9 +313,9 @@ def _question(notebook: str, cell: NotebookNode, before: NotebookNode | None) ->
     return Question(
         notebook=notebook,
         id=cell_id(cell),
-        points=_points(cell),
-        prompt=own if _nbgrader(cell, "task") else prompt,
-        model_answer="" if _nbgrader(cell, "task") else own,
+        points=points_of(cell),
+        prompt=own if setting(cell, "task") else prompt,
+        model_answer="" if setting(cell, "task") else own,
         items=[
             (float(points), " ".join(text.split())) for points, text in SCHEME_ITEM.findall(scheme)
         ],

@@ -9,6 +9,8 @@ from urllib.parse import unquote
 from nbformat import NotebookNode
 from traitlets.config import Config
 
+from .points import show_points
+
 STEPS = """IncludeHeaderFooter LockCells ClearMarkScheme ClearSolutions ClearOutput ClearHiddenTests
     ComputeChecksums""".split()
 
@@ -24,6 +26,7 @@ def blank_notebook(source: NotebookNode, config: Config) -> NotebookNode:
             root = settings.CourseDirectory.get("root", "")
             settings.IncludeHeaderFooter[end] = str(Path(root, name))
     notebook, log = copy.deepcopy(source), logging.Logger("quiet", logging.CRITICAL)
+    show_points(notebook)
     for step in STEPS:
         notebook, _ = getattr(preprocessors, step)(config=settings, log=log).preprocess(
             notebook, {}

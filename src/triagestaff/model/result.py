@@ -20,10 +20,18 @@ class ExerciseResult:
     messages: dict[str, str] = field(
         default_factory=dict
     )  # by the id of each test that lost points
+    explanations: dict[str, str] = field(default_factory=dict)  # of those, with no catalogue
+    slip: str = ""  # where one small change would make the first of them pass
     outcomes: dict[str, list[str]] = field(default_factory=dict)  # of those tests' calls
     mistakes: dict[str, str] = field(default_factory=dict)  # name -> sentence
     behaviour: str = ""  # the same for answers that fail alike
     spared: list[str] = field(default_factory=list)  # earlier exercises that it was tried without
+
+    def explanation(self, test: str) -> str:
+        """What goes under that test's message. A known mistake's sentence stands for most of it."""
+        general = "" if self.mistakes else self.explanations.get(test, "")
+        first = test == next(iter(self.messages), None)
+        return f"{general}\n{self.slip * first}".strip()
 
 
 @dataclass

@@ -7,7 +7,8 @@ import nbformat
 from nbformat import NotebookNode
 from nbgrader.api import Grade, Gradebook, SubmittedNotebook
 
-from ..model.assignment import MARK_SCHEME, Test, cell_id, is_exercise, is_question, is_test
+from ..model.assignment import MARK_SCHEME, Test
+from ..model.cells import cell_id, is_exercise, is_question, is_test
 from ..model.result import ExerciseResult, Result
 from ..term.course import Course
 from ..term.lateness import apply_late_penalty
@@ -25,6 +26,7 @@ class Check:
     pending: bool
     overridden: bool
     message: str = ""
+    explanation: str = ""
 
     @classmethod
     def of(cls, grade: Grade, title: str, message: str = "") -> Self:
@@ -74,8 +76,9 @@ class Part:
     @property
     def message(self) -> str:
         """The first failure, unless it only says that another exercise is blank."""
-        messages = [check.message for check in self.checks if check.lost and check.message]
-        return min(messages, key=lambda message: not message.startswith("✗"), default="")
+        failed = [check for check in self.checks if check.lost and check.message]
+        first = min(failed, key=lambda check: not check.message.startswith("✗"), default=None)
+        return "\n  ".join([first.message, *first.explanation.splitlines()]) if first else ""
 
 
 @dataclass
@@ -113,8 +116,25 @@ class Feedback:
         return [p for p in self.parts.values() if (p.lost or p.comment) and p not in self.blank]
 
     @property
+    def praise(self) -> str:
+        """For when there is nothing to look at. Only marked work that is right earns any."""
+        if self.to_look_at or not any(part.score for part in self.parts.values()):
+            return ""
+        if self.blank:
+            return "Everything that you attempted, and that has been marked, is right."
+        return "Nothing: everything that has been marked is right."
+
+    @property
+    def untouched(self) -> bool:
+        return bool(self.blank) and all(part.blank for part in self.parts.values() if part.most)
+
+    @property
     def notices(self) -> list[str]:
         notices = [
+            (
+                self.untouched,
+                "This notebook has no answers in it. If that is a slip, tell your instructor.",
+            ),
             (self.out_of_date, "The automatic marks are out of date, until this is graded again."),
             (
                 self.superseded_by,
@@ -172,11 +192,13 @@ def make_feedback(
                 else _error_line(cell)
             )
             check = Check.of(grades[name], Test(name, cell.source, 0, "").title, told)
+            if found := exercises.get(part.name):
+                check.explanation = found.explanation(name)
             part.checks.append(check)
             cell = NotebookNode()
         elif is_exercise(cell) and name:
-            found = exercises.get(name, ExerciseResult())
-            opened = exercise = Part(name, name, advice=_advice(found), blank=found.blank)
+            known = exercises.get(name, ExerciseResult())
+            opened = exercise = Part(name, name, advice=_advice(known), blank=known.blank)
         elif is_question(cell) and name in grades:
             questions += 1
             cell.source = MARK_SCHEME.sub("", cell.source)

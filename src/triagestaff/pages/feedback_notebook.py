@@ -32,11 +32,9 @@ def _summary(feedback: Feedback) -> NotebookNode:
             _comment(part),
         ]
     if feedback.blank:
-        blocks.append(
-            "Not attempted yet: " + ", ".join(f"`{part.title}`" for part in feedback.blank)
-        )
-    elif not feedback.to_look_at:
-        blocks.append("Nothing: everything that has been marked is right.")
+        listed = (f"- [`{p.title}`](#{_anchor(p)}): {_marks(p)}" for p in feedback.blank)
+        blocks += ["### Not attempted", "\n".join(listed)]
+    blocks.append(feedback.praise)
     rows = "".join(f"\n| `{part.title}` | {_marks(part)} |" for part in feedback.parts.values())
     blocks += ["## Marks", "| Part | Points |\n|---|--:|" + rows]
     if feedback.repairs:
@@ -61,8 +59,14 @@ def _work(feedback: Feedback) -> list[NotebookNode]:
             ]
         cells.append(cell)
         if part:
-            cells.append(new_markdown_cell(f"**{part.title}: {_marks(part)}**\n\n{_comment(part)}"))
+            heading = f"#### {_anchor(part).replace('-', ' ')}"
+            cells.append(new_markdown_cell(f"{heading}\n\n**{_marks(part)}**\n\n{_comment(part)}"))
     return cells
+
+
+def _anchor(part: Part) -> str:
+    """Jupyter names a heading by its words, with hyphens between them."""
+    return f"Marks for {part.title}".replace(" ", "-")
 
 
 def _marks(part: Part | Check) -> str:

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import nbformat
 
-from ..model.assignment import Assignment, Question, cell_id
+from ..model.assignment import Assignment, Question
+from ..model.cells import cell_id
 from ..model.errors import CourseError
 from ..model.files import write_whole
 from ..term.course import Course

@@ -8,17 +8,20 @@ from typing import Any
 from nbformat import NotebookNode
 from nbgrader.preprocessors import NbGraderPreprocessor
 
-from labcheck.lesson import DIAGNOSES_FILE
+from labcheck.lesson import DIAGNOSES_FILE, OUTLINE_FILE
 
 from ..engine.launch import launching
 from ..engine.proof import require_gradable
+from ..model.added_cells import add_course_cells
 from ..model.assignment import PRIVATE
 from ..model.files import package_files
+from ..model.outline import outline
+from ..model.points import show_points
 from ..term.course import Course
 
 
 class BundleLab(NbGraderPreprocessor):
-    """Add the checker, and what each known mistake does on the visible examples.
+    """Add the checker and what it reads, the points, and the first and last code cells.
 
     A preprocessor and not a hook, because nbgrader swallows a hook's failure.
     """
@@ -47,6 +50,9 @@ class BundleLab(NbGraderPreprocessor):
             for package in assignment.packages
             for name, content in package_files(package).items()
         }
-        files[DIAGNOSES_FILE] = (json.dumps(diagnoses, indent=1) + "\n").encode()
+        for name, content in {DIAGNOSES_FILE: diagnoses, OUTLINE_FILE: outline(assignment)}.items():
+            files[name] = (json.dumps(content, indent=1) + "\n").encode()
         resources["outputs"] = files
+        show_points(nb)
+        add_course_cells(nb)
         return nb, resources

@@ -8,7 +8,7 @@ from nbconvert.preprocessors import Preprocessor
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell, new_output
 
-from ..model.assignment import cell_id
+from ..model.cells import cell_id
 from ..pages import inert
 
 

@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any
 
 from labcheck.by_hand import Borrowed
+from labcheck.scene import Scene
 
 # (handle, operation, arguments, keywords) -> plain data, or another handle
 Operate = Callable[["Handle", str, tuple[Any, ...], dict[str, Any]], Any]
@@ -112,10 +113,10 @@ def _known(module: str, name: str) -> type | None:
     return None if data or issubclass(found, BaseException) else found
 
 
-def error_like(ancestry: Any, message: str, function: str, line: str) -> Exception:
+def error_like(ancestry: Any, message: str, *scene: Any) -> Exception:
     """A local copy of the student's exception, which holds only text."""
     kind = likeness(ancestry)
-    text = {"__str__": lambda _: message[:2000], "notebook_origin": (function[:80], line[:300])}
+    text = {"__str__": lambda _: message[:2000], "notebook_scene": Scene.from_plain(*scene)}
     try:
         if not issubclass(kind, Exception):
             raise TypeError  # sys.exit() in an answer is one more wrong answer

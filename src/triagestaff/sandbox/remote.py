@@ -35,6 +35,7 @@ class Remote:
         self.errors: list[Exception] = []  # the first few
         self.lacked_room = ""
         self.answer, self.depth = "", 0
+        self.busy_in = ""  # the function that a slow request spends its time in, it says
         try:
             self.scratch = Scratch(launcher.scratch, files)
             connection, pid = launcher.start("student")
@@ -105,6 +106,7 @@ class Remote:
     def _ask(self, *request: Any) -> dict[str, Any]:
         if not self.depth:
             self.watchdog.start_request()
+            self.busy_in = ""
         self.depth += 1
         try:
             reply = self._exchange(request)
@@ -120,7 +122,11 @@ class Remote:
     def _exchange(self, message: tuple[Any, ...]) -> dict[str, Any]:
         try:
             self.channel.send(pickle.dumps(message))
-            reply = json.loads(self.channel.receive(int(self.watchdog.limits.reply_mb * MB)))
+            while True:
+                reply = json.loads(self.channel.receive(int(self.watchdog.limits.reply_mb * MB)))
+                if not isinstance(reply, dict) or "busy" not in reply:
+                    break
+                self.busy_in = str(reply["busy"])
         except (EOFError, OSError) as error:
             raise Crashed("it crashed Python") from error
         except (TooLarge, ValueError, RecursionError, MemoryError) as error:

@@ -13,7 +13,7 @@ import sys
 import tempfile
 import threading
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, astuple
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +21,9 @@ import numpy as np
 
 from labcheck.by_hand import call_by_hand
 from labcheck.calls import own_figures
-from labcheck.failures import origin
+from labcheck.pace import Pace
+from labcheck.scene import scene_of
+from labcheck.slips import find_slip
 from labcheck.values import fresh_copy, unchanged
 
 from ..model.limits import MB, Limits
@@ -33,7 +35,9 @@ from .wire import Encoder, ancestry
 OPERATIONS: dict[str, Callable[..., Any]] = {
     **{each.__name__: each for each in (getattr, setattr, len, iter, next, repr, str)},
     **{each.__name__: each for each in (operator.getitem, operator.setitem)},
+    "slip": lambda *given: (slip := find_slip(*given)) and astuple(slip),
 }
+NO_ANSWER = "There is no answer called "
 
 
 class Student:
@@ -43,6 +47,7 @@ class Student:
         self.encode = Encoder()
         self.references: dict[str, dict[str, Any]] = {}
         self.one_at_a_time = threading.RLock()
+        self.sending = threading.Lock()
 
     def serve(self) -> Any:
         """Answer requests, until the judge sends the result of a function of its own."""
@@ -59,7 +64,8 @@ class Student:
         if len(message) > self.limits.reply_mb * MB:
             problem = ValueError(f"the result is larger than {self.limits.reply_mb:g} MB")
             message = json.dumps({"error": _describe(problem)}).encode()
-        self.channel.send(message)
+        with self.sending:
+            self.channel.send(message)
 
     def begin(self, scratch: Path, limits: dict[str, Any]) -> dict[str, Any]:
         self.limits = Limits(**limits)
@@ -72,6 +78,8 @@ class Student:
         self.shell.work_in(scratch)
         random.seed(0)  # so that the same notebook gets the same mark
         np.random.seed(0)
+        # The judge ends a slow call without notice, so it is told beforehand where the time goes.
+        Pace(self.limits.cpu_seconds / 2, lambda _, slowest: self.send({"busy": slowest})).start()
         return asdict(held)
 
     def run(self, source: str) -> dict[str, Any]:
@@ -154,7 +162,7 @@ class Student:
 
     def named(self, name: str) -> Any:
         if name not in self.shell.user_ns:
-            raise NameError(f"{name} is not defined. Does its cell run without an error?")
+            raise NameError(NO_ANSWER + name)
         return self.shell.user_ns[name]
 
     def unpack(self, packed: bytes) -> Any:
@@ -183,4 +191,4 @@ class Student:
 
 
 def _describe(error: BaseException) -> list[Any]:
-    return [ancestry(type(error)), str(error)[:2000], *origin(error)]
+    return [ancestry(type(error)), str(error)[:2000], *astuple(scene_of(error))]

@@ -27,6 +27,10 @@ class Crashed(Stopped):
     """The process ended by itself, or a machine that is short of memory ended it."""
 
 
+class TooSlow(Stopped):
+    """One cell or call used up its time."""
+
+
 @dataclass
 class Budget:
     """The time of one run of a notebook, over all the processes that it takes."""
@@ -66,7 +70,7 @@ class Watchdog:
         self.cpu = cpu
 
         if self.spent > limits.cpu_seconds:
-            raise Stopped(f"it was still running after {limits.cpu_seconds:g} seconds")
+            raise TooSlow(f"it was still running after {limits.cpu_seconds:g} seconds")
         if len(cpu) > limits.processes:
             raise Stopped(f"it started more than {limits.processes} processes")
         if len(cpu) > 1 and memory > 2 * limits.memory_mb * MB:

@@ -16,7 +16,7 @@ from nbgrader.api import (
 )
 from nbgrader.utils import is_grade, is_locked, is_solution, is_task
 
-from ..model.assignment import cell_id
+from ..model.cells import cell_id
 from ..model.errors import CourseError
 from .course import Course
 from .provenance import added_cells, note_added_cells

@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from ..engine.submission import submission_digest
-from ..model.assignment import SETUP, Assignment, cell_id, is_exercise, is_question, is_test
+from ..model.assignment import Assignment
+from ..model.cells import SETUP, cell_id, is_exercise, is_question, is_test
 from ..model.files import digest
 from ..model.result import Result
 

@@ -17,7 +17,8 @@ from ..engine.job import Options
 from ..engine.launch import launching
 from ..engine.proof import ReferenceFails, require_reference_passes
 from ..engine.submission import Unreadable
-from ..model.assignment import Assignment, is_exercise, is_test, key_of
+from ..model.assignment import Assignment
+from ..model.cells import is_exercise, is_test, key_of
 from ..model.errors import CourseError
 from ..model.files import write_whole
 from ..model.result import FORMAT, Result
@@ -105,9 +106,8 @@ class Grader:
     @cached_property
     def _options(self) -> Options:
         added = added_cells(self.course, self.gradebook, self.assignment.name)
-        return replace(
-            self.course.options, added_later=added, solved_outputs=self._solved_outputs()
-        )
+        solved, known = self._solved_outputs(), self._catalogue.by_exercise()
+        return replace(self.course.options, added_later=added, solved_outputs=solved, known=known)
 
     @cached_property
     def _catalogue(self) -> Catalogue:
@@ -130,10 +130,10 @@ class Grader:
         }
 
     def _judge_all(self, students: list[str], jobs: int) -> Iterator[Row]:
-        options, queue = self._options, iter(students)
+        self._require_reference_passes()
+        options, catalogue, queue = self._options, self._catalogue, iter(students)
         pool = ThreadPoolExecutor(jobs)  # Each thread only waits for a judge's process.
         try:
-            proof = pool.submit(self._require_reference_passes)
             running: dict[Future[Result], str] = {}
             while True:
                 # Only a few at a time, so that memory does not grow with the class.
@@ -141,8 +141,6 @@ class Grader:
                     running[pool.submit(self._judge, student, options)] = student
                 if not running:
                     return
-                proof.result()
-                catalogue = self._catalogue
                 for done in wait(running, return_when=FIRST_COMPLETED).done:
                     student = running.pop(done)
                     try:

@@ -18,7 +18,8 @@ from nbgrader.api import (
     SubmittedNotebook,
 )
 
-from ...model.assignment import Assignment, Question, cell_id
+from ...model.assignment import Assignment, Question
+from ...model.cells import cell_id
 from ...model.errors import CourseError
 from ...model.files import digest
 from ...model.result import Result

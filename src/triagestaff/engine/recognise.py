@@ -1,0 +1,28 @@
+"""Which known mistakes explain an exercise's failed tests."""
+
+from collections.abc import Mapping
+from typing import TypeVar
+
+from labcheck.diagnosis import fitting_mistakes
+
+from ..model.assignment import Exercise
+
+Mistake = TypeVar("Mistake")
+# The id of each test that failed -> the outcomes of its calls.
+Outcomes = dict[str, list[str]]
+
+
+def recognised(
+    exercise: Exercise, outcomes: Outcomes, known: Mapping[Mistake, Outcomes]
+) -> list[Mistake]:
+    """By all the tests or, failing that, as the notebook did: by the examples alone."""
+    if found := fitting_mistakes(outcomes, known, len(outcomes) < len(exercise.tests)):
+        return list(found)
+    examples = {mistake: {"": first_example(exercise, theirs)} for mistake, theirs in known.items()}
+    found = fitting_mistakes({"": first_example(exercise, outcomes)}, examples)
+    return [mistake for mistake, failure in found.items() if failure == 0]
+
+
+def first_example(exercise: Exercise, outcomes: Outcomes) -> list[str]:
+    """The outcomes of the first visible test that failed."""
+    return next((outcomes[t.id] for t in exercise.tests if not t.hidden and t.id in outcomes), [])

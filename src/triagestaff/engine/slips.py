@@ -1,0 +1,43 @@
+"""Once the marks are final, have the student's process look for the line that is at fault."""
+
+import contextlib
+import io
+
+from labcheck.edits import KINDS
+from labcheck.explain import pointer_to_hints
+from labcheck.slips import UNUSED, Slip, worth_repeating
+
+from ..model.assignment import PRIVATE, Assignment
+from ..model.result import ExerciseResult
+from ..sandbox.handles import Handle
+from ..sandbox.watchdog import GraderFault
+from .tries import Try
+
+
+def add_slip(result: ExerciseResult, best: Try, assignment: Assignment, source: str) -> None:
+    """The process sees expected values here, so it may only point at the student's own code."""
+    private = any(name.casefold().startswith(f"{PRIVATE}/") for name in assignment.files)
+    secret = {test.id for test in assignment.tests if test.hidden and private}
+    name, failed = next((name, test) for name, test in best.tests.items() if test.lost)
+    function = next((call.function for call in failed.calls if call.failed), None)
+    if name in secret or type(function) is not Handle:
+        return
+    calls = list(failed.calls)
+    for other, test in best.tests.items():  # A test's own functions need that test's names.
+        if not test.lost and other not in secret:
+            calls += [call for call in test.calls if not call.measure]
+    if not (
+        again := worth_repeating(
+            [c for c in calls if getattr(c.function, "_reference", "") == function._reference]
+        )
+    ):
+        return
+    with contextlib.suppress(Exception, GraderFault), contextlib.redirect_stdout(io.StringIO()):
+        failed.resume()
+        slip = Slip(*map(str, function._do("slip", again)))
+        quoted = [slip.function, *slip.code.split(" or ")]
+        if slip.kind in (*KINDS, UNUSED) and all(text in source for text in quoted):
+            exercise = str(function._reference)
+            result.slip = slip.sentence(exercise)
+            lines = (t for t in failed.explanation.splitlines() if t != pointer_to_hints(exercise))
+            result.explanations[name] = "\n".join(lines)

@@ -1,0 +1,86 @@
+"""The code cells that a build adds to a release, and how grading takes them out again."""
+
+import re
+
+from nbformat import NotebookNode, from_dict
+
+from .cells import SETUP, cell_id
+
+FILES_ID, PROGRESS_ID = "course-files", "course-progress"
+FILES_CHECK = """\
+# This notebook needs the files that came with it.
+try:
+    open("outline.json").close()
+except FileNotFoundError:
+    raise FileNotFoundError(
+        "This notebook is not in the folder that it came in. Unzip the download again, put the "
+        "notebook into that folder, and open it there."
+    ) from None"""
+PROGRESS = """\
+# Where you stand. Run this cell whenever you like.
+import labcheck
+
+labcheck.show_progress()"""
+# Colab shows the title of a folded cell, and JupyterLab its first line.
+UNPACK = '''\
+# @title Run this cell first: it unpacks the course's helpers and data
+def _unpack_course_files(packed, beside):
+    import atexit, base64, io, pathlib, shutil, sys, tempfile, zipfile
+
+    folder = pathlib.Path(tempfile.mkdtemp(prefix="course-"))
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    zipfile.ZipFile(io.BytesIO(base64.b64decode(packed))).extractall(folder)
+    for name in beside:
+        here = pathlib.Path(name)
+        if not here.exists():
+            here.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(folder / name, here)
+        elif here.read_bytes() != (folder / name).read_bytes():
+            print(f"You have a different {name} here. Rename it and run this again to get ours.")
+    loaded = getattr(sys.modules.get("labcheck"), "__file__", None)
+    if not loaded or not pathlib.Path(loaded).parents[1].name.startswith("course-"):
+        sys.path.insert(0, str(folder))
+
+
+_unpack_course_files(
+    beside=BESIDE,
+    packed="""
+PACKED""",
+)'''
+ADDED = (FILES_CHECK, PROGRESS, UNPACK)
+PACKED_LINE = re.compile(r'[A-Za-z0-9+/=]{76}|[A-Za-z0-9+/=]*""",|beside=\[.*\],')
+GOES_ON = "raises-exception"  # With this tag, JupyterLab's Run All does not stop at an error.
+
+
+def add_course_cells(notebook: NotebookNode) -> None:
+    for cell in notebook.cells:
+        if cell.cell_type == "code" and cell_id(cell) != SETUP:
+            cell.metadata["tags"] = list(dict.fromkeys([*cell.metadata.get("tags", []), GOES_ON]))
+    first = next(i for i, cell in enumerate(notebook.cells) if cell.cell_type == "code")
+    notebook.cells.insert(first, locked_cell(notebook, "code", FILES_ID, FILES_CHECK))
+    notebook.cells[first].metadata["jupyter"] = {"source_hidden": True}
+    notebook.cells.append(locked_cell(notebook, "code", PROGRESS_ID, PROGRESS))
+
+
+def without_added_code(source: str) -> str | None:
+    """What a student typed into one of these cells, or None for any other cell."""
+    for text in ADDED:
+        if re.search(f"^{re.escape(text.splitlines()[0])}$", source, re.MULTILINE):
+            whole = re.escape(text).replace("BESIDE", ".*").replace("PACKED", r"[\w+/=\n]*")
+            if found := re.search(whole, source):
+                return source[: found.start()] + source[found.end() :]
+            ours = set(text.splitlines())
+            lines = (line for line in source.splitlines() if line not in ours)
+            return "\n".join(line for line in lines if not PACKED_LINE.fullmatch(line.strip()))
+    return None
+
+
+def locked_cell(notebook: NotebookNode, kind: str, name: str, source: str) -> NotebookNode:
+    flags = {"grade": False, "locked": True, "solution": False, "task": False}
+    about = {"nbgrader": {**flags, "grade_id": name, "schema_version": 3}}
+    cell: NotebookNode = from_dict({"cell_type": kind, "metadata": about, "source": source})
+    if kind == "code":
+        cell.update(outputs=[], execution_count=None)
+    if notebook.nbformat_minor >= 5:
+        cell.id = name
+    return cell

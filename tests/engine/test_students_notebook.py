@@ -1,0 +1,154 @@
+"""A release in a real kernel: it runs to its end, shows its progress, and can be one file."""
+
+import re
+import shutil
+
+import nbformat
+import pytest
+from nbclient.exceptions import CellExecutionError
+
+from example_course import AUTOMATIC, FILE, NAME, WRONG_MEDIAN, marked_cell
+from kernels import errors, run_all
+from scratch_course import cell, code, insert_after, printed, read
+from triagestaff.model.cells import cell_id
+
+
+def table(notebook):
+    rows = printed(cell(notebook, "course-progress")).splitlines()[3:]
+    return {row[0]: row[1:] for row in (re.split(r"  +", line) for line in rows)}
+
+
+def test_a_half_done_notebook_runs_to_its_table_and_validate_reports_only_failures(weather):
+    folder = weather.folder("release", NAME)
+    blank = read(folder)
+    notebook = weather.solved(
+        NAME,
+        median=WRONG_MEDIAN,
+        warm_days="warm_days = (",
+        draw_week=cell(blank, "draw_week").source,
+    )
+    run_all(notebook, folder)
+    states = {name: row[0] for name, row in table(notebook).items()}
+    assert states == {
+        "median": "✗ examples fail",
+        "Forecaster": "… waits for median",
+        "warm_days": "✗ its cell has an error",
+        "steadier": "✓ answered",
+        "draw_week": "○ not attempted",
+        "Question 1": "✎ marked by a TA",
+    }
+    points = weather.assignment(NAME).points
+    assert sum(float(row[1]) for row in table(notebook).values()) == sum(points.values())
+    said = {cell_id(each): "".join(errors(each)) for each in notebook.cells}
+    assert (
+        sum("This uses median, which fails its own checks" in text for text in said.values()) == 1
+    )
+    assert sum("warm_days cannot be tried: its cell stopped with" in t for t in said.values()) == 1
+    assert not any("labcheck" in text for text in said.values())
+
+    noisy = "import sys, warnings\n" + cell(weather.solved(NAME), "draw_week").source.replace(
+        "    return", "    warnings.warn('old'), print('log', file=sys.stderr)\n    return"
+    )
+    nbformat.write(weather.solved(NAME, draw_week=noisy), folder / "noisy.ipynb")
+    nbformat.write(notebook, folder / "half.ipynb")
+    assert "Success!" in weather.run("nbgrader", "validate", folder / "noisy.ipynb")
+    assert "VALIDATION FAILED ON 4" in weather.run("nbgrader", "validate", folder / "half.ipynb")
+
+
+def test_provided_cells_say_in_a_line_what_they_need_and_a_slow_call_is_warned_of(weather):
+    def add_cells(notebook):
+        at = notebook.cells.index(cell(notebook, "Forecaster"))
+        notebook.cells[at:at] = [
+            marked_cell("breaks", "middle = np.zeros(5)[int(median([1, 2, 30]))]", "provided"),
+            marked_cell("follows", "print(middle)", "provided"),
+            marked_cell("misleads", "print(median(week))", "provided"),
+            marked_cell("plain", "assert median([4]) == 4", "test", 1),
+        ]
+
+    weather.edit_source(NAME, add_cells)
+    weather.configure("c.Limits.cpu_seconds = 3")
+    weather.call("build", NAME)
+    notebook = weather.solved(NAME, median=WRONG_MEDIAN)
+    early = code(cell(notebook, "plain").source)
+    slow = code(
+        "import time, warnings\ndef wait(): time.sleep(2)\n"
+        "def median(values):\n    wait(), warnings.warn('old')\n    return values[0]"
+    )
+    again = code(early.source)
+    insert_after(notebook, "setup", early).cells += [slow, again]
+    run_all(notebook, weather.folder("release", NAME), allow_errors=True)
+
+    assert errors(early) == ["○ median is not defined yet. Run its cell, then this one."]
+    for name in ("breaks", "follows"):
+        assert errors(cell(notebook, name)) == [
+            "✗ This cell needs median, which fails its checks. Mend that first."
+        ]
+    assert "This used median, which fails its checks" in printed(cell(notebook, "misleads"))
+    assert "mostly in wait. Grading stops a call after 3" in printed(again)
+    assert {output.name for output in again.outputs} == {"stdout"}
+
+
+def test_points_in_the_text_follow_the_cells(weather):
+    def change(notebook):
+        cell(notebook, "faulty").metadata.nbgrader.points = 7
+        prompt = notebook.cells[notebook.cells.index(cell(notebook, "faulty")) - 1]
+        prompt.source = "### Question 1 (2 points)\n\nWhy?"
+        for test in weather.assignment(NAME).exercises["median"].tests:
+            cell(notebook, test.id).metadata.nbgrader.points = 2.5 if test.hidden else 1
+
+    weather.edit_source(NAME, change)
+    weather.call("build", NAME)
+    texts = [each.source for each in read(weather.folder("release", NAME)).cells]
+    assert "### Question 1 (7 points)\n\nWhy?" in texts
+    assert "**`median`: 3.5 points**, 2.5 from hidden tests." in texts
+
+
+def test_a_notebook_away_from_its_folder_says_what_to_do(weather, tmp_path):
+    with pytest.raises(CellExecutionError, match="not in the folder that it came in"):
+        run_all(read(weather.folder("release", NAME)), tmp_path)
+
+
+def test_one_file_runs_alone_with_its_data_and_grades_like_any_other(weather, tmp_path):
+    (weather.folder("source", NAME) / "data").mkdir()
+    (weather.folder("source", NAME) / "data" / "town.txt").write_text("Ely")
+    weather.call("build", NAME)
+    notebook = nbformat.read(weather.root / "handouts" / f"{NAME}.ipynb", 4)
+    nbformat.validate(notebook)
+    solved = {cell_id(each): each.source for each in weather.solved(NAME).cells}
+    for each in notebook.cells:
+        if each.metadata.nbgrader.solution:
+            each.source = solved[cell_id(each)]
+    own = code(
+        "import labcheck\nprint(open('data/town.txt').read(), labcheck.__file__)\nhint('median')"
+    )
+    notebook.cells.append(own)
+    (alone := tmp_path / "downloads").mkdir()
+    (alone / "exercises.toml").write_text("# of another assignment")
+    run_all(notebook, alone)
+    assert not any(map(errors, notebook.cells))
+    assert re.match(r"Ely \S+/course-\w+/labcheck/__init__.py\nHint 1", printed(own))
+    assert {row[0][0] for row in table(notebook).values()} == {"✓", "✎"}
+
+    path = weather.hand_in(NAME, "whole", notebook)
+    shutil.move(path, path.with_name(f"{NAME}.ipynb"))
+    cell(notebook, "course-files").source += "\nfrom builtins import sorted as in_order"
+    cell(notebook, "median").source = cell(notebook, "median").source.replace("sorted", "in_order")
+    for name in ("course-files", "course-progress"):
+        cell(notebook, name).update(metadata={}, id=f"lost-{name}")
+    weather.hand_in(NAME, "typed-into", notebook)
+    weather.call("grade", NAME)
+    for student in ("whole", "typed-into"):
+        result = weather.record(NAME, student)
+        assert (result.points, result.repairs) == (AUTOMATIC, [])
+        assert "b64decode" not in (weather.folder("autograded", NAME, student) / FILE).read_text()
+
+
+def test_feedback_lists_blanks_and_does_not_praise_an_untouched_notebook(weather):
+    weather.hand_in(NAME, "none", weather.blank(NAME))
+    weather.call("grade", NAME)
+    weather.call("feedback", NAME)
+    summary = weather.feedback(NAME, "none").partition("<h2>Marks")[0]
+    assert "has no answers in it" in summary and not re.search("is right|Nothing", summary)
+    for name, exercise in weather.assignment(NAME).exercises.items():
+        most = sum(test.points for test in exercise.tests)
+        assert re.search(rf'href="#part-{name}">{name}</a>.*✗ 0 / {most}<', summary)

@@ -1,0 +1,66 @@
+"""Wrong answers that the catalogue has not seen get a cause, and never an untrue one."""
+
+import pytest
+
+from explanations import in_feedback, in_the_notebook, load
+from lesson_code import graded_on, swept
+
+FIRST = {attempt["id"]: attempt for attempt in load("first")}
+
+
+def told(attempt, tell=in_the_notebook, where=None):
+    exercise = attempt["function"]
+    return tell(where or attempt["assignment"], exercise, **{exercise: attempt["code"]})
+
+
+@pytest.mark.parametrize("name", ["first", pytest.param("second", marks=pytest.mark.sweep)])
+def test_the_notebook_gives_a_cause_for_eight_failures_in_ten(name):
+    failures = list(filter(None, (told(each) for each in load(name) if each["kind"] == "wrong")))
+    assert len(failures) > 70
+    assert sum(each.has_cause for each in failures) >= 0.8 * len(failures)
+    for each in failures:
+        assert each.has_cause or "hint(" in each.text
+
+
+@pytest.mark.parametrize(
+    ("attempt", "true", "untrue"),
+    [
+        ("B089", "`rows[j]`", "add"),
+        ("B033", "ties", "NumPy"),
+        ("B141", "1e-20", "Keep p away"),
+        ("B122", "tables[j][B[i][j]][c]", "a row for each class"),
+        ("PW14", "float", "tie"),
+        ("B009", 'the comparison `p["spo2"] >= 91`', "hint("),
+        ("B117", "Each expected row sums to 1", "hint("),
+        ("B150", "write & and |", "Use a.any()"),
+        ("B148", "prints", "hint("),
+        ("PW08", "There is no `abs` in math", "hint("),
+    ],
+)
+def test_what_is_said_is_true_of_the_code(attempt, true, untrue):
+    text = told(FIRST[attempt]).text
+    assert true in text and untrue not in text
+
+
+def test_a_right_answer_is_told_which_earlier_one_to_mend():
+    ruler = """def nearest_neighbors(X_train, x, k, distance):
+    return np.argsort(np.linalg.norm(X_train - x, axis=1), kind="stable")[:k]"""
+    text = in_the_notebook("02-knn", "knn_predict", nearest_neighbors=ruler).text
+    assert text.splitlines()[1:] == [
+        "  This uses nearest_neighbors, which fails its own checks. Mend that first."
+    ]
+
+
+@pytest.mark.parametrize("name", swept())
+def test_feedback_explains_what_the_notebook_did_and_right_attempts_lose_nothing(
+    built_lesson, name
+):
+    course = built_lesson(name)
+    catalogue = course.catalogue(course.assignment(name))
+    for attempt in (each for each in FIRST.values() if each["assignment"] == name):
+        exercise, seen = attempt["function"], told(attempt)
+        if attempt["kind"] == "right":
+            assert not seen, attempt["id"]
+            assert not graded_on(name, exercise, **{exercise: attempt["code"]}).exercises
+        elif seen and seen.has_cause:
+            assert told(attempt, in_feedback, catalogue).has_cause, attempt["id"]

@@ -1,0 +1,135 @@
+"""An instructor's own exercise, with no catalogue, still says why it failed."""
+
+import linecache
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from labcheck import CheckFailed, checking
+
+TABLE = np.array([[1.0, 2.0, 7.0], [3.0, 5.0, 11.0]])
+
+
+def defined(source):
+    names = {"__name__": "__main__", "np": np}
+    linecache.cache["<cell>"] = len(source), None, source.splitlines(True), "<cell>"
+    exec(compile(source, "<cell>", "exec"), names)
+    return names["f"]
+
+
+def told(function, *calls):
+    with pytest.raises(CheckFailed) as failed, checking(function) as check:
+        for *arguments, expected in calls:
+            check(*arguments, expected=expected)
+    return str(failed.value)
+
+
+@pytest.mark.parametrize(
+    ("got", "expected", "said"),
+    [
+        (TABLE.T, TABLE, "transposed"),
+        (TABLE[::-1], TABLE, "right rows, in another order"),
+        (TABLE[0, ::-1], TABLE[0], "reverse order"),
+        (TABLE + 3, TABLE, "is 3 too high"),
+        (TABLE * 7, TABLE, "7 times the expected"),
+        (TABLE**2, TABLE, "the squares"),
+        (-TABLE, TABLE, "wrong sign"),
+        (np.log2(TABLE), np.log(TABLE), "base-2"),
+        ((TABLE / 3).round(2), TABLE / 3, "rounded to 2 decimals"),
+        (TABLE // 2, TABLE / 2, "fractions cut off"),
+        (TABLE.sum(axis=0), TABLE, "the sum of the expected values along axis 0"),
+        (TABLE, TABLE.sum(axis=1), "combined along axis 1"),
+        (TABLE[:, :1], TABLE[:, 0], "extra axis"),
+        ([0, 1, 2, 7, 9], TABLE[0], "2 too many at the two ends"),
+        (TABLE[1], (TABLE[0], TABLE[1]), "only result 2 of the 2"),
+        ((TABLE, 4), (4, TABLE), "right, but in another order"),
+        ((4, TABLE.T), (4, TABLE), "Only result 2 is wrong. Your result is transposed"),
+        ({"a": 1}, {"a": 1, "b": 2}, "lacks the keys ['b']"),
+        ({"a": 1, "b": 2}, [1, 2], "a dict, whose values are right"),
+        ([0.2, 0.6], [0.25, 0.75], "right proportions, but sum to 0.8"),
+        (["re", "bl"], ["red", "blue"], "cut short"),
+        ([1, np.nan], [1, 0], "holds NaN"),
+        ((x for x in [1]), [1], "generator"),
+    ],
+)
+def test_how_a_result_relates_to_the_expected_one(got, expected, said):
+    assert said in told(lambda: got, [expected])
+
+
+@given(st.integers(2, 9), st.integers(1, 99))
+def test_one_round_number_shows_no_relation(expected, gap):
+    assert "\n" not in told(lambda: expected + gap, [expected])
+
+
+@pytest.mark.parametrize(
+    ("body", "said"),
+    [
+        ("return a - a.mean(axis=1)", "a is an array of floats with shape (2, 3)"),
+        ("return a - a.mean(axis=1)", "Shapes (2,3) and (2,) do not line up"),
+        ("return 1 if a > 0 else 0", "`if` needs one True or False"),
+        ("return max(a)", "Python's own `max`"),
+        ("return a ^ 2", "^ is not a power"),
+        ("return a[len(a) / 2]", "must be an integer"),
+        ("return a.append(1)", "NumPy array, which has no `.append`"),
+        ("total = 1\n    return totl", "Did you mean `total`?"),
+        ("return math.pi", "Add `import math`"),
+        ("return sqrt(a)", "`np.sqrt`"),
+        ("return a.sort()[0]", "is None"),
+        ("print(a)", "prints, but returns nothing"),
+        ("b = a * 2\n    raise NotImplementedError()", "ran your code, then reached"),
+        ("'''Say.'''\n    raise NotImplementedError()", "○ f: not attempted yet"),
+        ("return 0.3", "never uses its argument a"),
+    ],
+)
+def test_errors_and_omissions_in_plain_words(body, said):
+    text = told(defined(f"def f(a):\n    {body}"), [TABLE, TABLE * 13])
+    assert said in text and "Use a.any()" not in text
+
+
+def test_the_case_that_fails_is_set_beside_those_that_pass():
+    def spread(values):
+        return values.std(axis=0)
+
+    with pytest.raises(CheckFailed) as failed, checking(spread) as check:
+        check.on("ordinary columns")
+        check([[1.0], [3.0]], expected=[1])
+        check.on("a constant one")
+        check([[5.0], [5.0]], expected=[1])
+    assert failed.value.why == "Right on ordinary columns, but wrong on a constant one."
+    unnamed = told(spread, [[[1.0], [3.0]], [1]], [[[5.0], [5.0]], [1]])
+    assert "values has a constant column" in unnamed
+
+
+def test_a_small_failing_input_is_shown_before_a_large_one():
+    assert told(len, [np.zeros(500), 1], [np.zeros(2), 1]).startswith("✗ len([0.0, 0.0])")
+
+
+def test_a_slip_is_located_in_a_helper_and_the_search_leaves_no_trace(capsys):
+    function = defined(
+        "seen = []\n"
+        "def steps(n):\n"
+        "    count = 0\n"
+        "    while n > 1:\n"  # Many changes make this endless.
+        "        n = n // 2\n"
+        "        count = 1\n"
+        "    return count\n"
+        "def f(n):\n"
+        "    seen.append(n)\n"
+        "    print('hello')\n"
+        "    return steps(n)"
+    )
+    text = told(function, [64, 6], [9, 3], [1000, 9])
+    assert "In steps, look at what `count = 1` does to the value so far" in text
+    assert function.__globals__["seen"] == [64, 9, 1000]
+    assert capsys.readouterr().out == "hello\n" * 3
+
+
+def test_code_that_writes_files_is_never_run_in_changed_forms(tmp_path):
+    path = tmp_path / "log"
+    source = (
+        f"def f(n):\n    with open({str(path)!r}, 'a') as log: log.write('x')\n    return n - 1"
+    )
+    told(defined(source), [5, 6])
+    assert path.read_text() == "x"
