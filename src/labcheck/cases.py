@@ -34,13 +34,13 @@ UNUSUAL: dict[str, Callable[[Any], Any]] = {
 
 
 def contrast(call: Call, calls: Sequence[Call], parameters: Sequence[str]) -> str:
-    failing, passing = [c for c in calls if c.failed], [c for c in calls if not c.failed]
-    if call.case:
-        wrong = {each.case for each in failing}
-        right = list(dict.fromkeys(c.case for c in passing if c.case and c.case not in wrong))
-        if right:
-            return f"Right on {' and on '.join(right[:2])}, but wrong on {call.case}."
-    named = parameters[: min(len(each.arguments) for each in calls)] if passing else []
+    """A test starts with its plainest call. If that fails, any later one may pass by luck."""
+    if calls[0].failed:
+        return ""
+    wrong = {each.case for each in calls if each.failed}
+    if call.case and (right := [c.case for c in calls if c.case and c.case not in wrong]):
+        return f"Right on {right[0]}, but wrong on {call.case}."
+    named = parameters[: min(len(each.arguments) for each in calls)]
     splits = [
         f"{name} {words}"
         for words, holds in UNUSUAL.items()
@@ -49,4 +49,4 @@ def contrast(call: Call, calls: Sequence[Call], parameters: Sequence[str]) -> st
     ]
     if splits and not call.case:
         return f"Of these calls, just those fail in which {splits[0]}."
-    return f"This call tries {call.case}." if call.case and call is not calls[0] else ""
+    return f"This call tries {call.case}." if call.case else ""

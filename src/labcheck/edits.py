@@ -18,12 +18,12 @@ KINDS = {
     "comparison": "the comparison `{}`",
     "line order": "the order of `{}` and the line after it",
     "function": "which function `{}` calls",
-    "brackets": "which operator comes first in `{}`",
+    "brackets": "which step comes first in `{}`",
     "index": "the indices in `{}`",
     "option": "the options of `{}`, and their defaults",
+    "surplus": "whether all of `{}` is needed",
     "operator": "the operator in `{}`",
     "number": "the number in `{}`",
-    "surplus": "whether all of `{}` is needed",
     "argument order": "the order of the arguments in `{}`",
     "name": "which variables `{}` uses",
     "step": "whether a step is missing from `{}`",
@@ -36,7 +36,8 @@ RELATED = [
     sum mean prod max nansum, any all, log log2 log10 exp, mean median nanmean, sort argsort,
     floor ceil, max argmax,
     min argmin, percentile quantile, hstack vstack, zeros ones, iloc loc, sqrt square, keys values,
-    bisect_left bisect_right, cdf sf pmf, random normal, uniform normal, sum len""".split(",")
+    bisect_left bisect_right, cdf sf pmf, random normal, uniform normal, sum len,
+    min minimum, max maximum""".split(",")
 ]
 OPTIONS = {
     "std": "ddof=0",
@@ -184,6 +185,11 @@ class _Edits:
         yield from (self._swap("surplus", node, part) for part in (left, right))
         if isinstance(node.op, ast.Sub | ast.Div):
             yield Edit("argument order", node, [(node, "left", right), (node, "right", left)])
+        if isinstance(left, ast.Call) and left.args:  # f(x) ** 2 for f(x ** 2)
+            moved = ast.Call(
+                left.func, [ast.BinOp(left.args[0], node.op, right), *left.args[1:]], left.keywords
+            )
+            yield self._swap("brackets", node, ast.unparse(moved))
         if isinstance(left, ast.BinOp):
             inner = ast.BinOp(left.right, node.op, right)
             yield self._swap("brackets", node, ast.unparse(ast.BinOp(left.left, left.op, inner)))
@@ -228,6 +234,10 @@ class _Edits:
         for option in filter(None, [OPTIONS.get(name), *(f"{p}={p}" for p in self.parameters)]):
             if option.partition("=")[0] not in self.used or option in OPTIONS.values():
                 yield Edit("option", node, [_with_option(node, option)])
+        if node.args and isinstance(first := node.args[0], ast.Call) and first.args:
+            outer = ast.Call(node.func, [first.args[0], *node.args[1:]], node.keywords)
+            turned = ast.Call(first.func, [outer, *first.args[1:]], first.keywords)
+            yield self._swap("brackets", node, ast.unparse(turned))
         for word in ("size", "axis") * (bool(node.args) and not node.keywords):
             named = _with_option(node, f"{word}={ast.unparse(node.args[-1])}")
             yield Edit("option", node, [(node, "args", node.args[:-1]), named])

@@ -3,6 +3,8 @@
 import re
 import sys
 
+import numpy as np
+
 from .scene import Scene
 
 SHAPE = r"(\([\d, ]*\))"
@@ -15,6 +17,7 @@ USUAL_IMPORTS = {
     "defaultdict": "from collections import defaultdict",
     **{name: f"import {name}" for name in ("numpy", "pandas", "scipy", "sklearn")},
 }
+LIKE_LIST_METHODS = ("append", "insert")  # NumPy's functions of these names do something else.
 ONE_ANSWER = "needs one True or False, and it was given a whole array of them."
 NOT_ANY = "Adding .any() or .all() would only hide that."
 # What a pattern in the line of code says of "the truth value ... is ambiguous".
@@ -237,7 +240,9 @@ def plain_words(error: BaseException, scene: Scene, quotable: str | None = None)
     ):
         return "", ""
     guess = (
-        f" Did you mean `{scene.similar}`?" if scene.similar and "import" not in sentence else ""
+        f" Did you mean `{scene.similar}`?"
+        if scene.similar and not re.search(r"`import|np\.", sentence)
+        else ""
     )
     return kind, (sentence + guess).strip()
 
@@ -249,6 +254,10 @@ def _meaning(said: str, scene: Scene) -> tuple[str, str, tuple[str, ...]]:
                 return "ambiguous", sentence.format(*found.groups()), ()
     if found := re.match(r"NameError: name '(\w{1,40})'", said):
         return f"no {found[1]}", _undefined(found[1], scene), found.groups()
+    found = re.search(r"'numpy.ndarray' object has no attribute '(\w{1,40})'", said)
+    if found and found[1] not in LIKE_LIST_METHODS and hasattr(np, found[1]):
+        sentence = f"An array has no `.{found[1]}`. NumPy has it as a function: np.{found[1]}(...)."
+        return "array-attribute", sentence, found.groups()
     for kind, (pattern, sentence) in MEANINGS.items():
         if found := re.search(pattern, said):
             return kind, sentence.format(*found.groups()), found.groups()
@@ -259,7 +268,7 @@ def _undefined(name: str, scene: Scene) -> str:
     module = name in sys.stdlib_module_names and f"{name}." in scene.line
     if statement := USUAL_IMPORTS.get(name, f"import {name}" * module):
         return f"`{name}` has not been imported. Add `{statement}` to the cell."
-    if not scene.similar and f"{name}(" in scene.line and hasattr(sys.modules["numpy"], name):
+    if not scene.similar and f"{name}(" in scene.line and hasattr(np, name):
         return f"There is no `{name}` on its own. NumPy's is written `np.{name}`."
     if scene.similar:
         return f"Nothing is called `{name}`."

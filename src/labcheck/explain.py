@@ -33,11 +33,10 @@ def failure(
     else:
         slip = None
         if now.calls is None:  # A judge looks for it later, in the student's process.
-            slip = find_slip(
-                function, worth_repeating([c for c in calls if c.function is function])
-            )
+            again = worth_repeating([each for each in calls if each.function is function])
+            slip = find_slip(function, again, [n for part in now.parts for n in part.names])
         known = diagnosis.recognise(outcomes, now.diagnoses.get(name, {}))
-        if known and not (slip and slip.function in now.exercises.keys() - {name}):
+        if known:
             if slip and outcomes != now.diagnoses[name][known]:  # It is not just that mistake.
                 known += f"\n{slip.sentence(name)}"
             failed = CheckFailed(observed, outcomes, known)
@@ -82,5 +81,5 @@ def _most_telling(
 def _in_general(name: str, call: Call, related: str, case: str, slip: Slip | None) -> str:
     located = slip.sentence(name) if slip and not (call.error_kind and slip.kind == UNUSED) else ""
     causes = [each for each in (related, located, call.error_kind) if each]
-    lines = [related, case * (len(causes) < 2), located, pointer_to_hints(name) * (not causes)]
+    lines = [related, case * (not located), located, pointer_to_hints(name) * (not causes)]
     return "\n".join(filter(None, lines))

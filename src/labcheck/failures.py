@@ -87,7 +87,7 @@ def describe_error(error: BaseException) -> tuple[str, list[str]]:
     if scene.line:
         place = f"in {scene.function}, " if scene.function not in ("", "<module>") else ""
         lines.append(f"It happened {place}at: {scene.line}")
-    if scene.values:
+    if scene.values and not isinstance(error, NameError) and kind != "module-attribute":
         held = ", ".join(f"{name} is {text}" for name, text in scene.values.items())
         lines.append(f"At that point {held}.")
     return kind, [*lines, *[meaning] * bool(meaning)]

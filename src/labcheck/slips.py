@@ -7,7 +7,7 @@ import ast
 import contextlib
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from types import FrameType
 from typing import Any
@@ -59,7 +59,8 @@ def worth_repeating(calls: Sequence[Call]) -> list[Call]:
     return [call.again() for call in quick] if quick and quick[0].failed and not hopeless else []
 
 
-def find_slip(function: Any, calls: Sequence[Call]) -> Slip | None:
+def find_slip(function: Any, calls: Sequence[Call], answers: Collection[str]) -> Slip | None:
+    """The other `answers` are left alone: a change in a right one could make up for the slip."""
     if not calls:
         return None
     given = [value for call in calls for value in [*call.arguments, *call.keywords.values()]]
@@ -69,7 +70,7 @@ def find_slip(function: Any, calls: Sequence[Call]) -> Slip | None:
         return None
     nodes = [node for tree, _ in own.values() for node in ast.walk(tree)]
     if not OUTWARD & {getattr(node, "id", getattr(node, "attr", "")) for node in nodes}:
-        found = run_apart(lambda: _Search(function, own, reached, calls).run(), SECONDS + 1)
+        found = run_apart(lambda: _Search(function, own, reached, calls).run(answers), SECONDS + 1)
         if found:
             return Slip(*found)
     unused = unused_parameters(own[function][0])
@@ -88,12 +89,12 @@ class _Search:
         self.compiled = {item: _compiled(tree) for item, (tree, _) in own.items()}
         self.end = self.deadline = time.perf_counter() + SECONDS
 
-    def run(self) -> tuple[str, str, str] | None:
+    def run(self, answers: Collection[str]) -> tuple[str, str, str] | None:
         lesson.current.silent = True
         if self._passes(self.compiled):  # It fails only by chance, or for what ran before it.
             return None
         for item, (tree, lines) in self.own.items():
-            for edit in edits_of(tree):
+            for edit in edits_of(tree) if item is self.function or tree.name not in answers else ():
                 if time.perf_counter() > self.end:
                     return None
                 with _applied(edit), contextlib.suppress(SyntaxError, ValueError, TypeError):

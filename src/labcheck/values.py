@@ -159,7 +159,10 @@ def unchanged(after: Any, before: Any) -> bool:
         return bool(after == before)
     if isinstance(before, dict):
         return list(after) == list(before) and all(unchanged(after[k], before[k]) for k in before)
-    return True
+    plain = str | Real
+    return after is before or (
+        isinstance(before, plain) and isinstance(after, plain) and after == before
+    )
 
 
 def fresh_copy(argument: Any) -> Any:

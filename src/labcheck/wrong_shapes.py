@@ -99,7 +99,7 @@ def _other_lengths(got: np.ndarray, wanted: np.ndarray, inputs: Mapping[str, Any
             yield "The values are right, but some are repeated."
     short, long = sorted((got, wanted), key=lambda each: each.shape[axis])
     gap = abs(have - need)
-    for start in range(gap + 1):
+    for start in range(gap + 1) if short.size > 2 and gap < 100 else ():
         if same(short, np.take(long, range(start, start + min(have, need)), axis)):
             where = "end" if start == 0 else "start" if start == gap else "two ends"
             fault = "too many" if have > need else "missing"

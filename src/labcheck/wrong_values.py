@@ -74,10 +74,11 @@ def number_relations(pair: Pair, others: list[Pair]) -> Iterator[str]:
     ]
     if got.ndim == 2 and same(got.T, wanted):
         yield "Your result is transposed: its rows should be its columns."
+    yield from _shares(pair, alike)
     yield from _formulas([pair, *alike], enough=2)
-    yield from _reordered(got, wanted)
     yield from _formulas([pair], enough=3)
     yield from _broken_rules(pair, alike)
+    yield from _reordered(got, wanted)
     yield from _where_wrong(got, wanted)
 
 
@@ -134,6 +135,8 @@ def _not_finite(got: np.ndarray, wanted: np.ndarray) -> Iterator[str]:
 def _reordered(got: np.ndarray, wanted: np.ndarray) -> Iterator[str]:
     if got.dtype.kind != wanted.dtype.kind or got.ndim not in (1, 2):
         return
+    if got.size < 3 and (got.dtype.kind == "U" or same(got, got.round())):
+        return  # Two labels that are both wrong are always in another order.
     if not same(np.sort(got, axis=None), np.sort(wanted, axis=None)):
         return
     if got.ndim == 1:
@@ -161,17 +164,23 @@ def _formulas(pairs: list[Pair], enough: int) -> Iterator[str]:
         sizes = [dict(_sizes(p)).get(name, np.nan) for p in pairs]
         for verb, power in (("multiplied", 1), ("divided", -1)):
             scaled = (p.wanted * float(n) ** power for p, n in zip(pairs, sizes, strict=True))
-            if (size > 2 or len(set(sizes)) > 1) and all(map(same, (p.got for p in pairs), scaled)):
+            if size > 2 and all(map(same, (p.got for p in pairs), scaled)):
                 yield f"Your values are the expected ones {verb} by {size}, the number of {name}."
     for sentence, factor in FACTORS.items():
         if same(got, wanted * factor):
             yield sentence
-    if count >= enough and np.isfinite(got).all() and np.isfinite(wanted).all():
+    labels = any(_among(pairs[0].wanted, each) for each in pairs[0].inputs.values())
+    if count >= enough + labels and np.isfinite(got).all() and np.isfinite(wanted).all():
         at = np.argmax(np.abs(wanted))
         if same(got, wanted + (gap := got[at] - wanted[at])):
             yield f"Each of your values is {abs(gap):.4g} too {'high' if gap > 0 else 'low'}."
         if got[at] and same(got, wanted * (factor := got[at] / wanted[at])):
             yield f"Each of your values is {factor:.4g} times the expected one."
+
+
+def _among(values: np.ndarray, argument: Any) -> bool:
+    whole = isinstance(argument, np.ndarray) and argument.dtype.kind == "i"
+    return whole and bool(np.isin(values, argument).all())
 
 
 def _sizes(pair: Pair) -> Iterator[tuple[str, int]]:
@@ -181,10 +190,12 @@ def _sizes(pair: Pair) -> Iterator[tuple[str, int]]:
         yield from ((f"{kind} in {name}", n) for kind, n in zip(kinds, shape, strict=False))
 
 
-def _broken_rules(pair: Pair, others: list[Pair]) -> Iterator[str]:
-    """Rules that every expected result of the test keeps."""
+def _shares(pair: Pair, others: list[Pair]) -> Iterator[str]:
     got, wanted, all_wanted = pair.got, pair.wanted, [p.wanted for p in [pair, *others]]
     shares = wanted.ndim and all(w.ndim and np.allclose(w.sum(axis=-1), 1) for w in all_wanted)
+    floats = (v for v in pair.inputs.values() if isinstance(v, np.ndarray) and v.dtype.kind == "f")
+    if wanted.ndim == 1 and any(each.shape == wanted.shape for each in floats):
+        return  # It has a value for each one that was given, and those may sum to 1 by chance.
     if shares and wanted.shape[-1] > 1 and not np.allclose(totals := got.sum(axis=-1), 1):
         what = "Each expected row sums" if got.ndim > 1 else "The expected values sum"
         if same(got / totals[..., None], wanted):
@@ -192,8 +203,13 @@ def _broken_rules(pair: Pair, others: list[Pair]) -> Iterator[str]:
         if got.ndim == 2 and np.allclose(got.sum(axis=0), 1):
             yield f"{what} to 1. In your result it is the columns that do."
         yield f"{what} to 1, and yours sum to {show(totals)}."
-    if got.size > 2 and np.ptp(got) == 0 < np.ptp(wanted):
-        yield f"Every one of your values is {show(got.flat[0])}."
+
+
+def _broken_rules(pair: Pair, others: list[Pair]) -> Iterator[str]:
+    """Rules that every expected result of the test keeps."""
+    got, wanted, all_wanted = pair.got, pair.wanted, [p.wanted for p in [pair, *others]]
+    if got.size > 2 and np.ptp(got) == 0 < np.ptp(wanted) and np.mean(got != wanted) > 0.25:
+        yield f"Every one of your values is {got.flat[0]:.4g}."
     distinct = got.ndim == 1 and all(len(np.unique(w)) == w.size for w in all_wanted)
     if distinct and len(got) > max(2, len(np.unique(got))) and np.isin(got, wanted).all():
         yield "Your result repeats a value, in place of another that should be there."

@@ -11,6 +11,7 @@ from example_course import AUTOMATIC, FILE, NAME, WRONG_MEDIAN, marked_cell
 from kernels import errors, run_all
 from scratch_course import cell, code, insert_after, printed, read
 from triagestaff.model.cells import cell_id
+from triagestaff.pages.feedback import feedback_for, feedback_page
 
 
 def table(notebook):
@@ -43,7 +44,7 @@ def test_a_half_done_notebook_runs_to_its_table_and_validate_reports_only_failur
     assert (
         sum("This uses median, which fails its own checks" in text for text in said.values()) == 1
     )
-    assert sum("warm_days cannot be tried: its cell stopped with" in t for t in said.values()) == 1
+    assert sum("warm_days has no value: its cell stopped with" in t for t in said.values()) == 1
     assert not any("labcheck" in text for text in said.values())
 
     noisy = "import sys, warnings\n" + cell(weather.solved(NAME), "draw_week").source.replace(
@@ -146,9 +147,10 @@ def test_one_file_runs_alone_with_its_data_and_grades_like_any_other(weather, tm
 def test_feedback_lists_blanks_and_does_not_praise_an_untouched_notebook(weather):
     weather.hand_in(NAME, "none", weather.blank(NAME))
     weather.call("grade", NAME)
-    weather.call("feedback", NAME)
-    summary = weather.feedback(NAME, "none").partition("<h2>Marks")[0]
+    with weather.gradebook() as gradebook:
+        page = feedback_page(feedback_for(weather, gradebook, NAME, "none", "weather"))
+    summary = page.partition("<h2>Marks")[0]
     assert "has no answers in it" in summary and not re.search("is right|Nothing", summary)
     for name, exercise in weather.assignment(NAME).exercises.items():
         most = sum(test.points for test in exercise.tests)
-        assert re.search(rf'href="#part-{name}">{name}</a>.*✗ 0 / {most}<', summary)
+        assert re.search(rf'href="#part-{name}">{name}</a>[^/]*/td>[^/]*✗ 0 / {most}<', summary)

@@ -159,3 +159,16 @@ def test_files_are_found_as_the_notebook_would_find_them():
         "warm_days": "warm_days = int(open('data/three.txt').read())",
     }
     assert graded(notebook_of(**answers), files=files).points == AUTOMATIC
+
+
+def test_an_answer_may_read_a_name_that_only_an_earlier_release_set(tmp_path):
+    def version(name):
+        return assignment_of(
+            tmp_path / name,
+            ("given", f"{name} = 2", "provided"),
+            ("double", "def double(x): return x + x", "answer"),
+            ("d", "assert double(4) == 8", "test", 1),
+        )
+
+    notebook = notebook_of(version("factor"), double="def double(x): return factor * x")
+    assert graded(notebook, version("example_factor")).points == 1

@@ -87,3 +87,12 @@ def test_in_a_real_kernel_a_mistake_is_explained_and_hints_come_one_at_a_time(tm
     assert printed(first).startswith("Hint 1 of 2") and printed(second).startswith("Hint 2 of 2")
     assert "all the hints" in printed(third) and "standardize" in printed(typo)
     assert "image/png" in own_plot.outputs[0].data
+
+
+@pytest.mark.parametrize(
+    ("given", "change"),
+    [([3, 1], list.sort), ({"a": None}, lambda d: d.update(a=1)), ([len, abs], list.reverse)],
+)
+def test_a_change_to_any_item_of_an_argument_is_seen(given, change):
+    with pytest.raises(CheckFailed, match="changed arg"), checking(change, arrays=False) as check:
+        check(given, expected=None)

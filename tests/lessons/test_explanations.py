@@ -27,8 +27,8 @@ def test_the_notebook_gives_a_cause_for_eight_failures_in_ten(name):
     [
         ("B089", "`rows[j]`", "add"),
         ("B033", "ties", "NumPy"),
-        ("B141", "1e-20", "Keep p away"),
-        ("B122", "tables[j][B[i][j]][c]", "a row for each class"),
+        ("B141", "too small", "Keep p away"),
+        ("B122", "tables[j][B[i][j]][c]", "Your result has a row"),
         ("PW14", "float", "tie"),
         ("B009", 'the comparison `p["spo2"] >= 91`', "hint("),
         ("B117", "Each expected row sums to 1", "hint("),

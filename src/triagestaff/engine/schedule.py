@@ -96,12 +96,16 @@ def schedule(notebook: Repaired, assignment: Assignment, modules: list[Code]) ->
         own + needed + [setup] * again,
         key=lambda step: (not assignment.is_stub(step.code), position[step.cell]),
     )
+    # An earlier release's cells may have set other names.
+    as_handed_out = [
+        Step(n, c.code) for n, c in notebook.handed if n and n not in notebook.own and n != SETUP
+    ]
     return Schedule(
         work,
         [step for step in provided if step not in needed],
         provided,
         own,
-        _unsettled(setup, own, provided + examples),
+        _unsettled(setup, own, provided + examples + as_handed_out),
         [Step("", Code(text)) for module in modules for text in module.definitions[:MOST_READ]],
         plain=not notebook.edited and all(step.code.only_defines for step in own),
     )

@@ -34,7 +34,7 @@ def add_slip(result: ExerciseResult, best: Try, assignment: Assignment, source: 
         return
     with contextlib.suppress(Exception, GraderFault), contextlib.redirect_stdout(io.StringIO()):
         failed.resume()
-        slip = Slip(*map(str, function._do("slip", again)))
+        slip = Slip(*map(str, function._do("slip", again, sorted(assignment.names))))
         quoted = [slip.function, *slip.code.split(" or ")]
         if slip.kind in (*KINDS, UNUSED) and all(text in source for text in quoted):
             exercise = str(function._reference)
