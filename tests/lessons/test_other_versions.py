@@ -1,15 +1,18 @@
-"""Every lesson, with its hidden tests, runs on Colab's versions and on the oldest that we allow."""
+"""Each one-file handout runs in an empty folder, on Colab's versions and on our oldest."""
 
 import json
-import shutil
+import re
 
+import nbformat
 import pytest
 from packaging.version import Version
 
 from environments import VERSIONS, environment  # noqa: F401
 from lesson_figures import assert_expected_figures, assert_quoted_figures_were_printed
-from scratch_course import ASSIGNMENTS, REPOSITORY, code, printed, read
-from triagestaff.model.assignment import is_test
+from scratch_course import ASSIGNMENTS, REPOSITORY, cell, code, printed
+from triagestaff.commands.one_file import as_one_file
+from triagestaff.model.cells import cell_id, is_test
+from triagestaff.model.files import read_tree
 
 pytestmark = pytest.mark.sweep
 
@@ -17,15 +20,39 @@ pytestmark = pytest.mark.sweep
 WHERE = [pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in VERSIONS]
 
 
+def handout(name, sources):
+    notebook = nbformat.v4.reads(as_one_file(read_tree(REPOSITORY / "release" / name)))
+    for found in notebook.cells:
+        found.source = sources.get(cell_id(found), found.source)
+    return notebook
+
+
+@pytest.mark.parametrize("where", WHERE)
+def test_failures_are_explained_there_too(environment, where, tmp_path):  # noqa: F811
+    answers = {
+        "euclidean": "def euclidean(a, b):\n    return np.sqrt(((a - b) ^ 2).sum(axis=-1))",
+        "manhattan": "def manhattan(a, b)\n    return 0",
+    }
+    notebook = environment(where).execute(handout("02-knn", answers), tmp_path)
+    said = printed(cell(notebook, "euclidean-examples"))
+    assert "^ is not a power" in said and "Look at the operator in `(a - b) ^ 2`" in said
+    assert "its cell stopped with SyntaxError" in printed(cell(notebook, "manhattan-examples"))
+    for found in notebook.cells:
+        assert cell_id(found) in answers or not re.search("labcheck|triagelab", printed(found))
+    assert "○ not attempted" in printed(notebook.cells[-1])
+
+
 @pytest.mark.parametrize("name", ASSIGNMENTS)
 @pytest.mark.parametrize("where", WHERE)
 def test_a_lesson_runs_without_error_or_warning(environment, where, name, tmp_path):  # noqa: F811
-    folder = shutil.copytree(ASSIGNMENTS[name].folder, tmp_path / name)
-    notebook, wanted = read(folder), VERSIONS[where]
+    solved = {
+        cell.id: cell.code.source for cell in ASSIGNMENTS[name].code_cells
+    }  # hidden tests too
+    notebook, wanted = handout(name, solved), VERSIONS[where]
     ask = "import importlib.metadata, json\n"
     ask += f"print(json.dumps([importlib.metadata.version(name) for name in {list(wanted)}]))"
     notebook.cells.append(code(ask))
-    environment(where).execute(notebook, folder, PYTHONPATH=str(REPOSITORY / "src"))
+    environment(where).execute(notebook, tmp_path)
 
     installed = json.loads(printed(notebook.cells.pop()))
     assert list(map(Version, installed)) == list(map(Version, wanted.values()))
@@ -36,6 +63,8 @@ def test_a_lesson_runs_without_error_or_warning(environment, where, name, tmp_pa
         # A check prints the warnings of the calls that it makes.
         assert "(A warning" not in printed(found), f"{found.id}: {printed(found)}"
         assert not is_test(found) or "✓" in printed(found), found.id
+    total = len(ASSIGNMENTS[name].exercises)
+    assert printed(notebook.cells.pop()).startswith(f"{total} of {total} exercises pass")
     outputs = [out for found in notebook.cells for out in found.get("outputs", [])]
     assert any("image/png" in out.get("data", {}) for out in outputs)
     assert_expected_figures(name, notebook)
