@@ -22,7 +22,7 @@ from .edits import KINDS, Edit, edits_of
 from .reading import definition_of, reached_from, unused_parameters
 from .values import fresh_copy
 
-SECONDS = 3.0  # for the whole search
+SECONDS = 3.0  # of the processor's time, for the whole search
 CALL_SECONDS = 0.3  # A change can make a loop endless.
 LARGEST = 20_000  # values in a call that is made again
 COPY = "<changed copy>"
@@ -70,7 +70,7 @@ def find_slip(function: Any, calls: Sequence[Call], answers: Collection[str]) ->
         return None
     nodes = [node for tree, _ in own.values() for node in ast.walk(tree)]
     if not OUTWARD & {getattr(node, "id", getattr(node, "attr", "")) for node in nodes}:
-        found = run_apart(lambda: _Search(function, own, reached, calls).run(answers), SECONDS + 1)
+        found = run_apart(lambda: _Search(function, own, reached, calls).run(answers), 3 * SECONDS)
         if found:
             return Slip(*found)
     unused = unused_parameters(own[function][0])
@@ -87,7 +87,7 @@ class _Search:
     ) -> None:
         self.function, self.own, self.reached, self.calls = function, own, reached, calls
         self.compiled = {item: _compiled(tree) for item, (tree, _) in own.items()}
-        self.end = self.deadline = time.perf_counter() + SECONDS
+        self.end = self.deadline = time.process_time() + SECONDS
 
     def run(self, answers: Collection[str]) -> tuple[str, str, str] | None:
         lesson.current.silent = True
@@ -95,7 +95,7 @@ class _Search:
             return None
         for item, (tree, lines) in self.own.items():
             for edit in edits_of(tree) if item is self.function or tree.name not in answers else ():
-                if time.perf_counter() > self.end:
+                if time.process_time() > self.end:
                     return None
                 with _applied(edit), contextlib.suppress(SyntaxError, ValueError, TypeError):
                     changed = self.compiled | {item: _compiled(tree)}
@@ -120,7 +120,7 @@ class _Search:
                 copies[id(item)] = made[item.__code__.co_name]
             space |= {name: copies[id(v)] for name, v in self.reached.items() if id(v) in copies}
             for call in self.calls:
-                self.deadline = time.perf_counter() + CALL_SECONDS
+                self.deadline = time.process_time() + CALL_SECONDS
                 sys.settrace(self._trace)
                 if call.again(swap).make(())[0] != RIGHT:
                     return False
@@ -133,7 +133,7 @@ class _Search:
     def _trace(self, frame: FrameType, *_: Any) -> Any:
         if frame.f_code.co_filename != COPY:
             return None
-        if time.perf_counter() > self.deadline:
+        if time.process_time() > self.deadline:
             raise _TooLong
         return self._trace
 

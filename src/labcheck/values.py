@@ -159,6 +159,8 @@ def unchanged(after: Any, before: Any) -> bool:
         return bool(after == before)
     if isinstance(before, dict):
         return list(after) == list(before) and all(unchanged(after[k], before[k]) for k in before)
+    if isinstance(before, np.random.Generator | np.random.RandomState):
+        return True  # It is there to be drawn from.
     plain = str | Real
     return after is before or (
         isinstance(before, plain) and isinstance(after, plain) and after == before

@@ -4,6 +4,7 @@ import pytest
 from traitlets.config import Config
 
 from example_course import WRONG_MEDIAN, assignment_of, graded, notebook_of, told
+from triagestaff.model.assignment import Assignment
 
 BROKEN = {
     "def median(values)\n    return 1": "its cell stopped with SyntaxError: expected ':'",
@@ -39,7 +40,6 @@ def chain(tmp_path):
         ("i", "assert inner(2) == 4", "test", 1),
         ("outer", "def outer(values, n):\n    return [inner(v) + n for v in values]", "answer"),
         ("o", check, "test", 1),
-        config=Config({"Limits": {"cpu_seconds": 2}}),
     )
 
 
@@ -75,6 +75,7 @@ def outer(values, n):
 
 
 def test_the_slow_function_is_named(chain):
+    chain = Assignment(chain.folder, Config({"Limits": {"cpu_seconds": 2}}))
     slow = "import time\ndef inner(x):\n    time.sleep(60 * (x == 4))\n    return 2 * x"
     result = graded(notebook_of(chain, inner=slow), chain)
     assert "still running after 2 seconds, mostly in inner" in told(result, "outer")

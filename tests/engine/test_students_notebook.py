@@ -19,7 +19,7 @@ def table(notebook):
     return {row[0]: row[1:] for row in (re.split(r"  +", line) for line in rows)}
 
 
-def test_a_half_done_notebook_runs_to_its_table_and_validate_reports_only_failures(weather):
+def test_a_half_done_notebook_runs_to_its_table_and_validate_fails_no_warning(weather, tmp_path):
     folder = weather.folder("release", NAME)
     blank = read(folder)
     notebook = weather.solved(
@@ -50,6 +50,8 @@ def test_a_half_done_notebook_runs_to_its_table_and_validate_reports_only_failur
     noisy = "import sys, warnings\n" + cell(weather.solved(NAME), "draw_week").source.replace(
         "    return", "    warnings.warn('old'), print('log', file=sys.stderr)\n    return"
     )
+    weather = weather.copy(tmp_path / "plain")  # nbgrader takes [brackets] for a pattern.
+    folder = weather.folder("release", NAME)
     nbformat.write(weather.solved(NAME, draw_week=noisy), folder / "noisy.ipynb")
     nbformat.write(notebook, folder / "half.ipynb")
     assert "Success!" in weather.run("nbgrader", "validate", folder / "noisy.ipynb")

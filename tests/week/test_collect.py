@@ -8,7 +8,7 @@ import zipfile
 
 import pytest
 
-from scratch_course import read, zipped
+from scratch_course import cell, read, zipped
 from triagestaff.term.receipt import Receipt
 
 NAME = "01-odds"
@@ -29,7 +29,7 @@ def collected(course):
     """Each student's telltale text."""
     folders = {s: course.folder("submitted", NAME, s) for s in course.students("submitted", NAME)}
     return {
-        s: read(f).cells[-2].source if (f / "odds.ipynb").exists() else None
+        s: cell(read(f), "why-costs").source if (f / "odds.ipynb").exists() else None
         for s, f in folders.items()
     }
 

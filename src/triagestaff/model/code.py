@@ -49,7 +49,20 @@ class Code:
         if not statements:  # A definition with a syntax error is still an attempt at it.
             found = re.findall(r"^(?:(?:def|class) +(\w+)|(\w+) *=)", self.source, re.MULTILINE)
             return {"".join(groups) for groups in found}
-        return {s.get_name() for s in table.get_symbols() if s.is_assigned() or s.is_imported()}
+        bound = {s.get_name() for s in table.get_symbols() if s.is_assigned() or s.is_imported()}
+        return bound - self._only_in_comprehensions
+
+    @cached_property
+    def _only_in_comprehensions(self) -> set[str]:
+        """From Python 3.12 the symbol table lists their variables as the cell's own."""
+        if "for" not in self.source:
+            return set()
+        loops = [node for node in self._run_at_once() if hasattr(node, "generators")]
+        inside = {node for loop in loops for node in ast.walk(loop) if isinstance(node, ast.Name)}
+        outside = {n.id for n in self.nodes() if isinstance(n, ast.Name) and n not in inside}
+        targets = (each.target for each in self._run_at_once() if type(each) is ast.comprehension)
+        names = {n.id for target in targets for n in ast.walk(target) if isinstance(n, ast.Name)}
+        return names - outside - self.functions - self.classes - self.imports
 
     @cached_property
     def changes(self) -> set[str]:
@@ -80,7 +93,8 @@ class Code:
             for child in table.get_children():
                 yield from read_in(child)
 
-        return set(read_in(self._parsed[1]))
+        table = self._parsed[1]
+        return set(read_in(table)) - (self._only_in_comprehensions & set(table.get_identifiers()))
 
     @cached_property
     def free_names(self) -> set[str]:

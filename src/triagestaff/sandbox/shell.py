@@ -104,6 +104,11 @@ class Shell(InteractiveShell):
         )
         return outputs, error, result.result
 
+    def should_run_async(self, raw_cell: str, **options: Any) -> bool:
+        """Asking IPython costs a second compilation of every cell."""
+        may = "await" in raw_cell or "async" in raw_cell
+        return may and bool(super().should_run_async(raw_cell, **options))
+
     @contextmanager
     def _tee(self, channel: str) -> Iterator[None]:
         yield  # IPython 9 would keep a second, unlimited copy of everything printed.
