@@ -12,9 +12,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from . import diagnosis, lesson
+from . import lesson
 from .calls import ANYTHING, Call, Measure, as_state
-from .failures import CheckFailed, is_blank, not_attempted
+from .explain import failure
+from .failures import is_blank, not_attempted
 from .values import ABSOLUTE_TOLERANCE
 
 MOST_STEPS_SHOWN = 4
@@ -32,7 +33,11 @@ class checking:
         self.arrays = arrays
         self.name = _exercise_name(function, sys._getframe(1).f_globals)
         self.outcomes: list[str] = []
+        self.notebook = sys._getframe(1).f_globals
+        self.calls: list[Call] = []
         self.complaint = ""
+        self.complaints: list[tuple[Call, str]] = []
+        self.case = ""
 
     def __enter__(self) -> Self:
         return self
@@ -48,6 +53,10 @@ class checking:
         call = self._call(self.function, *arguments, **options)
         self._make(call, self.name)
 
+    def on(self, case: str) -> None:
+        """Name the case that the next calls try, to complete "wrong on ..."."""
+        self.case = case
+
     def new(self, /, *arguments: Any, **keywords: Any) -> "Instance":
         """An object of the class. Calls of its methods are checked, and may expect nothing."""
         call = self._call(self.function, *arguments, **keywords)
@@ -62,7 +71,7 @@ class checking:
     def __exit__(self, _: object, error: BaseException | None, trace: TracebackType | None) -> None:
         if error is not None:
             if is_blank(error):
-                raise not_attempted(error) from None
+                raise not_attempted(error, self.name) from None
             return
         if not self.outcomes:
             raise ValueError(f"This test makes no call of {self.name}.")
@@ -70,7 +79,7 @@ class checking:
             count = len(self.outcomes)
             print(f"✓ {self.name}: {count} check{'s' * (count > 1)} passed.")
             return
-        raise failure(self.name, self.complaint, self.outcomes)
+        raise failure(self.name, self.complaints, self.calls, self.function, self.notebook)
 
     def _call(
         self,
@@ -85,7 +94,7 @@ class checking:
     ) -> Call:
         given = [self._as_passed(argument) for argument in arguments]
         keywords = {name: self._as_passed(value) for name, value in keywords.items()}
-        return Call(function, given, keywords, expected, within, measure, raises)
+        return Call(function, given, keywords, expected, within, measure, raises, self.case)
 
     def _as_passed(self, argument: Any) -> Any:
         if isinstance(argument, Instance):
@@ -96,13 +105,17 @@ class checking:
     def _make(self, call: Call, name: str, after: Sequence[str] = (), called: bool = True) -> None:
         outcome, complaint = call.make(lesson.current.rebuilds(self.name))
         self.outcomes.append(outcome)
-        if complaint and not self.complaint:
+        self.calls.append(call)
+        if lesson.current.calls is not None and call.function is self.function:
+            lesson.current.calls.append(call)
+        if complaint:
             said = f"{call.shown(name)} {complaint}" if called else f"{name} {as_state(complaint)}"
-            self.complaint = f"✗ {said}"
             if after:
                 cut = [after[0], "...", *after[1 - MOST_STEPS_SHOWN :]]
                 steps = after if len(after) <= MOST_STEPS_SHOWN else cut
-                self.complaint += f"\n  That was after: {'; '.join(steps)}"
+                said += f"\n  That was after: {'; '.join(steps)}"
+            self.complaints.append((call, f"✗ {said}"))
+            self.complaint = self.complaints[0][1]
 
 
 @dataclass
@@ -126,11 +139,6 @@ class Instance:
             self._steps.append(call.shown(f"obj.{name}"))
 
         return checked
-
-
-def failure(name: str, complaint: str, outcomes: list[str]) -> CheckFailed:
-    known = lesson.current.diagnoses.get(name, {})
-    return CheckFailed(complaint, outcomes, diagnosis.recognise(outcomes, known))
 
 
 def _exercise_name(function: Callable[..., Any], notebook: dict[str, Any]) -> str:

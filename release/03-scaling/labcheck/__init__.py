@@ -4,6 +4,7 @@ from .answers import check_choice, check_value, partial_credit
 from .checks import checking
 from .failures import CheckFailed
 from .lesson import begin, hint
+from .progress import show_progress
 
 __all__ = [
     "CheckFailed",
@@ -13,4 +14,5 @@ __all__ = [
     "checking",
     "hint",
     "partial_credit",
+    "show_progress",
 ]

@@ -15,7 +15,10 @@ from .values import as_array, is_sequence
 
 RIGHT = "right"
 RAISED = "raised "
-# Starts the outcome of a wrong value too unusual to share with a mistake by chance.
+UNDEFINED = RAISED + "NotDefined"
+# Outcomes whose complaint has already given the cause.
+EXPLAINED = ("borrowed", RAISED + "Stopped", UNDEFINED)
+# Starts the outcome of a wrong value too unusual or too long to share with a mistake by chance.
 TELLING = "~"
 
 Mistake = TypeVar("Mistake")
@@ -32,13 +35,19 @@ def wrong_value(value: Any, summary: bool = False) -> str:
         elif part.dtype.kind == "U":
             digest.update(ascii(part.tolist()).encode())
         else:
-            finite = part[np.isfinite(part)].clip(-1e12, 1e12) * 2520
+            finite = part[np.isfinite(part)].clip(-1e12, 1e12) * 12600
             telling |= bool((np.abs(finite - finite.round()) > 1e-4).any())
+            telling |= bool(finite.size >= 4 and np.ptp(finite))
             # Four significant digits or so. The offset keeps round numbers off the rounding edges.
             coarse = np.arcsinh(np.nan_to_num(part, nan=-1e250).clip(-1e290, 1e290) * 1e7)
             digest.update(str(part.shape).encode())
             digest.update(np.floor(coarse * 1e4 + 0.318).astype("<i8").tobytes())
     return (TELLING if telling and not summary else "=") + digest.hexdigest()[:10]
+
+
+def undefined(cause: str) -> str:
+    """The outcome of an answer that does not exist: the same for the same kind of cause."""
+    return f"{UNDEFINED} {wrong_value(cause.splitlines()[0])}"
 
 
 def _parts(value: Any, depth: int = 0) -> Iterator[np.ndarray | str]:
@@ -74,7 +83,7 @@ def fitting_mistakes(
         alike = [m for m in known if outcome in known[m].get(test, [])[i : i + 1]]
         if outcome.startswith(TELLING) and len(alike) == 1:
             found.setdefault(alike[0], number)
-    return found
+    return found if 0 in found.values() else {}  # The first failure is the one that is shown.
 
 
 def recognise(outcomes: Sequence[str], known: Mapping[str, Sequence[str]]) -> str | None:

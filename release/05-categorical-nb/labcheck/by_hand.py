@@ -14,6 +14,8 @@ from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
+from .reading import names_in
+
 # Compiled classes have no code to swap, so these are known by their names.
 COMPILED = {"BallTree", "DistanceMetric", "KDTree"}
 
@@ -147,7 +149,7 @@ def _compiled_in(item: Any, compiled: set[str], seen: set[int]) -> Iterator[str]
             for member in vars(base).values():
                 yield from _compiled_in(member, compiled, seen)
     if isinstance(item, FunctionType) and item.__module__ == "__main__":
-        names = list(_names_in(item.__code__))
+        names = list(names_in(item.__code__))
         modules = [
             vars(m)["__name__"] for m in map(item.__globals__.get, names) if inspect.ismodule(m)
         ]
@@ -157,10 +159,3 @@ def _compiled_in(item: Any, compiled: set[str], seen: set[int]) -> Iterator[str]
                 yield from _compiled_in(item.__globals__[name], compiled, seen)
             elif name in compiled and from_sklearn:
                 yield name
-
-
-def _names_in(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for inner in code.co_consts:
-        if isinstance(inner, CodeType):
-            yield from _names_in(inner)

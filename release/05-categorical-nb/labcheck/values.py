@@ -1,7 +1,7 @@
 """Compare what a function returned with what was expected, by value and not by container."""
 
 import copy
-from collections.abc import KeysView, Mapping, Sequence, Set, ValuesView
+from collections.abc import Iterator, KeysView, Mapping, Sequence, Set, ValuesView
 from dataclasses import dataclass
 from decimal import Decimal
 from numbers import Real
@@ -159,7 +159,12 @@ def unchanged(after: Any, before: Any) -> bool:
         return bool(after == before)
     if isinstance(before, dict):
         return list(after) == list(before) and all(unchanged(after[k], before[k]) for k in before)
-    return True
+    if isinstance(before, np.random.Generator | np.random.RandomState):
+        return True  # It is there to be drawn from.
+    plain = str | Real
+    return after is before or (
+        isinstance(before, plain) and isinstance(after, plain) and after == before
+    )
 
 
 def fresh_copy(argument: Any) -> Any:
@@ -176,3 +181,24 @@ def fresh_copy(argument: Any) -> Any:
             copied[key] = fresh_copy(item)
         return copied
     return argument
+
+
+def texts_in(value: Any, depth: int = 0) -> Iterator[str | None]:
+    """Each string that showing `value` could quote. None stands for what is not plain data."""
+    if isinstance(value, str):
+        yield str(value)
+    elif depth > 6:
+        yield None
+    elif isinstance(value, pd.DataFrame | pd.Series):
+        for part in [*map(list, value.axes), value.to_numpy()]:
+            yield from texts_in(part, depth + 1)
+    elif isinstance(value, np.ndarray):
+        if value.dtype.kind not in "biuf":
+            yield from texts_in(value.ravel().tolist(), depth + 1)
+    elif isinstance(value, Mapping | list | tuple | set):
+        for item in value.items() if isinstance(value, Mapping) else value:
+            yield from texts_in(item, depth + 1)
+    elif isinstance(value, int):
+        yield from [None] * (abs(value) >= 2**63)
+    elif value is not None and not isinstance(value, float | np.number | np.bool_):
+        yield None

@@ -8,10 +8,10 @@ import sys
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from . import diagnosis
+from . import diagnosis, lesson
 from .calls import Call, Measure, as_state
-from .checks import failure
-from .failures import CheckFailed
+from .explain import failure
+from .failures import CheckFailed, stopped_with
 from .values import ABSOLUTE_TOLERANCE
 from .wording import show
 
@@ -22,9 +22,9 @@ def check_value(
     """Assert that the variable holds `expected`, or that `measure` of it is that."""
     value = _value_of(name)
     call = Call(lambda: value, expected=expected, within=within, measure=measure)
-    outcome, complaint = call.make(rebuilds=())
+    _, complaint = call.make(rebuilds=())
     if complaint:
-        raise failure(name, f"✗ {name} {as_state(complaint)}", [outcome])
+        raise failure(name, [(call, f"✗ {name} {as_state(complaint)}")], [call])
     print(f"✓ {name}: 1 check passed.")
 
 
@@ -78,10 +78,13 @@ def _chosen(value: Any, options: Collection[str]) -> list[str]:
 def _value_of(name: str) -> Any:
     notebook = sys._getframe(2).f_globals
     if name not in notebook:
+        if error := lesson.current.undefined.get(name):
+            cause = stopped_with(error)
+            raise CheckFailed(f"✗ {name} has no value: {cause}", [diagnosis.undefined(cause)])
         raise CheckFailed(
             f"○ {name} has no value yet.\n"
             f"  Set `{name} = ...` in its cell, and see that the cell runs without an error.",
-            [diagnosis.RAISED + "NameError"],
+            [diagnosis.UNDEFINED],
         )
     return notebook[name]
 

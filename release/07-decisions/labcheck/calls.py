@@ -1,23 +1,33 @@
 """Make one call of an answer, and say what it did."""
 
+import copy
+import enum
 import re
 import sys
 import warnings
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager, redirect_stderr
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from . import diagnosis
+from . import diagnosis, lesson
 from .by_hand import Borrowed, call_by_hand
-from .failures import Stopped, is_blank, origin
-from .values import ABSOLUTE_TOLERANCE, difference, fresh_copy, unchanged
-from .wording import shorten, show, show_call, show_row
+from .failures import NotDefined, Stopped, describe_error, is_blank
+from .values import ABSOLUTE_TOLERANCE, difference, fresh_copy, texts_in, unchanged
+from .wording import MOST_VALUES, shorten, show, show_call, show_row
 
 Measure = Callable[[Any], Any]
-ANYTHING: Any = object()  # as `expected`: the call has only to return
+GENERATORS = np.random.Generator | np.random.RandomState
+
+
+class Expecting(enum.Enum):
+    ANYTHING = enum.auto()
+
+
+ANYTHING: Any = Expecting.ANYTHING  # as `expected`: the call has only to return
 
 
 @dataclass
@@ -29,36 +39,76 @@ class Call:
     within: float = ABSOLUTE_TOLERANCE
     measure: Measure | None = None
     raises: type[BaseException] | None = None
+    case: str = ""  # what the test says that it tries
+
+    # What making it showed.
+    outcome: str = ""
     returned: Any = None
+    measured: Any = ANYTHING  # what was compared, if anything was, and may be quoted
+    unmeasurable: Exception | None = None
+    error_kind: str = ""
+    printed: bool = False
 
     def make(self, rebuilds: Collection[str]) -> tuple[str, str]:
         """The call's outcome, and the rest of the sentence that describes a failure."""
         passed, keywords = fresh_copy(list(self.arguments)), fresh_copy(dict(self.keywords))
+        # A generator moves on for the next call. Keep where it stood, to make this one again.
+        self.arguments = [_as_now(argument) for argument in self.arguments]
+        self.keywords = {name: _as_now(value) for name, value in self.keywords.items()}
+        self.outcome, complaint = self._make(rebuilds, passed, keywords)
+        return self.outcome, complaint
+
+    def again(self, swap: Callable[[Any], Any] = lambda value: value) -> "Call":
+        """The same call, not yet made, with `swap` applied to the function and each argument."""
+        arguments = [swap(_as_now(argument)) for argument in self.arguments]
+        keywords = {name: swap(_as_now(value)) for name, value in self.keywords.items()}
+        wanted = self.expected, self.within, self.measure, self.raises
+        return Call(swap(self.function), arguments, keywords, *wanted)
+
+    @property
+    def failed(self) -> bool:
+        return self.outcome != diagnosis.RIGHT
+
+    @property
+    def size(self) -> int:
+        """How many values its arrays and tables hold."""
+        data = np.ndarray | pd.DataFrame | pd.Series
+        return sum(
+            v.size for v in [*self.arguments, *self.keywords.values()] if isinstance(v, data)
+        )
+
+    def shown(self, name: str) -> str:
+        return show_call(name, self.arguments, self.keywords)
+
+    def _make(
+        self, rebuilds: Collection[str], passed: list[Any], keywords: dict[str, Any]
+    ) -> tuple[str, str]:
+        output = _Noticing(sys.stdout)
         try:
             # nbgrader gives no points to a cell that writes to stderr, as a warning would.
             with redirect_stderr(sys.stdout), warnings.catch_warnings(), own_figures():
                 warnings.showwarning = _print_warning
-                self.returned = call_by_hand(self.function, rebuilds, passed, keywords)
+                with redirect_stdout(output):
+                    self.returned = call_by_hand(self.function, rebuilds, passed, keywords)
         except Exception as error:
             if is_blank(error):
                 raise
             return self._raised(error)
+        finally:
+            self.printed = output.used
         if self.raises:
             return "no error", f"raised no error, expected {self._wanted}."
         if self.expected is not ANYTHING and (wrong := self._wrong_value()):
             return wrong
-        after = {**dict(enumerate(passed, 1)), **keywords}
+        after: dict[Any, Any] = {**dict(enumerate(passed, 1)), **keywords}
         for place, before in [*enumerate(self.arguments, 1), *self.keywords.items()]:
             if not unchanged(after[place], before):
                 right = "" if self.expected is ANYTHING else "returned the right result, but "
+                now = f" to {show(after[place])}" if self._may_quote(after[place]) else ""
                 return "changed", (
-                    f"{right}changed argument {place} to {show(after[place])}. "
-                    "Expected it to stay as it was."
+                    f"{right}changed argument {place}{now}. Expected it to stay as it was."
                 )
         return diagnosis.RIGHT, ""
-
-    def shown(self, name: str) -> str:
-        return show_call(name, self.arguments, self.keywords)
 
     @property
     def _wanted(self) -> str:
@@ -70,23 +120,35 @@ class Call:
     def _measured(self) -> str:
         return self.measure.__name__.replace("_", " ") + " " if self.measure else ""
 
+    def _may_quote(self, value: Any) -> bool:
+        if (quotable := lesson.current.quotable) is None:
+            return True
+        ours = set(texts_in([self.expected, *self.arguments, *self.keywords.values()]))
+        return all(
+            text is not None and (text in ours or text in quotable) for text in texts_in(value)
+        )
+
     def _raised(self, error: Exception) -> tuple[str, str]:
         if isinstance(error, Borrowed):
-            owner = "" if "." in str(error) else "scikit-learn's "
+            name = shorten(str(error))
+            name = name if "." in name else f"scikit-learn's {name}"
             return "borrowed", (
-                f"called {owner}{shorten(str(error))}, which this exercise rebuilds."
-                "\n  That earns nothing here: work the result out yourself."
+                f"called {name if self._may_quote(str(error)) else 'the library code'}, which this "
+                "exercise rebuilds.\n  That earns nothing here: work the result out yourself."
             )
         if isinstance(error, Stopped):
             return diagnosis.RAISED + "Stopped", f"was stopped: {error}."
+        if isinstance(error, NotDefined):
+            return diagnosis.undefined(str(error)), f"could not be tried: {error}"
         if self.raises and isinstance(error, self.raises):
             return diagnosis.RIGHT, ""
-        name, line = origin(error)
-        return diagnosis.RAISED + type(error).__name__, (
-            f"raised {type(error).__name__}: {shorten(str(error).strip())}"
-            + (f"\n  It happened in {name}, at: {line}" if line else "")
-            + f"\n  Expected {self._wanted}."
-        )
+        if lesson.current.silent:
+            return diagnosis.RAISED, "raised an error."
+        self.error_kind, lines = describe_error(error)
+        outcome = f"{diagnosis.RAISED}{type(error).__name__} {self.error_kind}".strip()
+        if lesson.current.quotable is not None and type(error).__name__ not in lines[0]:
+            outcome = diagnosis.RAISED + "Exception"
+        return outcome, "raised " + "\n  ".join([*lines, f"Expected {self._wanted}."])
 
     def _wrong_value(self) -> tuple[str, str] | None:
         got, measure = self.returned, self.measure
@@ -94,19 +156,58 @@ class Call:
             return "nothing", f"returned nothing (None), expected {self._wanted}."
         try:
             measured = measure(got) if measure else got
-        except Exception:  # A result of the wrong form cannot be measured.
+        except Exception as error:  # A result of the wrong form cannot be measured.
+            self.unmeasurable = error
             needed = getattr(measure, "needs", "something")
-            complaint = f"returned {show(got)}, expected {needed} with {self._wanted}."
+            seen = show(got) if self._may_quote(got) else "something else"
+            complaint = f"returned {seen}, expected {needed} with {self._wanted}."
             return diagnosis.wrong_value(got), complaint
         if not (found := difference(measured, self.expected, self.within)):
+            self.measured = measured
             return None
-        verb = f"gave {self._measured}" if measure else "returned "
-        complaint = f"{verb}{found.got}, expected {found.expected}."
-        table = self.arguments[0] if self.arguments and not measure else None
-        if found.row is not None and isinstance(table, pd.DataFrame) and len(table) == len(got):
-            complaint += f"\n  Row {found.row} has {show_row(table, found.row)}."
         # Many wrong results share one measure, so it cannot name a mistake by itself.
-        return diagnosis.wrong_value(measured, summary=bool(measure)), complaint
+        outcome = diagnosis.wrong_value(measured, summary=bool(measure))
+        if not self._may_quote(measured) and not (measure and self._may_quote(got)):
+            return outcome, f"returned something else than was expected: {self._wanted}."
+        self.measured = measured
+        verb = f"gave {self._measured}" if measure else "returned "
+        return outcome, f"{verb}{found.got}, expected {found.expected}." + self._row(found.row)
+
+    def _row(self, row: int | None) -> str:
+        """The one row of a large input that a wrong value belongs to."""
+        if row is None or self.measure:
+            return ""
+        tables = [
+            table
+            for table in self.arguments
+            if isinstance(table, pd.DataFrame | np.ndarray)
+            and table.ndim == 2
+            and len(table) == len(self.returned)
+        ]
+        if tables and isinstance(tables[0], pd.DataFrame):
+            return f"\n  Row {row} has {show_row(tables[0], row)}."
+        if len(tables) == 1 and tables[0].size > MOST_VALUES >= tables[0].shape[1]:
+            place = next(i for i, each in enumerate(self.arguments, 1) if each is tables[0])
+            return f"\n  Row {row} of argument {place} is {show(tables[0][row])}."
+        return ""
+
+
+class _Noticing:
+    """A stream that passes everything on, and remembers whether it was written to."""
+
+    def __init__(self, stream: Any) -> None:
+        self.stream, self.used = stream, False
+
+    def write(self, text: str) -> Any:
+        self.used |= bool(text.strip())
+        return self.stream.write(text)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.stream, name)
+
+
+def _as_now(argument: Any) -> Any:
+    return copy.deepcopy(argument) if isinstance(argument, GENERATORS) else argument
 
 
 def as_state(complaint: str) -> str:
@@ -131,4 +232,4 @@ def own_figures() -> Iterator[None]:
 
 
 def _print_warning(message: Warning | str, *_: Any, **__: Any) -> None:
-    print(f"(A warning, which costs no points: {message})")
+    print(f"(A warning, which costs no points: {message})", file=sys.stderr)

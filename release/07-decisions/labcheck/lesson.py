@@ -1,6 +1,7 @@
-"""The open assignment's hints and rules, from the files beside its notebook."""
+"""The open assignment's hints, rules and points, from the files that came with its notebook."""
 
 import json
+import os
 import sys
 import tomllib
 from collections import Counter
@@ -8,10 +9,21 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from .failures import is_blank, not_attempted
-
 EXERCISES_FILE = "exercises.toml"
 DIAGNOSES_FILE = "diagnoses.json"
+OUTLINE_FILE = "outline.json"
+
+
+@dataclass
+class Part:
+    """An exercise, or a question that a person marks."""
+
+    title: str
+    points: float
+    hidden_points: float = 0
+    names: list[str] = field(default_factory=list)  # those that an exercise's answer defines
+    examples: list[str] = field(default_factory=list)  # the code of its visible tests
+    by_hand: bool = False
 
 
 @dataclass
@@ -22,28 +34,49 @@ class Lesson:
     diagnoses: dict[str, dict[str, list[str]]] = field(default_factory=dict)
     hints_given: Counter[str] = field(default_factory=Counter)
 
+    parts: list[Part] = field(default_factory=list)
+    provided: dict[str, list[str]] = field(default_factory=dict)  # code -> the answers it builds on
+    given: list[str] = field(default_factory=list)  # the first lines of the stubs' own statements
+    seconds: float = 60  # that grading allows one call
+    # An answer's name -> the error that kept its cell from defining it.
+    undefined: dict[str, BaseException] = field(default_factory=dict)
+
+    # Set by a judge, which keeps the calls to look into once the marks are final.
+    calls: list[Any] | None = None
+    parameters: dict[str, list[str]] = field(default_factory=dict)  # of each answer's function
+    # Set where the student's process has seen a solution: the only text of theirs to be shown.
+    quotable: str | None = None
+    silent: bool = False  # only whether checks pass is wanted
+
     def rebuilds(self, exercise: str) -> list[str]:
         return self.exercises.get(exercise, {}).get("rebuilds", [])
+
+    def has_hints(self, exercise: str) -> bool:
+        return bool(self.exercises.get(exercise, {}).get("hints"))
 
 
 current = Lesson()
 
 
 def begin() -> None:
-    """Load the hints of the notebook in this folder, and keep blank exercises' errors short."""
-    exercises, diagnoses = Path(EXERCISES_FILE), Path(DIAGNOSES_FILE)
-    current.exercises = tomllib.loads(exercises.read_text("utf-8")) if exercises.exists() else {}
-    current.diagnoses = json.loads(diagnoses.read_bytes()) if diagnoses.exists() else {}
+    """Load the notebook's hints and points, and keep the errors in provided cells short."""
+    from .kernel import watch_cells
+
+    # A notebook that came as one file has unpacked these beside this package.
+    beside = Path(__file__).parents[1]
+    folder = beside if (beside / OUTLINE_FILE).exists() else Path()
+
+    def read(name: str, parse: Any) -> Any:
+        return parse((folder / name).read_text("utf-8")) if (folder / name).exists() else {}
+
+    current.exercises = read(EXERCISES_FILE, tomllib.loads)
+    current.diagnoses = read(DIAGNOSES_FILE, json.loads)
+    if os.environ.get("NBGRADER_EXECUTION") != "autograde":
+        outline = read(OUTLINE_FILE, json.loads)
+        current.parts = [Part(**part) for part in outline.pop("parts", [])]
+        vars(current).update(outline)
     if "IPython" in sys.modules and (shell := sys.modules["IPython"].get_ipython()):
-        shell.set_custom_exc((NotImplementedError,), _show_not_attempted)
-
-
-def _show_not_attempted(shell: Any, kind: type, error: Exception, trace: Any, **_: Any) -> None:
-    if is_blank(error):
-        blank = not_attempted(error)
-        shell.showtraceback((type(blank), blank, None))
-    else:
-        shell.showtraceback((kind, error, trace))
+        watch_cells(shell)
 
 
 def hint(exercise: str) -> None:
