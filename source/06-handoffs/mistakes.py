@@ -91,9 +91,7 @@ def log_loss__sign_lost(y, p):
 
 
 def log_loss__summed(y, p):
-    """You return the total surprise, which grows with the number of rows. Log loss is for one row
-    on average.
-    """
+    """Your result equals the total surprise of these rows. Log loss is for one row on average."""
     p = np.clip(p, 1e-15, 1 - 1e-15)
     return -np.sum(y * np.log(p) + (1 - y) * np.log(1 - p))
 

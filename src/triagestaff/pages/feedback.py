@@ -7,6 +7,8 @@ import nbformat
 from nbformat import NotebookNode
 from nbgrader.api import Grade, Gradebook, SubmittedNotebook
 
+from labcheck.explain import first_sentence
+
 from ..model.assignment import MARK_SCHEME, Test
 from ..model.cells import cell_id, is_exercise, is_question, is_test
 from ..model.result import ExerciseResult, Result
@@ -212,7 +214,7 @@ def make_feedback(
 
 
 def _advice(result: ExerciseResult) -> list[str]:
-    advice = list(result.mistakes.values())
+    advice = [first_sentence(text) if result.slip else text for text in result.mistakes.values()]
     if result.spared and result.messages:
         earlier = ", ".join(f"`{name}`" for name in result.spared)
         advice.append(
