@@ -1,5 +1,6 @@
 """Say why a check failed: from the most specific cause to the least, while each is certain."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -37,8 +38,8 @@ def failure(
             slip = find_slip(function, again, [n for part in now.parts for n in part.names])
         known = diagnosis.recognise(outcomes, now.diagnoses.get(name, {}))
         if known:
-            if slip and outcomes != now.diagnoses[name][known]:  # It is not just that mistake.
-                known += f"\n{slip.sentence(name)}"
+            if outcomes != now.diagnoses[name][known]:
+                known = f"{first_sentence(known)}\n{slip.sentence(name)}" if slip else known
             failed = CheckFailed(observed, outcomes, known)
         else:
             parameters = parameters_of(function) or now.parameters.get(name, [])
@@ -47,6 +48,11 @@ def failure(
             failed = CheckFailed(observed, outcomes, why)
     failed.guarded = now.quotable is not None
     return failed
+
+
+def first_sentence(text: str) -> str:
+    """Of a known mistake: what the result does. The rest, on where to look, is only a guess."""
+    return re.split(r"(?<=[.?]) (?=[A-Z])", text)[0]
 
 
 def pointer_to_hints(name: str) -> str:

@@ -98,16 +98,19 @@ class Call:
             self.printed = output.used
         if self.raises:
             return "no error", f"raised no error, expected {self._wanted}."
-        if self.expected is not ANYTHING and (wrong := self._wrong_value()):
-            return wrong
         after: dict[Any, Any] = {**dict(enumerate(passed, 1)), **keywords}
-        for place, before in [*enumerate(self.arguments, 1), *self.keywords.items()]:
-            if not unchanged(after[place], before):
-                right = "" if self.expected is ANYTHING else "returned the right result, but "
-                now = f" to {show(after[place])}" if self._may_quote(after[place]) else ""
-                return "changed", (
-                    f"{right}changed argument {place}{now}. Expected it to stay as it was."
-                )
+        given = [*enumerate(self.arguments, 1), *self.keywords.items()]
+        changed = [place for place, before in given if not unchanged(after[place], before)]
+        if self.expected is not ANYTHING and (wrong := self._wrong_value()):
+            also = f"\n  It also changed argument {changed[0]} in place." if changed else ""
+            return wrong[0], wrong[1] + also
+        for place in changed:
+            right = "" if self.expected is ANYTHING else "returned the right result, but "
+            now = f" to {show(after[place])}" if self._may_quote(after[place]) else ""
+            return (
+                "changed",
+                f"{right}changed argument {place}{now}. Expected it to stay as it was.",
+            )
         return diagnosis.RIGHT, ""
 
     @property

@@ -32,9 +32,7 @@ def relation(call: Call, calls: Sequence[Call], parameters: Sequence[str]) -> st
     if call.outcome == "nothing":
         if call.printed:
             return "Your function prints, but returns nothing. Hand the value back with `return`."
-        return (
-            "Your function ends without handing anything back. Is there a `return` on every path?"
-        )
+        return "Either this call reaches no `return`, or what it returns is still None."
     if call.outcome == "changed":
         return (
             "`b = a` makes no copy, and +=, `a[i] = ...` and sort() work in place. "

@@ -166,6 +166,11 @@ MEANINGS = {
         r"Cannot interpret '\d+' as a data type",
         "A shape is one argument, in brackets of its own, as in np.zeros((2, 3)).",
     ),
+    "no-axis": (
+        r"'axis' is an invalid keyword|(?<![.\w])(?:sum|max|min|any|all|abs)\(\) (?:takes no "
+        r"keyword|got an unexpected keyword argument 'axis')",
+        "Python's own sum, max, min, any and all take no axis. NumPy's do.",
+    ),
     "arguments": (
         r"(\w+)\(\) (?:missing \d+ required|takes .*(?:given|argument)|got (?:an unexp|multiple))",
         "The call of `{0}` does not match the arguments that it takes. Compare the two.",

@@ -9,8 +9,6 @@ from types import FrameType
 
 from .scene import function_name, in_notebook
 
-INTERVAL = 0.05
-
 
 class Pace(threading.Thread):
     """Watches the thread that made it. `report` gets a slow call's name, and its slowest part's."""
@@ -22,7 +20,7 @@ class Pace(threading.Thread):
 
     def run(self) -> None:
         call, began, seen = None, 0.0, Counter[str]()
-        while not self.ended.wait(INTERVAL if call else 4 * INTERVAL):
+        while not self.ended.wait(min(0.25, self.seconds / 10)):
             frames = self._functions()
             if not frames or frames[-1] is not call:
                 call, began, seen = frames[-1] if frames else None, time.monotonic(), Counter()

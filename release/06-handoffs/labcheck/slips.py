@@ -1,6 +1,7 @@
 """Find where a slip is, by trying small changes to a copy of the student's code.
 
-A place is named only if one change there makes every call pass, so it is never a guess.
+A place is named only if one change there makes every call pass. Mending only some calls proves
+little: among hundreds of changes, one will do that by chance.
 """
 
 import ast
@@ -13,11 +14,12 @@ from types import FrameType
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from . import lesson
 from .apart import run_apart
 from .calls import Call
-from .diagnosis import EXPLAINED, RIGHT
+from .diagnosis import EXPLAINED, RIGHT, TELLING, wrong_value
 from .edits import KINDS, Edit, edits_of
 from .reading import definition_of, reached_from, unused_parameters
 from .values import fresh_copy
@@ -30,6 +32,7 @@ COPY = "<changed copy>"
 OUTWARD = {"open", "input", "os", "sys", "shutil", "subprocess", "Path", "get_ipython", "plt"}
 OUTWARD |= {"save", "savefig", "savetxt", "to_csv", "plot", "display", "sleep", "exec", "eval"}
 UNUSED = "unused"
+FAR_FETCHED = ("step", "transposed")
 
 
 @dataclass(frozen=True)
@@ -93,8 +96,10 @@ class _Search:
         lesson.current.silent = True
         if self._passes(self.compiled):  # It fails only by chance, or for what ran before it.
             return None
+        unsure = () if _hard_to_hit(self.calls) else FAR_FETCHED
         for item, (tree, lines) in self.own.items():
-            for edit in edits_of(tree) if item is self.function or tree.name not in answers else ():
+            edits = edits_of(tree) if item is self.function or tree.name not in answers else []
+            for edit in (each for each in edits if each.kind not in unsure):
                 if time.process_time() > self.end:
                     return None
                 with _applied(edit), contextlib.suppress(SyntaxError, ValueError, TypeError):
@@ -136,6 +141,15 @@ class _Search:
         if time.process_time() > self.deadline:
             raise _TooLong
         return self._trace
+
+
+def _hard_to_hit(calls: Sequence[Call]) -> bool:
+    """Whether they expect several values, or an unusual one."""
+    several = list | tuple | dict | np.ndarray | pd.DataFrame | pd.Series
+    return len(calls) > 3 or any(
+        isinstance(call.expected, several) or wrong_value(call.expected).startswith(TELLING)
+        for call in calls
+    )
 
 
 def _compiled(tree: ast.FunctionDef) -> Any:

@@ -80,6 +80,15 @@ def number_relations(pair: Pair, others: list[Pair]) -> Iterator[str]:
     yield from _broken_rules(pair, alike)
     yield from _reordered(got, wanted)
     yield from _where_wrong(got, wanted)
+    if (
+        not same(wanted, wanted.round())
+        and np.allclose(got, wanted, rtol=0.02)
+        and wanted.size < 25
+    ):
+        yield (
+            "Your result is close, but further off than rounding would make it. That is the mark "
+            "of an approximation, or of a small term that is added, left out or misplaced."
+        )
 
 
 def _labels(pair: Pair, others: list[Pair]) -> Iterator[str]:
@@ -208,6 +217,10 @@ def _shares(pair: Pair, others: list[Pair]) -> Iterator[str]:
 def _broken_rules(pair: Pair, others: list[Pair]) -> Iterator[str]:
     """Rules that every expected result of the test keeps."""
     got, wanted, all_wanted = pair.got, pair.wanted, [p.wanted for p in [pair, *others]]
+    shares = got.ndim and (got >= 0).all() and np.allclose(got.sum(axis=-1), 1)
+    unlike = not any(w.ndim and np.allclose(w.sum(axis=-1), 1) for w in all_wanted)
+    if shares and unlike and not same(got, got.round()):
+        yield "Your values are shares that sum to 1. The expected ones are not."
     if got.size > 2 and np.ptp(got) == 0 < np.ptp(wanted) and np.mean(got != wanted) > 0.25:
         yield f"Every one of your values is {got.flat[0]:.4g}."
     distinct = got.ndim == 1 and all(len(np.unique(w)) == w.size for w in all_wanted)

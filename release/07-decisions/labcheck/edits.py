@@ -18,6 +18,7 @@ KINDS = {
     "comparison": "the comparison `{}`",
     "line order": "the order of `{}` and the line after it",
     "function": "which function `{}` calls",
+    "fall through": "what happens after `{}` has applied",
     "brackets": "which step comes first in `{}`",
     "index": "the indices in `{}`",
     "option": "the options of `{}`, and their defaults",
@@ -26,10 +27,12 @@ KINDS = {
     "number": "the number in `{}`",
     "argument order": "the order of the arguments in `{}`",
     "name": "which variables `{}` uses",
+    "transposed": "which way round the tables in `{}` lie",
     "step": "whether a step is missing from `{}`",
 }
 REDUCTIONS = """sum mean max min amax amin prod std var median ptp argmax argmin any all norm nansum
-    nanmean percentile quantile concatenate logsumexp count_nonzero average append sort""".split()
+    nanmean percentile quantile concatenate logsumexp count_nonzero average append sort
+    apply stack ptp nanmax cumsum diff""".split()
 RELATED = [
     group.split()
     for group in """min max, argmin argmax, minimum maximum, idxmin idxmax, std var,
@@ -53,8 +56,8 @@ OPTIONS = {
 OPERATORS = [[ast.Add, ast.Sub, ast.Mult, ast.Div], [ast.BitAnd, ast.BitOr]]
 MISTYPED = {ast.BitXor: ast.Pow, ast.FloorDiv: ast.Div, ast.Pow: ast.Mult, ast.MatMult: ast.Mult}
 COMPARISONS = [ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq]
-STEPS = """-X;abs(X);_np.sqrt(X);X ** 2;_np.log(X);_np.exp(X);_np.transpose(X);_np.unique(X)
-    ;sorted(X);X + 1;X - 1;1 - X;2 * X;X / 2""".split(";")
+# Arithmetic is not among these: some factor or power nearly always fits a few examples.
+STEPS = "abs({})", "_np.log({})", "_np.unique({})", "sorted({})"
 
 
 @dataclass
@@ -103,11 +106,18 @@ class _Edits:
             yield from getattr(self, f"_in_{type(node).__name__}", lambda _: ())(node)
             if isinstance(getattr(node, "body", None), list):
                 yield from self._in_block(node)
-            if isinstance(node, ast.Call | ast.BinOp) or isinstance(
-                self.parents.get(node), ast.Return
-            ):
+            read = (
+                isinstance(node, ast.Name)
+                and node.id in self.variables
+                and type(node.ctx) is ast.Load
+            )
+            if read or isinstance(node, ast.Call | ast.BinOp):
+                at = self._around(node) if read else node
+                yield self._swap("transposed", node, f"_np.transpose({ast.unparse(node)})", at)
+                if getattr(node, "id", "") in self.parameters:
+                    yield self._swap("copy", node, f"{ast.unparse(node)}.copy()", at)
                 for step in STEPS:
-                    yield self._swap("step", node, step.replace("X", f"({ast.unparse(node)})"))
+                    yield self._swap("step", node, step.format(ast.unparse(node)), at)
 
     def _swap(self, kind: str, old: ast.AST, new: Any, at: ast.AST | None = None) -> Edit:
         new, parent = _expression(new) if isinstance(new, str) else new, self.parents[old]
@@ -148,15 +158,30 @@ class _Edits:
                 yield Edit(
                     "indent", inside[0], [(statement, "body", inside[1:]), (node, "body", up)]
                 )
-            if isinstance(statement, ast.For) and i and isinstance(body[i - 1], ast.Assign):
-                down = [(statement, "body", [body[i - 1], *statement.body])]
-                yield Edit("indent", body[i - 1], down)  # type: ignore[arg-type]
+            for earlier in body[:i] if isinstance(statement, ast.For) else ():
+                if isinstance(earlier, ast.Assign):
+                    yield Edit("indent", earlier, [(statement, "body", [earlier, *statement.body])])
+            if isinstance(statement, ast.If) and not statement.orelse:
+                yield from self._falling_through(node, i)
             if isinstance(statement, ast.For) and body[i + 1 : i + 2]:
                 into = [
                     (statement, "body", [*statement.body, body[i + 1]]),
                     (node, "body", body[: i + 1] + body[i + 2 :]),
                 ]
                 yield Edit("indent", body[i + 1], into)
+
+    def _falling_through(self, node: Any, at: int) -> Iterator[Edit]:
+        """An `if` that should end its loop, or whose followers should be `elif`."""
+        first = node.body[at]
+        if isinstance(node, ast.For):
+            yield Edit(
+                "fall through", first, [(first, "body", [*first.body, *ast.parse("break").body])]
+            )
+        chain = list(itertools.takewhile(lambda s: isinstance(s, ast.If), node.body[at:]))
+        if len(chain) > 1:
+            joined = [(a, "orelse", [b]) for a, b in itertools.pairwise(chain)]
+            rest = node.body[: at + 1] + node.body[at + len(chain) :]
+            yield Edit("fall through", first, [*joined, (node, "body", rest)])
 
     def _in_Assign(self, node: ast.Assign) -> Iterator[Edit]:
         target, value = ast.unparse(node.targets[0]), ast.unparse(node.value)
@@ -190,9 +215,12 @@ class _Edits:
                 left.func, [ast.BinOp(left.args[0], node.op, right), *left.args[1:]], left.keywords
             )
             yield self._swap("brackets", node, ast.unparse(moved))
-        if isinstance(left, ast.BinOp):
-            inner = ast.BinOp(left.right, node.op, right)
-            yield self._swap("brackets", node, ast.unparse(ast.BinOp(left.left, left.op, inner)))
+        last = left
+        while isinstance(last, ast.BinOp):  # a * b - 1 for a * (b - 1)
+            inner = _expression(ast.unparse(ast.BinOp(last.right, node.op, right)))
+            outer = self._swap("brackets", node, left)
+            yield Edit("brackets", node, [*outer.changes, (last, "right", inner)])
+            last = last.right
         if isinstance(right, ast.BinOp):
             inner = ast.BinOp(left, node.op, right.left)
             yield self._swap("brackets", node, ast.unparse(ast.BinOp(inner, right.op, right.right)))
@@ -219,6 +247,9 @@ class _Edits:
         name, plain = _called(node), isinstance(node.func, ast.Name)
         if name in REDUCTIONS:
             numpy = [(node, "func", _expression(f"_np.{name}"))] * plain
+            if plain and any(keyword.arg == "axis" for keyword in node.keywords):
+                yield Edit("function", node, [*numpy])
+                return
             for axis in ("0", "1", "-1", "2", "None"):
                 yield Edit("axis", node, [_with_option(node, f"axis={axis}"), *numpy])
             keep = _with_option(node, "keepdims=True")
