@@ -21,8 +21,8 @@ def early_warning_score__bounds_go_up(patients):
 
 
 def early_warning_score__consciousness_as_points(patients):
-    """The consciousness code is added as if it were the points. Read the last row of the table
-    again.
+    """Your scores are what adding the consciousness code as if it were the points gives. Read the
+    last row of the table again.
     """
     return (
         np.take([3, 1, 0, 2, 3], np.searchsorted([8, 11, 20, 24], patients.resp_rate))
@@ -67,8 +67,8 @@ def early_warning_score__worst_sign_only(patients):
 
 
 def early_warning_score__temperature_cut_to_whole(patients):
-    """The temperature loses its decimal before it is scored, so 38.1 counts as 38. Look for a
-    conversion to integers.
+    """Your scores are what temperatures without their decimal give, as if 38.1 were 38. What
+    happens to a value between two whole degrees?
     """
     patients = patients.astype(int)
     return (
@@ -94,6 +94,22 @@ def early_warning_score__adds_a_column(patients):
         + 3 * (patients.consciousness > 0)
     )
     return patients["score"]
+
+
+def early_warning_score__abnormal_signs_counted(patients):
+    """Your score is what counting the abnormal signs gives. The table weighs a sign by how far from
+    normal it is.
+    """
+    p = patients
+    normal = [
+        p.resp_rate.between(12, 20),
+        p.spo2 >= 96,
+        p.systolic_bp.between(111, 219),
+        p.heart_rate.between(51, 90),
+        p.temperature.between(36.1, 38),
+        p.consciousness == 0,
+    ]
+    return 6 - np.sum(normal, axis=0)
 
 
 def protocol_level__least_urgent_wins(patients, score):
@@ -160,9 +176,35 @@ def protocol_level__no_default(patients, score):
     )
 
 
+def protocol_level__flag_moves_one_step(patients, score):
+    """Your levels are what moving a patient up one step for a red flag gives. Which level does each
+    flag's own row of the table name?
+    """
+    p = patients
+    level = np.select([score >= 9, score >= 6, score >= 4, score >= 1], [1, 2, 3, 4], 5)
+    flag = (p.consciousness >= 2) | (p.systolic_bp <= 80) | (p.chest_pain == 1) | (p.spo2 <= 91)
+    flag |= (p.pain >= 4) | (p.temperature >= 39) | (p.trauma == 1)
+    return np.maximum(level - flag.to_numpy(), 1)
+
+
+def protocol_level__score_before_flags(patients, score):
+    """A patient with a low score gets the score's level, even with a red flag that is more urgent.
+    When both apply, which should win?
+    """
+    p = patients
+    by_score = [score >= 9, score >= 6, score >= 4, score >= 1]
+    by_flag = [
+        (p.consciousness >= 2) | (p.systolic_bp <= 80),
+        ((p.chest_pain == 1) & (p.age >= 45)) | (p.spo2 <= 91),
+        (p.pain >= 7) | (p.temperature >= 39) | (p.chest_pain == 1),
+        (p.pain >= 4) | (p.trauma == 1),
+    ]
+    return np.select(by_score + by_flag, [1, 2, 3, 4] * 2, 5)
+
+
 def generate_patients__second_generator(n, seed):
-    """The nurse draws from a fresh generator, which starts the same numbers over. One generator has
-    to make all the draws.
+    """Your levels are what a fresh generator for the nurse gives, which starts the same numbers
+    over. One generator has to make all the draws.
     """
     patients = draw_patients(n, np.random.default_rng(seed))
     level = protocol_level(patients, early_warning_score(patients))
@@ -196,15 +238,25 @@ def generate_patients__seed_ignored(n, seed):
 
 
 def generate_patients__file_returned(n, seed):
-    """You return rows of the stored cohort. Other seeds must give other patients, so they have to
-    be drawn.
+    """Another seed still gives you the first patients of the course cohort. Each seed must give
+    patients of its own.
     """
     return load_patients().head(n)
 
 
+def generate_patients__judgement_on_score(n, seed):
+    """Your levels are what adding the nurse's judgement to the score gives. What does the docstring
+    say that the nurse moves?
+    """
+    rng = np.random.default_rng(seed)
+    patients = draw_patients(n, rng)
+    nurse = rng.choice([-1, 0, 1], size=n, p=[0.05, 0.9, 0.05])
+    return patients.assign(level=protocol_level(patients, early_warning_score(patients) + nurse))
+
+
 def split_patients__not_stratified(patients, seed):
-    """The levels' shares in your test set are left to chance. One of train_test_split's arguments
-    prevents that.
+    """Your test set does not have a quarter of each level, as happens when that is left to chance.
+    One of train_test_split's arguments prevents it.
     """
     return train_test_split(patients[FEATURES], patients.level, test_size=0.25, random_state=seed)
 
@@ -237,3 +289,11 @@ def split_patients__seed_ignored(patients, seed):
     """Your split is the same whatever the seed. Look at what you pass as the random state."""
     X, y = patients[FEATURES], patients.level
     return train_test_split(X, y, test_size=0.25, random_state=42, stratify=y)
+
+
+def split_patients__cut_by_position(patients, seed):
+    """Your test set has the levels of the table's last quarter. Rows may come in any order: what
+    gives each level its share in both parts?
+    """
+    X, y, cut = patients[FEATURES], patients.level, len(patients) * 3 // 4
+    return X[:cut], X[cut:], y[:cut], y[cut:]

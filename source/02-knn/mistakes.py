@@ -18,22 +18,38 @@ def euclidean__all_rows_summed(a, b):
 
 
 def euclidean__down_the_columns(a, b):
-    """You get one number for each feature, not for each row. The sum runs along the wrong axis."""
+    """You get one number for each feature, not for each row. Which way through the table do you add
+    up?
+    """
     return np.sqrt(np.sum((a - b) ** 2, axis=0))
 
 
 def euclidean__rows_only(a, b):
-    """Rows work, but a single point has no axis 1. There is a way to name the last axis
-    of either.
+    """Rows work, but a single point stops with an error. It has only one axis, and there is a way
+    to name the last axis of either.
     """
     return np.sqrt(np.sum((a - b) ** 2, axis=1))
 
 
 def euclidean__expanded_square(a, b):
-    """For points that are equal or nearly so, rounding makes your squared distance slightly
-    negative, and its root is NaN. Multiplying the square out is what lets that happen.
+    """For points that are equal or nearly so, your result is NaN, which is the root of a number
+    just below 0. Can rounding take yours there, as it can when the square is multiplied out?
     """
     return np.sqrt(np.sum(a**2, axis=-1) - 2 * (a @ b) + np.sum(b**2))
+
+
+def euclidean__difference_of_lengths(a, b):
+    """Your result is the difference between the two points' distances from the origin. Two points
+    can be equally far from the origin, and still far from each other.
+    """
+    return np.abs(np.linalg.norm(a, axis=-1) - np.linalg.norm(b))
+
+
+def euclidean__difference_of_squares(a, b):
+    """Your result is what subtracting the squared coordinates gives. Is a difference of squares the
+    same as the square of a gap?
+    """
+    return np.sqrt(np.abs(np.sum(a**2 - b**2, axis=-1)))
 
 
 def manhattan__gaps_cancel(a, b):
@@ -65,6 +81,13 @@ def manhattan__no_return(a, b):
     print(np.sum(np.abs(a - b), axis=-1))
 
 
+def manhattan__straight_line(a, b):
+    """Your result is the straight-line distance. A walk through the streets cannot cut across a
+    block.
+    """
+    return np.linalg.norm(a - b, axis=-1)
+
+
 def chebyshev__negative_gaps_lost(a, b):
     """Negative gaps keep their sign, so a wide one is overlooked or comes back below 0. A gap has a
     size, but no direction.
@@ -91,16 +114,23 @@ def chebyshev__position_of_gap(a, b):
     return np.argmax(np.abs(a - b), axis=-1)
 
 
+def chebyshev__gap_between_largest(a, b):
+    """Your result is the gap between the two points' largest coordinates, which may belong to
+    different features. Which pairs of numbers should be compared?
+    """
+    return np.abs(a.max(axis=-1) - b.max())
+
+
 def nearest_neighbors__unstable_sort(X_train, x, k, distance):
-    """When many rows are equally near, you do not return them once each, lowest first. What does
-    your way of ordering them do with equal distances? Not every sort keeps ties as they came.
+    """When many rows are equally near, you do not return them once each, lowest first. Try a few
+    rows at equal distance: what does your way of picking them do with ties?
     """
     return np.argsort(distance(X_train, x))[:k]
 
 
 def nearest_neighbors__higher_row_first(X_train, x, k, distance):
-    """At equal distance you put the higher row first. Reversing a sorted list reverses its ties
-    too.
+    """At equal distance you put the higher row first. Which of two tied rows does your way of
+    picking them prefer?
     """
     return np.argsort(-distance(X_train, x), kind="stable")[::-1][:k]
 
@@ -129,6 +159,17 @@ def nearest_neighbors__nearest_skipped(X_train, x, k, distance):
     needs leaving out.
     """
     return np.argsort(distance(X_train, x), kind="stable")[1 : k + 1]
+
+
+def nearest_neighbors__rows_renumbered(X_train, x, k, distance):
+    """Your row numbers are what taking each chosen row out of the table gives: the rows after it
+    move up. Which table should the numbers refer to?
+    """
+    left, chosen = distance(X_train, x), []
+    for _ in range(k):
+        chosen.append(np.argmin(left))
+        left = np.delete(left, chosen[-1])
+    return chosen
 
 
 def majority_vote__position_returned(labels):
@@ -160,6 +201,14 @@ def majority_vote__small_integers_only(labels):
 def majority_vote__votes_returned(labels):
     """You return how many votes the winner got, not who won."""
     return max(Counter(labels).values())
+
+
+def majority_vote__smallest_of_all(labels):
+    """On the example's tie you return the smallest label of all, though others have more votes. A
+    winner need not have over half: which labels take part in the tie?
+    """
+    label, votes = Counter(labels).most_common(1)[0]
+    return label if votes > len(labels) / 2 else min(labels)
 
 
 def knn_predict__k_ignored(X_train, y_train, X_new, k, distance):
@@ -202,6 +251,13 @@ def knn_predict__numeric_result_array(X_train, y_train, X_new, k, distance):
     return predictions
 
 
+def knn_predict__labels_averaged(X_train, y_train, X_new, k, distance):
+    """With k = 3 your result is the average of the neighbours' labels, which need not be a label at
+    all. Labels are names, even when they look like numbers.
+    """
+    return [np.mean(y_train[nearest_neighbors(X_train, x, k, distance)]) for x in X_new]
+
+
 def confusion_counts__transposed(y_true, y_pred, classes):
     """Your rows are the predicted classes and your columns the true ones. It should be the other
     way round.
@@ -220,8 +276,8 @@ def confusion_counts__labels_as_positions(y_true, y_pred, classes):
 
 
 def confusion_counts__repeats_counted_once(y_true, y_pred, classes):
-    """No cell ever gets past 1. An assignment, or a += through arrays of positions, counts a
-    repeated pair only once.
+    """A pair that occurs twice is counted once. Does each repeat add to its cell? An assignment
+    would not, nor would a += through arrays of positions.
     """
     counts = np.zeros((len(classes), len(classes)))
     counts[np.searchsorted(classes, y_true), np.searchsorted(classes, y_pred)] += 1
@@ -252,8 +308,8 @@ def precision_recall__zero_by_zero(counts):
 
 
 def precision_recall__divided_by_everyone(counts):
-    """You divide by all the patients. Each of the two figures has a smaller group below
-    the line.
+    """Your result is what dividing by all the patients gives. Each of the two figures has a smaller
+    group below the line.
     """
     return np.diag(counts) / counts.sum(), np.diag(counts) / counts.sum()
 
@@ -264,3 +320,27 @@ def precision_recall__averaged(counts):
     return np.mean(right / np.maximum(counts.sum(axis=0), 1)), np.mean(
         right / np.maximum(counts.sum(axis=1), 1)
     )
+
+
+def precision_recall__totals_as_errors(counts):
+    """Your result is what counting the right predictions twice below the line gives. What does the
+    total of a row or a column already include?
+    """
+    right = np.diag(counts)
+    return right / np.maximum(right + counts.sum(axis=0), 1), right / np.maximum(
+        right + counts.sum(axis=1), 1
+    )
+
+
+def precision_recall__first_class_only(counts):
+    """Your two numbers are those of the first class alone. Here every class takes its turn as the
+    positive one.
+    """
+    return counts[0, 0] / max(counts[:, 0].sum(), 1), counts[0, 0] / max(counts[0].sum(), 1)
+
+
+def precision_recall__second_class_only(counts):
+    """Your two numbers are those of the second class alone, as for a yes-or-no test. Here every
+    class takes its turn as the positive one.
+    """
+    return counts[1, 1] / max(counts[:, 1].sum(), 1), counts[1, 1] / max(counts[1].sum(), 1)

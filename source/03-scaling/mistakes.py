@@ -5,15 +5,17 @@ from sklearn.neighbors import KNeighborsClassifier
 
 
 def min_max_scale__own_statistics(X_train, X):
-    """You measure the minimum and range on the rows that you are scaling. They must come from the
-    training rows.
+    """Your result is what the minimum and range of the rows being scaled give. They must come from
+    the training rows.
     """
     spread = np.ptp(X, axis=0)
     return (X - X.min(axis=0)) / np.where(spread == 0, 1, spread)
 
 
 def min_max_scale__one_range_for_all(X_train, X):
-    """You use one minimum and one range for the whole table. Each column needs its own."""
+    """Your result is what one minimum and one range for the whole table give. Each column needs its
+    own.
+    """
     return (X - X_train.min()) / (np.ptp(X_train) or 1)
 
 
@@ -23,7 +25,9 @@ def min_max_scale__zero_range(X_train, X):
 
 
 def min_max_scale__divided_by_maximum(X_train, X):
-    """You divide by the maximum, which is the range only when the minimum is 0."""
+    """Your result is what dividing by the training maximum gives. Work out the first column's range
+    by hand, and compare it with what you divide by.
+    """
     return (X - X_train.min(axis=0)) / np.where(
         np.ptp(X_train, axis=0) == 0, 1, X_train.max(axis=0)
     )
@@ -37,6 +41,31 @@ def min_max_scale__clipped(X_train, X):
     return np.clip((X - X_train.min(axis=0)) / np.where(spread == 0, 1, spread), 0, 1)
 
 
+def min_max_scale__constant_column_zeroed(X_train, X):
+    """A column that is constant in training comes out as all zeros, even where a new value differs.
+    Read the docstring's rule for a range of 0 again.
+    """
+    spread = np.ptp(X_train, axis=0)
+    return np.divide(X - X_train.min(axis=0), spread, out=np.zeros(X.shape), where=spread > 0)
+
+
+def min_max_scale__statistics_of_both(X_train, X):
+    """Your result is what the minimum and range of the training and new rows together give. Which
+    rows may a scaler learn from?
+    """
+    both = np.vstack([X_train, X])
+    spread = np.ptp(both, axis=0)
+    return (X - both.min(axis=0)) / np.where(spread == 0, 1, spread)
+
+
+def min_max_scale__constant_column_skipped(X_train, X):
+    """A column that is constant in training comes back as it went in. A range of 0 changes only the
+    division: what about the step before it?
+    """
+    spread = np.ptp(X_train, axis=0)
+    return np.where(spread == 0, X, (X - X_train.min(axis=0)) / np.where(spread == 0, 1, spread))
+
+
 def standardize__sample_deviation(X_train, X):
     """Your spread is a little too wide, as if it divides by n - 1. Some libraries do that unless
     they are told otherwise.
@@ -46,15 +75,17 @@ def standardize__sample_deviation(X_train, X):
 
 
 def standardize__own_statistics(X_train, X):
-    """You measure the mean and deviation on the rows that you are scaling. They must come from the
-    training rows.
+    """Your result is what the mean and deviation of the rows being scaled give. They must come from
+    the training rows.
     """
     spread = X.std(axis=0)
     return (X - X.mean(axis=0)) / np.where(spread == 0, 1, spread)
 
 
 def standardize__variance(X_train, X):
-    """You divide by the variance, which is in squared units. The formula has one more step."""
+    """Your result is what dividing by the variance gives, which is in squared units. How does a
+    deviation relate to it?
+    """
     spread = X_train.var(axis=0)
     return (X - X_train.mean(axis=0)) / np.where(spread == 0, 1, spread)
 
@@ -65,8 +96,8 @@ def standardize__zero_deviation(X_train, X):
 
 
 def standardize__tiny_constant(X_train, X):
-    """You avoid dividing by 0 with a tiny constant, so a new value in a constant column becomes
-    enormous. The docstring has another rule.
+    """A new value in a constant column becomes enormous, as it does when it is divided by a tiny
+    number. The docstring has another rule.
     """
     return (X - X_train.mean(axis=0)) / (X_train.std(axis=0) + 1e-8)
 
@@ -81,17 +112,33 @@ def standardize__in_place(X_train, X):
     return X
 
 
+def standardize__constant_column_zeroed(X_train, X):
+    """A column that is constant in training comes out as all zeros, even where a new value differs.
+    Read the docstring's rule for a deviation of 0 again.
+    """
+    spread = X_train.std(axis=0)
+    return np.divide(X - X_train.mean(axis=0), spread, out=np.zeros(X.shape), where=spread > 0)
+
+
+def standardize__constant_column_skipped(X_train, X):
+    """A column that is constant in training comes back as it went in. A deviation of 0 changes only
+    the division: what about the step before it?
+    """
+    spread = X_train.std(axis=0)
+    return np.where(spread == 0, X, (X - X_train.mean(axis=0)) / np.where(spread == 0, 1, spread))
+
+
 def robust_scale__centred_on_mean(X_train, X):
-    """You subtract the mean, which one wild value can drag anywhere. Robust scaling has another
-    centre.
+    """Your result is centred on the mean, which one wild value can drag anywhere. Robust scaling
+    has another centre.
     """
     lower, upper = np.percentile(X_train, [25, 75], axis=0)
     return (X - X_train.mean(axis=0)) / np.where(upper == lower, 1, upper - lower)
 
 
 def robust_scale__fractions_as_percents(X_train, X):
-    """Your quartiles lie almost at the minimum. np.percentile counts from 0 to 100, and np.quantile
-    from 0 to 1.
+    """Your result is what quartiles almost at the minimum give. Check their scale: np.percentile
+    counts from 0 to 100, and np.quantile from 0 to 1.
     """
     lower, upper = np.percentile(X_train, [0.25, 0.75], axis=0)
     return (X - np.median(X_train, axis=0)) / np.where(upper == lower, 1, upper - lower)
@@ -111,6 +158,32 @@ def robust_scale__own_statistics(X_train, X):
     """
     lower, median, upper = np.percentile(X, [25, 50, 75], axis=0)
     return (X - median) / np.where(upper == lower, 1, upper - lower)
+
+
+def robust_scale__medians_of_halves(X_train, X):
+    """Your result is what taking the quartiles as the medians of the lower and upper halves gives,
+    as many schools do. The docstring names another definition.
+    """
+    rows, half = np.sort(X_train, axis=0), max(len(X_train) // 2, 1)
+    spread = np.median(rows[-half:], axis=0) - np.median(rows[:half], axis=0)
+    return (X - np.median(rows, axis=0)) / np.where(spread == 0, 1, spread)
+
+
+def robust_scale__quartiles_not_interpolated(X_train, X):
+    """With two training rows, your result is what taking those two values as the quartiles gives. A
+    quartile can lie between two values: see how the docstring finds it.
+    """
+    rows = np.sort(X_train, axis=0)
+    spread = rows[3 * len(rows) // 4] - rows[len(rows) // 4]
+    return (X - np.median(rows, axis=0)) / np.where(spread == 0, 1, spread)
+
+
+def robust_scale__zero_range_zeroed(X_train, X):
+    """A column whose quartile range is 0 comes out as all zeros, which would wipe out every rare
+    symptom. Read the docstring's rule for that case again.
+    """
+    lower, median, upper = np.percentile(X_train, [25, 50, 75], axis=0)
+    return np.divide(X - median, upper - lower, out=np.zeros(X.shape), where=upper > lower)
 
 
 def cv_accuracy__scaled_before_folds(X, y, scale, k, metric, cv):
@@ -171,6 +244,28 @@ def cv_accuracy__figure_typed_in(X, y, scale, k, metric, cv):
     return 0.719
 
 
+def cv_accuracy__folds_pooled(X, y, scale, k, metric, cv):
+    """Your figure is the share of all the held-out rows that are right, in which a larger fold
+    weighs more. What does the docstring take the mean of?
+    """
+    right = []
+    for a, b in cv.split(X, y):
+        Z = X if scale is None else scale(X[a], X)
+        right.extend(KNeighborsClassifier(k, metric=metric).fit(Z[a], y[a]).predict(Z[b]) == y[b])
+    return np.mean(right)
+
+
+def cv_accuracy__held_out_not_scaled(X, y, scale, k, metric, cv):
+    """Your figure is what a model that learns from scaled rows gets on unscaled ones. Print a row
+    of each part just before you score: are they in the same units?
+    """
+    scores = []
+    for a, b in cv.split(X, y):
+        Z = X[a] if scale is None else scale(X[a], X[a])
+        scores.append(KNeighborsClassifier(k, metric=metric).fit(Z, y[a]).score(X[b], y[b]))
+    return np.mean(scores)
+
+
 def compare_scalers__another_k(X, y, scalers, cv):
     """Your figures match those for nine neighbours. Compare the k and the metric that you use with
     the docstring's.
@@ -179,7 +274,7 @@ def compare_scalers__another_k(X, y, scalers, cv):
 
 
 def compare_scalers__one_scaler_for_all(X, y, scalers, cv):
-    """Every name gets the standardized score. Each should be tried with its own function."""
+    """Every name gets the score that standardizing gives. Is each tried with its own function?"""
     return {name: cv_accuracy(X, y, standardize, 5, "euclidean", cv) for name in scalers}
 
 
@@ -195,14 +290,24 @@ def compare_scalers__names_lost(X, y, scalers, cv):
     return [cv_accuracy(X, y, scale, 5, "euclidean", cv) for scale in scalers.values()]
 
 
+def compare_scalers__scaled_before_folds(X, y, scalers, cv):
+    """Your figures match those that scaling all the rows before cutting the folds gives. Which rows
+    should each scaler learn from, and which function already sees to that?
+    """
+    return {
+        name: cv_accuracy(scale(X, X) if scale else X, y, None, 5, "euclidean", cv)
+        for name, scale in scalers.items()
+    }
+
+
 def choose_k__position_returned(ks, scores):
     """You return the best score's position in the list, not the k that stands there."""
     return np.argmax(scores)
 
 
 def choose_k__first_of_tied(ks, scores):
-    """On the example's tie you return the k that is listed first. That is the smallest only if the
-    list is sorted.
+    """On the example's tie you return the k that is listed first. Which of the tied ks does the
+    docstring ask for, and must it stand first?
     """
     return ks[np.argmax(scores)]
 
@@ -239,3 +344,10 @@ def add_noise__uniform(X, n_columns, rng):
 def add_noise__own_generator(X, n_columns, rng):
     """Your noise is that of a generator seeded with 0. Draw from the one that you are given."""
     return np.hstack([X, np.random.default_rng(0).normal(size=(len(X), n_columns))])
+
+
+def add_noise__added_to_the_values(X, n_columns, rng):
+    """Your result is the real values with noise added onto them. They should stay as they are: the
+    noise is to be features of its own.
+    """
+    return X + rng.normal(size=(len(X), n_columns))

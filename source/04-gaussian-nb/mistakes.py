@@ -12,7 +12,9 @@ def class_priors__counts(y):
 
 
 def class_priors__divided_by_classes(y):
-    """You divide each count by the number of classes. A share is a part of all the rows."""
+    """Your result is what dividing each count by the number of classes gives. A share is a part of
+    all the rows.
+    """
     counts = np.unique(y, return_counts=True)[1]
     return counts / len(counts)
 
@@ -32,10 +34,18 @@ def class_priors__order_of_appearance(y):
 
 
 def class_priors__small_integers_only(y):
-    """You count every whole number from 0 up as a class. The classes are only the labels that
-    occur, and may be strings.
+    """Your result has a share for every whole number from 0 up. The classes are only the labels
+    that occur, and may be strings.
     """
     return np.bincount(y) / len(y)
+
+
+def class_priors__equal_shares(y):
+    """Every class gets the same share, however many rows it has. A prior should say how common the
+    class is.
+    """
+    classes = np.unique(y)
+    return np.full(len(classes), 1 / len(classes))
 
 
 def symptom_posterior__prior_left_out(symptoms, y):
@@ -67,6 +77,32 @@ def symptom_posterior__shares_added(symptoms, y):
     return scores / scores.sum()
 
 
+def symptom_posterior__prior_for_each_symptom(symptoms, y):
+    """Your result is what counting the prior once for each symptom gives, which multiplying values
+    of P(class | symptom) does too. How often does the prior appear in Bayes' rule?
+    """
+    shares = np.array([symptoms[y == c].mean(axis=0) for c in np.unique(y)])
+    scores = np.prod(class_priors(y)[:, None] * shares, axis=1)
+    return scores / scores.sum()
+
+
+def symptom_posterior__smoothed(symptoms, y):
+    """Your result is what adding one to every symptom's counts gives. That is smoothing, which
+    comes in a later lesson: see which shares the docstring asks for.
+    """
+    groups = [symptoms[y == c] for c in np.unique(y)]
+    scores = class_priors(y) * [np.prod((g.sum(axis=0) + 1) / (len(g) + 2)) for g in groups]
+    return scores / scores.sum()
+
+
+def symptom_posterior__evidence_taken_as_naive(symptoms, y):
+    """Your result is what dividing by the product of the symptoms' overall shares gives. The naive
+    assumption holds only within a class: what must the posteriors sum to?
+    """
+    scores = class_priors(y) * [symptoms[y == c].mean(axis=0).prod() for c in np.unique(y)]
+    return scores / symptoms.mean(axis=0).prod()
+
+
 def fit_gaussian__no_floor(X, y):
     """A feature that is constant within a class keeps a variance of 0. Is a floor added, and is it
     set by the widest whole column of X?
@@ -90,8 +126,8 @@ def fit_gaussian__floor_for_each_column(X, y):
 
 
 def fit_gaussian__sample_variance(X, y):
-    """Your variances are too large: they divide by n - 1, as some libraries do unless they are told
-    otherwise.
+    """Your variances are too large: they are what dividing by n - 1 gives, as some libraries do
+    unless they are told otherwise.
     """
     groups = pd.DataFrame(X).groupby(y)
     return groups.mean(), groups.var() + 1e-9 * X.var(axis=0).max()
@@ -104,16 +140,24 @@ def fit_gaussian__deviations(X, y):
 
 
 def fit_gaussian__labels_from_zero(X, y):
-    """You look for the labels 0, 1, 2 and so on, and find no rows for some of them. Use the labels
-    that really occur.
+    """Some of your classes come out as NaN, as a mean of no rows does. Labels need not be 0, 1, 2
+    and so on: which rows do you find for each?
     """
     groups, floor = [X[y == c] for c in range(len(set(y)))], 1e-9 * X.var(axis=0).max()
     return [g.mean(axis=0) for g in groups], [g.var(axis=0) + floor for g in groups]
 
 
+def fit_gaussian__floor_as_lower_limit(X, y):
+    """Your variances are what raising only the smallest ones to the floor gives. Which variances
+    does the docstring add it to?
+    """
+    groups, floor = [X[y == c] for c in np.unique(y)], 1e-9 * X.var(axis=0).max()
+    return [g.mean(axis=0) for g in groups], [np.maximum(g.var(axis=0), floor) for g in groups]
+
+
 def gaussian_log_likelihood__density_first(X, means, variances):
-    """You work out the density and then take its logarithm, but far from the mean it has already
-    underflowed to 0. Stay in logarithms all the way.
+    """Far from the mean your result is -inf, which is the logarithm of a density that has
+    underflowed to 0. Do you stay in logarithms all the way?
     """
     gaps = X[:, None] - means
     return np.log(
@@ -154,6 +198,15 @@ def gaussian_log_likelihood__classes_in_rows(X, means, variances):
     )
 
 
+def gaussian_log_likelihood__densities_added(X, means, variances):
+    """Your result is the logarithm of the sum of the features' densities. How do the chances of
+    independent features combine, and what does that become in logarithms?
+    """
+    gaps = X[:, None] - means
+    densities = np.exp(-(gaps**2) / (2 * variances)) / np.sqrt(2 * np.pi * variances)
+    return np.log(densities.sum(axis=2))
+
+
 def to_probabilities__no_shift(log_scores):
     """A row of very low scores comes out as NaN, which is what 0 / 0 gives once they have all
     underflowed. Are they moved close to 0 before you exponentiate?
@@ -163,23 +216,25 @@ def to_probabilities__no_shift(log_scores):
 
 
 def to_probabilities__one_shift_for_all(log_scores):
-    """You shift all the rows by the same number, so a row far below the others still underflows.
-    Each row needs its own.
+    """A row far below the others comes out as NaN, as it does when all the rows are shifted by the
+    same number. Does each row get a shift of its own?
     """
     weights = np.exp(log_scores - log_scores.max())
     return weights / weights.sum(axis=1, keepdims=True)
 
 
 def to_probabilities__shifted_by_minimum(log_scores):
-    """A score of -inf turns its whole row into NaN. Which number do you shift that row by, and is
-    it finite?
+    """A score of -inf turns its whole row into NaN. Follow that row step by step: if you shift it,
+    is the shift finite?
     """
     weights = np.exp(log_scores - log_scores.min(axis=1, keepdims=True))
     return weights / weights.sum(axis=1, keepdims=True)
 
 
 def to_probabilities__logs_divided(log_scores):
-    """You divide the log scores by their total. The logarithm has to be undone first."""
+    """Your result is what dividing the log scores by their total gives. The logarithm has to be
+    undone first.
+    """
     return log_scores / log_scores.sum(axis=1, keepdims=True)
 
 
@@ -189,6 +244,22 @@ def to_probabilities__in_place(log_scores):
     """
     log_scores -= log_scores.max(axis=1, keepdims=True)
     return np.exp(log_scores) / np.exp(log_scores).sum(axis=1, keepdims=True)
+
+
+def to_probabilities__clipped(log_scores):
+    """Very low scores that differ come out equally likely, as they do when they are all held at one
+    limit. What can be done to a whole row without changing the gaps in it?
+    """
+    weights = np.exp(np.clip(log_scores, -700, 700))
+    return weights / weights.sum(axis=1, keepdims=True)
+
+
+def to_probabilities__tiny_constant(log_scores):
+    """A row of very low scores comes out as all zeros, which do not sum to 1. Avoiding 0 / 0 does
+    not bring back what has underflowed: can the scores be moved first?
+    """
+    weights = np.exp(log_scores)
+    return weights / (weights.sum(axis=1, keepdims=True) + 1e-12)
 
 
 def gaussian_nb_predict__position_returned(X_train, y_train, X_new):

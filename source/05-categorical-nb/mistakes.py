@@ -23,16 +23,25 @@ def cut_points__repeats_kept(values, n_intervals):
 
 
 def cut_points__repeats_dropped_first(values, n_intervals):
-    """You drop repeated values before taking the quantiles, so a common value counts as one
+    """Your cuts are the quantiles of the distinct values, in which a common value counts as one
     patient. It is repeated cuts that should go.
     """
     return np.unique(np.quantile(np.unique(values), np.arange(1, n_intervals) / n_intervals))
 
 
 def cut_points__sorted_in_place(values, n_intervals):
-    """You sort the caller's array in place, so its values no longer line up with their labels."""
+    """The caller's array is different after your call, so its values no longer line up with their
+    labels. Look for a step that works in place, as .sort() would.
+    """
     values.sort()
     return np.unique(np.quantile(values, np.arange(1, n_intervals) / n_intervals))
+
+
+def cut_points__not_interpolated(values, n_intervals):
+    """Where a quantile falls between two values, your cut is the upper one of them. See how the
+    docstring finds a point in between.
+    """
+    return np.unique(np.sort(values)[np.arange(1, n_intervals) * len(values) // n_intervals])
 
 
 def to_intervals__cut_goes_below(values, cuts):
@@ -48,8 +57,8 @@ def to_intervals__numbered_from_one(values, cuts):
 
 
 def to_intervals__top_interval_lost(values, cuts):
-    """Values beyond the last cut fall back to interval 0, since no cut lies above them. They need
-    an interval of their own.
+    """Values beyond the last cut come back as interval 0. No cut lies above them, and they need an
+    interval of their own.
     """
     return np.argmax(values[:, None] < cuts, axis=1)
 
@@ -59,6 +68,13 @@ def to_intervals__no_return(values, cuts):
     np.digitize(values, cuts)
 
 
+def to_intervals__nearest_cut(values, cuts):
+    """Your numbers are those of the nearest cut. An interval is the stretch between cuts: how many
+    of those do two cuts make?
+    """
+    return np.argmin(np.abs(values[:, None] - cuts), axis=1)
+
+
 def count_table__not_smoothed(values, y, n_values, alpha):
     """These are the plain shares, zeros and all. Where should `alpha` come in?"""
     counts = np.array([np.bincount(values[y == c], minlength=n_values) for c in np.unique(y)])
@@ -66,8 +82,8 @@ def count_table__not_smoothed(values, y, n_values, alpha):
 
 
 def count_table__tiny_constant(values, y, n_values, alpha):
-    """You replace a share of 0 with a tiny constant, which still all but rules the class out.
-    Smoothing adds `alpha` to every count.
+    """A share of 0 comes back as a tiny number, which still all but rules the class out. Smoothing
+    adds `alpha` to every count.
     """
     counts = np.array([np.bincount(values[y == c], minlength=n_values) for c in np.unique(y)])
     return np.maximum(counts / counts.sum(axis=1, keepdims=True), 1e-9)
@@ -80,7 +96,9 @@ def count_table__alpha_once_below(values, y, n_values, alpha):
 
 
 def count_table__always_add_one(values, y, n_values, alpha):
-    """You add one to every count, whatever `alpha` is."""
+    """Your table is what adding one to every count gives, though `alpha` is not 1. Does it reach
+    both sides of the division?
+    """
     counts = np.array([np.bincount(values[y == c], minlength=n_values) for c in np.unique(y)])
     return (counts + 1) / (counts.sum(axis=1, keepdims=True) + n_values)
 
@@ -101,15 +119,32 @@ def count_table__columns_sum_to_one(values, y, n_values, alpha):
     return (counts + alpha) / (counts + alpha).sum(axis=0)
 
 
+def count_table__shares_smoothed(values, y, n_values, alpha):
+    """Your table is what adding `alpha` to the shares gives, so a large class is smoothed as hard
+    as a small one. `alpha` stands for pretended sightings: what should it be added to?
+    """
+    counts = np.array([np.bincount(values[y == c], minlength=n_values) for c in np.unique(y)])
+    return (counts / counts.sum(axis=1, keepdims=True) + alpha) / (1 + alpha * n_values)
+
+
+def count_table__only_zeros_smoothed(values, y, n_values, alpha):
+    """Your table is what giving `alpha` only to the counts of 0 produces, so a value never seen can
+    be as likely as one that was. Which counts does smoothing change?
+    """
+    counts = np.array([np.bincount(values[y == c], minlength=n_values) for c in np.unique(y)])
+    counts = np.where(counts == 0, alpha, counts)
+    return counts / counts.sum(axis=1, keepdims=True)
+
+
 def count_log_likelihood__product_underflows(B, tables):
-    """You multiply first and take the logarithm last, and with hundreds of features the product has
-    underflowed to 0 by then.
+    """With hundreds of features your result is -inf, which is the logarithm of a product that has
+    underflowed to 0. Do you stay in logarithms all the way?
     """
     return np.log(np.prod([table[:, B[:, j]].T for j, table in enumerate(tables)], axis=0))
 
 
 def count_log_likelihood__no_logarithm(B, tables):
-    """You add the probabilities themselves. It is their logarithms that add."""
+    """Your result is the sum of the probabilities themselves. It is their logarithms that add."""
     return sum(table[:, B[:, j]].T for j, table in enumerate(tables))
 
 
@@ -127,6 +162,13 @@ def count_log_likelihood__classes_in_rows(B, tables):
     return sum(np.log(table[:, B[:, j]]) for j, table in enumerate(tables))
 
 
+def count_log_likelihood__probabilities_added(B, tables):
+    """Your result is the logarithm of the sum of the features' probabilities. How do the chances of
+    independent features combine, and what does that become in logarithms?
+    """
+    return np.log(sum(table[:, B[:, j]].T for j, table in enumerate(tables)))
+
+
 def mixed_log_scores__prior_twice(log_prior, gaussian_part, counted_part):
     """The prior counts twice in your scores. A patient has only one level to be common or rare."""
     return (log_prior + gaussian_part) + (log_prior + counted_part)
@@ -138,8 +180,8 @@ def mixed_log_scores__prior_left_out(log_prior, gaussian_part, counted_part):
 
 
 def mixed_log_scores__logs_multiplied(log_prior, gaussian_part, counted_part):
-    """You multiply the logarithms. What does a product of probabilities become among their
-    logarithms?
+    """Your scores are the product of the logarithms. What does a product of probabilities become
+    among their logarithms?
     """
     return log_prior * gaussian_part * counted_part
 
@@ -152,6 +194,20 @@ def mixed_log_scores__in_place(log_prior, gaussian_part, counted_part):
     return gaussian_part
 
 
+def mixed_log_scores__likelihoods_added(log_prior, gaussian_part, counted_part):
+    """Your scores are what adding the two likelihoods as probabilities gives, which is the chance
+    of one or the other. The patient shows both kinds of feature at once.
+    """
+    return log_prior + np.log(np.exp(gaussian_part) + np.exp(counted_part))
+
+
+def mixed_log_scores__parts_averaged(log_prior, gaussian_part, counted_part):
+    """Your scores are what averaging the two parts gives, so each feature counts only half. The
+    parts are separate evidence, not two opinions on the same evidence.
+    """
+    return log_prior + np.mean([gaussian_part, counted_part], axis=0)
+
+
 def repeat_evidence__one_copy_too_many(log_scores, term, copies):
     """You return scores in which the feature counts once more than was asked. With one copy in all,
     nothing should change.
@@ -160,7 +216,7 @@ def repeat_evidence__one_copy_too_many(log_scores, term, copies):
 
 
 def repeat_evidence__everything_repeated(log_scores, term, copies):
-    """You repeat the whole score, prior and all. Only one feature is being copied."""
+    """Your result is the whole score repeated, prior and all. Only one feature is being copied."""
     return log_scores * copies
 
 
@@ -179,3 +235,10 @@ def repeat_evidence__in_place(log_scores, term, copies):
     """
     log_scores += (copies - 1) * term
     return log_scores
+
+
+def repeat_evidence__probability_multiplied(log_scores, term, copies):
+    """Your scores are what multiplying the probability by `copies` gives, which moves every class
+    alike. What does one more copy of a feature do to the product?
+    """
+    return log_scores + np.log(copies)

@@ -22,8 +22,8 @@ def fit_bernoulli__nan_spreads(X, y, alpha):
 
 
 def fit_bernoulli__whole_row_dropped(X, y, alpha):
-    """One missing reading makes you drop the whole row. Its other signals, and its class, should
-    still count.
+    """Your result is what leaving out every row with a missing reading gives. Its other signals,
+    and its class, should still count.
     """
     whole = ~np.isnan(X).any(axis=1)
     groups = [X[whole & (y == c)] for c in np.unique(y)]
@@ -43,12 +43,21 @@ def fit_bernoulli__alpha_once_below(X, y, alpha):
 
 
 def fit_bernoulli__priors_smoothed(X, y, alpha):
-    """You smooth the priors too. They are plain shares of the rows."""
+    """Your priors are what smoothing them too gives. They should be plain shares of the rows."""
     groups = [X[y == c] for c in np.unique(y)]
     present = [
         (np.nansum(g, axis=0) + alpha) / (np.isfinite(g).sum(axis=0) + 2 * alpha) for g in groups
     ]
     return [(len(g) + alpha) / (len(X) + alpha * len(groups)) for g in groups], present
+
+
+def fit_bernoulli__missing_filled_with_half(X, y, alpha):
+    """Your shares are what counting a missing reading as half a 1 and half a 0 gives. Which counts
+    does the docstring let it enter?
+    """
+    groups = [np.nan_to_num(X[y == c], nan=0.5) for c in np.unique(y)]
+    present = [(g.sum(axis=0) + alpha) / (len(g) + 2 * alpha) for g in groups]
+    return [len(g) / len(X) for g in groups], present
 
 
 def bernoulli_log_scores__absence_ignored(X, priors, p_present):
@@ -73,6 +82,30 @@ def bernoulli_log_scores__nan_spreads(X, priors, p_present):
 def bernoulli_log_scores__prior_left_out(X, priors, p_present):
     """These are the log likelihoods alone. This time the scores include the prior."""
     return (X == 1) @ np.log(p_present).T + (X == 0) @ np.log(1 - p_present).T
+
+
+def bernoulli_log_scores__missing_filled_with_half(X, priors, p_present):
+    """Your scores are what treating a missing reading as half a 1 and half a 0 gives. That still
+    favours one class: how much evidence is a missing reading?
+    """
+    X = np.nan_to_num(X, nan=0.5)
+    return np.log(priors) + X @ np.log(p_present).T + (1 - X) @ np.log(1 - p_present).T
+
+
+def bernoulli_log_scores__whole_row_dropped(X, priors, p_present):
+    """The example with a missing reading gets the log prior alone. Does the signal that was read
+    still reach the score?
+    """
+    scores = X @ np.log(p_present).T + (1 - X) @ np.log(1 - p_present).T
+    return np.log(priors) + np.nan_to_num(scores)
+
+
+def bernoulli_log_scores__complement_of_logarithm(X, priors, p_present):
+    """Your scores are what 1 - log(p) for a reading of 0 gives. It is probabilities that sum to 1,
+    not their logarithms.
+    """
+    logs = np.log(p_present).T
+    return np.log(priors) + (X == 1) @ logs + (X == 0) @ (1 - logs)
 
 
 def log_loss__no_margin(y, p):
@@ -104,16 +137,24 @@ def log_loss__zeros_ignored(y, p):
 
 
 def log_loss__wide_margin(y, p):
-    """Your margin is so wide that it changes honest probabilities and forgives certainty. The
-    docstring gives its limit.
+    """Your loss is what a margin of 0.001 gives, which changes honest probabilities and forgives
+    certainty. The docstring gives the margin's limit.
     """
     p = np.clip(p, 0.001, 0.999)
     return -np.mean(y * np.log(p) + (1 - y) * np.log(1 - p))
 
 
+def log_loss__certain_rows_skipped(y, p):
+    """A prediction that is certain and wrong costs you too little, as it does when such a row is
+    left out. It should be the dearest of all: see what the docstring does at 0 and 1.
+    """
+    unsure = (p > 0) & (p < 1)
+    return -np.sum(np.log(np.where(y == 1, p, 1 - p)[unsure])) / len(y)
+
+
 def shift_prior__not_normalised(p, old_rate, new_rate):
-    """You rescale only the chance of a miss. The other outcome changes too, and the two must sum to
-    1.
+    """Your result is what rescaling only the chance of a miss gives. The other outcome changes too,
+    and the two must sum to 1.
     """
     return p * new_rate / old_rate
 
@@ -127,19 +168,26 @@ def shift_prior__rates_swapped(p, old_rate, new_rate):
 
 
 def shift_prior__other_outcome_unchanged(p, old_rate, new_rate):
-    """You update the prior of a miss, but not that of making it. When one rises, the
-    other falls.
+    """Your result is what updating the prior of a miss, but not that of making it, gives. When one
+    rises, the other falls.
     """
     missed = p * new_rate / old_rate
     return missed / (missed + 1 - p)
 
 
 def shift_prior__odds_of_certainty(p, old_rate, new_rate):
-    """At p = 1 the odds are infinite, and turning them back gives NaN. Certainty should stay
-    certainty.
+    """A p of 1 comes back as NaN, though certainty should stay certainty. Does some step divide by
+    0 there, as turning it into odds would?
     """
     odds = p / (1 - p) * new_rate / (1 - new_rate) * (1 - old_rate) / old_rate
     return odds / (1 + odds)
+
+
+def shift_prior__difference_added(p, old_rate, new_rate):
+    """Every probability moves by the difference between the two rates, which can take it past 0 or
+    1. How does a prior enter Bayes' rule?
+    """
+    return p + (new_rate - old_rate)
 
 
 def cost_threshold__costs_swapped(cost_false_alarm, cost_miss):

@@ -5,8 +5,8 @@ from scipy.stats import binom, chi2
 
 
 def mcnemar__one_sided(y, first, second):
-    """Your p-value counts a lopsided result in one direction only. Either model could have been the
-    lucky one.
+    """Your p-value is what counting a lopsided result in one direction only gives. Either model
+    could have been the lucky one.
     """
     b, c = np.sum((first == y) & (second != y)), np.sum((first != y) & (second == y))
     return binom.cdf(min(b, c), b + c, 0.5)
@@ -35,11 +35,27 @@ def mcnemar__all_disagreements(y, first, second):
 
 
 def mcnemar__chi_squared(y, first, second):
-    """This is the chi-squared approximation that many books give. The exercise asks for the exact
-    chance, from the coin.
+    """Your p-value is what the chi-squared or normal approximation in many books gives. The
+    exercise asks for the exact chance, from the coin.
     """
     b, c = np.sum((first == y) & (second != y)), np.sum((first != y) & (second == y))
     return chi2.sf((b - c) ** 2 / max(1, b + c), 1)
+
+
+def mcnemar__chi_squared_corrected(y, first, second):
+    """Your p-value is what the chi-squared approximation with a continuity correction gives. It
+    comes close, but the exercise asks for the exact chance, from the coin.
+    """
+    b, c = np.sum((first == y) & (second != y)), np.sum((first != y) & (second == y))
+    return chi2.sf((abs(b - c) - 1) ** 2 / (b + c), 1) if b + c else 1.0
+
+
+def mcnemar__totals_compared(y, first, second):
+    """Your p-value is what comparing the two models' total scores gives. What does a patient on
+    whom both are right, or both wrong, say about which is better?
+    """
+    b, c = np.sum(first == y), np.sum(second == y)
+    return min(1, 2 * binom.cdf(min(b, c), b + c, 0.5))
 
 
 def bootstrap_interval__ninety_percent(values, n_resamples, rng):
@@ -58,8 +74,8 @@ def bootstrap_interval__no_replacement(values, n_resamples, rng):
 
 
 def bootstrap_interval__wrong_axis(values, n_resamples, rng):
-    """You average across the resamples, position by position. Each resample, which is a row, needs
-    a mean of its own.
+    """Your interval is what averaging across the resamples, position by position, gives. Each
+    resample, which is a row, needs a mean of its own.
     """
     rows = rng.integers(len(values), size=(n_resamples, len(values)))
     return np.percentile(values[rows].mean(axis=0), [2.5, 97.5])
@@ -71,6 +87,30 @@ def bootstrap_interval__values_not_means(values, n_resamples, rng):
     """
     rows = rng.integers(len(values), size=(n_resamples, len(values)))
     return np.percentile(values[rows], [2.5, 97.5])
+
+
+def bootstrap_interval__bell_curve(values, n_resamples, rng):
+    """Your interval is the centre of the resamples' means, plus or minus 1.96 of their standard
+    deviations. That assumes a bell curve: how does the docstring find the two ends?
+    """
+    means = values[rng.integers(len(values), size=(n_resamples, len(values)))].mean(axis=1)
+    return means.mean() - 1.96 * means.std(), means.mean() + 1.96 * means.std()
+
+
+def bootstrap_interval__bell_curve_about_the_mean(values, n_resamples, rng):
+    """Your interval is the values' own mean, plus or minus 1.96 standard errors. That assumes a
+    bell curve: how does the docstring find the two ends?
+    """
+    means = values[rng.integers(len(values), size=(n_resamples, len(values)))].mean(axis=1)
+    return values.mean() - 1.96 * means.std(), values.mean() + 1.96 * means.std()
+
+
+def bootstrap_interval__row_numbers_averaged(values, n_resamples, rng):
+    """Your interval is that of the means of the drawn row numbers. What are those numbers meant to
+    pick out?
+    """
+    rows = rng.integers(len(values), size=(n_resamples, len(values)))
+    return np.percentile(rows.mean(axis=1), [2.5, 97.5])
 
 
 def multiclass_log_loss__chosen_class(y, probabilities, classes):
@@ -105,6 +145,30 @@ def multiclass_log_loss__mean_over_all_cells(y, probabilities, classes):
     )
 
 
+def multiclass_log_loss__every_row_with_every_label(y, probabilities, classes):
+    """Your loss is what scoring every row against every patient's label gives. How many
+    probabilities should each row contribute?
+    """
+    picked = probabilities[:, np.searchsorted(classes, y)]
+    return -np.mean(np.log(np.maximum(picked, np.finfo(float).eps)))
+
+
+def multiclass_log_loss__each_class_as_yes_or_no(y, probabilities, classes):
+    """Your loss is what the yes-or-no formula gives when it is applied to every class. With a
+    column for each class, which of a row's probabilities measures the surprise?
+    """
+    of_outcome = np.where(y[:, None] == classes, probabilities, 1 - probabilities)
+    return -np.mean(np.log(np.maximum(of_outcome, np.finfo(float).eps)).sum(axis=1))
+
+
+def multiclass_log_loss__columns_from_labels_seen(y, probabilities, classes):
+    """Your loss is what numbering only the labels that occur in `y` gives. A class that is absent
+    still has a column: what do the columns follow?
+    """
+    picked = probabilities[np.arange(len(y)), np.unique(y, return_inverse=True)[1]]
+    return -np.mean(np.log(np.maximum(picked, np.finfo(float).eps)))
+
+
 def cheapest_level__costs_transposed(probabilities, costs):
     """These are the decisions that reading the costs with decisions in the rows would give. Which
     axis of `costs` do you weight by the probabilities?
@@ -132,20 +196,22 @@ def cheapest_level__numbered_from_one(probabilities, costs):
 
 
 def under_triage_by_group__direction_reversed(y_true, y_pred, groups):
-    """You count the patients who were called more urgent than they are. Which way do the level
-    numbers run?
+    """Your shares are those of the patients who were called more urgent than they are. Which way do
+    the level numbers run?
     """
     return {g: (np.sum(groups == g), np.mean((y_pred < y_true)[groups == g])) for g in set(groups)}
 
 
 def under_triage_by_group__every_error(y_true, y_pred, groups):
-    """You count every wrong level. Only the errors in one direction are under-triage."""
+    """Your shares are what counting every wrong level gives. Only the errors in one direction are
+    under-triage.
+    """
     return {g: (np.sum(groups == g), np.mean((y_pred != y_true)[groups == g])) for g in set(groups)}
 
 
 def under_triage_by_group__share_of_everyone(y_true, y_pred, groups):
-    """You divide by all the patients, so a small group always looks safe. Each share belongs to its
-    own group.
+    """Your shares are what dividing by all the patients gives, so a small group always looks safe.
+    Each share belongs to its own group.
     """
     return {
         g: (np.sum(groups == g), np.mean((y_pred > y_true) & (groups == g))) for g in set(groups)
@@ -157,3 +223,11 @@ def under_triage_by_group__counts(y_true, y_pred, groups):
     patients do you count, and do you divide by the size of their group?
     """
     return {g: (np.sum(groups == g), np.sum((y_pred > y_true)[groups == g])) for g in set(groups)}
+
+
+def under_triage_by_group__levels_missed(y_true, y_pred, groups):
+    """The children's share is what counting their one under-triaged patient twice gives, and that
+    patient was missed by two levels. Is the share one of levels or of patients?
+    """
+    short = np.maximum(y_pred - y_true, 0)
+    return {g: (np.sum(groups == g), short[groups == g].mean()) for g in set(groups)}
