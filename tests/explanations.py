@@ -14,6 +14,7 @@ from pathlib import Path
 
 from labcheck import CheckFailed, lesson
 from labcheck.errors import MEANINGS
+from labcheck.explain import in_part
 from scratch_course import ASSIGNMENTS, REPOSITORY
 from triagestaff.engine.catalogue import Catalogue
 from triagestaff.engine.grade import grade_answers
@@ -70,7 +71,8 @@ def in_feedback(catalogue, exercise, **answers):
     catalogue.explain(result)
     if found := result.exercises.get(exercise):
         test, message = next(iter(found.messages.items()))
-        why = "\n".join([*found.mistakes.values(), found.explanation(test)]).strip()
+        known = [in_part(text) if found.alike_in_part else text for text in found.mistakes.values()]
+        why = "\n".join([*known, found.explanation(test)]).strip()
         return _told(message, why, found.outcomes[test])
 
 

@@ -10,6 +10,8 @@ BROKEN = {
     "def median(values)\n    return 1": "its cell stopped with SyntaxError: expected ':'",
     "def median(values):\nreturn 1": "IndentationError",
     "import nowhere\ndef other(): pass\nmedian = nowhere.median": "No module named 'nowhere'",
+    "def median(values):\n    n = 1\nreturn n": "not indented far enough to be inside its function",
+    "def median(values):\n    return max(values": "never closed",
     "def medain(values):\n    return 1": "Its cell defines `medain`",
     "def median(values):\n    return statistics.mean(values)": "Add `import statistics`",
     "def median(values):\n    return sorted(valeus)[1]": "Did you mean `values`?",
@@ -74,11 +76,18 @@ def outer(values, n):
     assert "found_sum" not in f"{result.exercises}{result.notebook}"
 
 
+def test_a_slip_is_found_with_scikit_learn_loaded(chain):
+    outer = "import sklearn\ndef outer(values, n):\n    return [inner(v) - n for v in values]"
+    result = graded(notebook_of(chain, outer=outer), chain)
+    assert "the operator in `inner(v) - n`" in result.exercises["outer"].slip
+
+
 def test_the_slow_function_is_named(chain):
     chain = Assignment(chain.folder, Config({"Limits": {"cpu_seconds": 2}}))
     slow = "import time\ndef inner(x):\n    time.sleep(60 * (x == 4))\n    return 2 * x"
     result = graded(notebook_of(chain, inner=slow), chain)
     assert "still running after 2 seconds, mostly in inner" in told(result, "outer")
+    assert "Look for a loop" in result.exercises["outer"].explanation("o")
 
 
 def test_what_nothing_explains_points_to_the_hints():

@@ -36,7 +36,7 @@ def test_a_half_done_notebook_runs_to_its_table_and_validate_fails_no_warning(we
         "warm_days": "✗ its cell has an error",
         "steadier": "✓ answered",
         "draw_week": "○ not attempted",
-        "Question 1": "✎ marked by a TA",
+        "Question 1": "✎ for a TA to mark",
     }
     points = weather.assignment(NAME).points
     assert sum(float(row[1]) for row in table(notebook).values()) == sum(points.values())
@@ -78,17 +78,25 @@ def test_provided_cells_say_in_a_line_what_they_need_and_a_slow_call_is_warned_o
         "def median(values):\n    wait(), warnings.warn('old')\n    return values[0]"
     )
     again = code(early.source)
-    insert_after(notebook, "setup", early).cells += [slow, again]
+    late = [
+        code("def median(values):\n    raise KeyboardInterrupt"),
+        code(early.source),
+        code("def median(values):\n    n = 1\nreturn n"),
+        code(weather.assignment(NAME).exercises["median"].tests[0].visible.source),
+    ]
+    insert_after(notebook, "setup", early).cells += [slow, again, *late]
     run_all(notebook, weather.folder("release", NAME), allow_errors=True)
 
     assert errors(early) == ["○ median is not defined yet. Run its cell, then this one."]
     for name in ("breaks", "follows"):
         assert errors(cell(notebook, name)) == [
-            "✗ This cell needs median, which fails its checks. Mend that first."
+            "✗ This cell needs median, which fails its own checks. Mend that first."
         ]
     assert "This used median, which fails its checks" in printed(cell(notebook, "misleads"))
     assert "mostly in wait. Grading stops a call after 3" in printed(again)
     assert {output.name for output in again.outputs} == {"stdout"}
+    assert errors(late[1]) == ["■ Interrupted while median was at: raise KeyboardInterrupt"]
+    assert "median cannot be tried: its cell stopped with SyntaxError" in errors(late[3])[0]
 
 
 def test_points_in_the_text_follow_the_cells(weather):

@@ -1,5 +1,8 @@
 """An exercise gets the better of its state at its checks and at the notebook's end."""
 
+import json
+from pathlib import Path
+
 import pytest
 
 from example_course import (
@@ -12,6 +15,7 @@ from example_course import (
     told,
 )
 from scratch_course import ASSIGNMENTS, cell, code, insert_after, printed
+from triagestaff.engine.grade import grade
 
 BY_HALVES = """
 def median(values):
@@ -172,3 +176,34 @@ def test_an_answer_may_read_a_name_that_only_an_earlier_release_set(tmp_path):
 
     notebook = notebook_of(version("factor"), double="def double(x): return factor * x")
     assert graded(notebook, version("example_factor")).points == 1
+
+
+@pytest.mark.parametrize(
+    ("theirs", "answer", "points"),
+    [
+        ("RATE = 2\ndef grow(x): return RATE * x", "from bank import grow", 1),
+        ("RATE = 3", "def grow(x): return bank.RATE * x", 1),
+        ("RATE = (", "def grow(x): return bank.RATE * x", 1),
+        ("RATE = 3", "from bank import grow", 0),
+    ],
+)
+def test_an_edited_copy_of_a_released_file_counts_where_it_helps(tmp_path, theirs, answer, points):
+    assignment = assignment_of(
+        tmp_path / "a",
+        ("grow", "def grow(x): return x + x", "answer"),
+        ("g", "assert grow(4) == 4 * bank.RATE", "test", 1),
+        setup="import bank, labcheck",
+        files={"bank.py": "RATE = 2"},
+    )
+    result = graded(notebook_of(assignment, grow=answer), assignment, {"bank.py": theirs})
+    assert result.points == points and "course-grading" not in str(result.exercises)
+
+
+def test_paths_may_be_relative(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assignment = assignment_of(
+        Path("a"), ("x", "x = 1", "answer"), ("t", "assert x == 1", "test", 1), files={"n.txt": ""}
+    )
+    Path("s").mkdir()
+    Path("s/own.ipynb").write_text(json.dumps(notebook_of(assignment)))
+    assert grade(assignment, Path("s")).points == 1

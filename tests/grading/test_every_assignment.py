@@ -66,7 +66,7 @@ def test_the_solution_earns_every_automatic_point_and_the_release_none(graded, n
     assert graded.lost(name, "solution") == set()
     assert {score for score, _ in graded.grades(name, "untouched").values()} == {0}
     assert graded.record(name, "untouched").repairs == []
-    assert "Not attempted yet" in graded.feedback(name, "untouched")
+    assert "<h3>Not attempted</h3>" in graded.feedback(name, "untouched")
 
 
 def test_validate_tells_the_two_apart(graded, name, tmp_path):

@@ -51,6 +51,14 @@ def test_a_right_answer_is_told_which_earlier_one_to_mend():
     ]
 
 
+def test_an_answers_own_typing_error_is_not_blamed_on_an_earlier_one():
+    answers = {
+        "majority_vote": "def majority_vote(labels): return 0",
+        "knn_predict": "def knn_predict(*given): return majority_vote(gievn)",
+    }
+    assert "Did you mean `given`?" in in_the_notebook("02-knn", "knn_predict", **answers).text
+
+
 @pytest.mark.parametrize("name", swept())
 def test_feedback_explains_what_the_notebook_did_and_right_attempts_lose_nothing(
     built_lesson, name

@@ -88,6 +88,27 @@ def test_errors_and_omissions_in_plain_words(body, said):
     assert said in text and "Use a.any()" not in text
 
 
+@pytest.mark.parametrize(
+    ("body", "expected", "said"),
+    [
+        ("t = [[0] * 3] * 2; t[0][1] = a[1, 2]; return t", [[0, 11, 0], [0] * 3], "same list"),
+        ("return (a / (a > 2) * (a > 2) != np.nan).sum(0)", [1, 1, 2], "NaN equals nothing"),
+        ("return a[0].tolist() * 2", [2, 4, 14], "lists, arrays and pandas"),
+        ("return a[:, [2, 0]]", [7, 3], "the indices in `a[:, [2, 0]]`"),
+        ("return 1 - np.log(a / 12)", np.log(1 - TABLE / 12), "which step comes first"),
+        ("return a.min(0) - np.log2(a)", TABLE[1] - np.log(TABLE), "A small change in each"),
+        ("return np.sqrt(2 - a) + 17", TABLE, "`np.sqrt(2 - a)` takes the root of a negative"),
+        ("return 17 + a / (a - 2)", TABLE**1.3, "`a / (a - 2)` divides by 0"),
+    ],
+)
+def test_the_place_of_a_slip(body, expected, said):
+    assert said in told(defined(f"def f(a):\n    {body}"), [TABLE, expected])
+
+
+def test_no_place_is_named_where_one_round_number_could_be_hit_by_luck():
+    assert "Look at" not in told(defined("def f(n):\n    return n / 2"), [12, 4])
+
+
 def test_the_case_that_fails_is_set_beside_those_that_pass():
     def spread(values):
         return values.std(axis=0)

@@ -8,6 +8,8 @@ from pathlib import Path, PurePosixPath
 from ..model.assignment import Assignment
 from .submission import NOTEBOOK_NAME, HandedCell, Unreadable, handed_in, links_in, read_cells
 
+RUN = re.compile(rb"""%run +(?:-\w +)*(?:\\"|')?(?:[^"'\\\n]{0,200}/)?([^"'\\/\n]{1,200}\.ipynb)""")
+
 
 @dataclass
 class Candidate:
@@ -49,15 +51,29 @@ def choose_notebook(
     return best
 
 
+def run_by_another(notebooks: Mapping[str, Callable[[], bytes]]) -> set[str]:
+    """Those that are helpers, which another one loads with `%run`. Never all of them."""
+    if len(notebooks) < 2:
+        return set()
+    runs = {name: set(RUN.findall(read())) for name, read in notebooks.items()}
+    helpers = {
+        name
+        for name in notebooks
+        for other, bases in runs.items()
+        if other != name and PurePosixPath(name).name.encode(errors="replace") in bases
+    }
+    return helpers if len(helpers) < len(notebooks) else set()
+
+
 def read_submission(
     folder: Path, assignment: Assignment, exercises_of: Mapping[str, list[str]]
 ) -> tuple[Candidate, list[str]]:
     """The notebook to grade, and notes on how it was chosen."""
     files, links = handed_in(folder, assignment.limits), links_in(folder)
     notes = [f"{name} is a symbolic link, and was not followed." for name in links[:5]]
-    found = [
-        Candidate(name, files[name].read_bytes) for name in filter(NOTEBOOK_NAME.search, files)
-    ]
+    notebooks = {name: files[name].read_bytes for name in filter(NOTEBOOK_NAME.search, files)}
+    helpers = run_by_another(notebooks)
+    found = [Candidate(name, read) for name, read in notebooks.items() if name not in helpers]
     best = choose_notebook(found, assignment, exercises_of) if found else None
     notes += [f"{each.name} {each.problem}." for each in found if each.problem]
     if not best or best.problem or (not best.answers and any(map(NOTEBOOK_NAME.search, links))):

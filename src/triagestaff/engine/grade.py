@@ -21,7 +21,7 @@ from .submission import submission_digest
 
 def grade(assignment: Assignment, submission: Path, options: Options | None = None) -> Result:
     """Grade the files in a folder. Raises `GraderFault` if the fault is not the student's."""
-    job = Job(assignment, submission, options or Options())
+    job = Job(assignment, submission.absolute(), options or Options())
     inputs = inputs_of(assignment, submission)
     with launching() as launcher:
         hidden = [assignment.folder, *job.options.secrets]

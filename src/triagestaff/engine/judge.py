@@ -1,17 +1,21 @@
 """The judge: it holds the tests, calls into the student's process, and alone decides."""
 
+import contextlib
 import os
 import pickle
 import sys
 import traceback
+from functools import partial
 from pathlib import Path, PurePosixPath
 
 from nbformat import from_dict
 
+from labcheck.lesson import EXERCISES_FILE
+
 from ..model.assignment import PACKAGES
 from ..model.cells import cell_id, key_of
 from ..model.code import Code
-from ..model.files import digest
+from ..model.files import digest, file_digest
 from ..model.limits import Limits
 from ..model.result import ExerciseResult, Result
 from ..sandbox.channel import Channel
@@ -27,9 +31,9 @@ from .outputs import OutputFilter, note_output
 from .pictures import draw_pictures
 from .repair import Repaired, repair
 from .runner import TestResult
-from .session import Session, Step
+from .session import Session, SetupFailed, Step
 from .slips import add_slip
-from .submission import NOTEBOOK_NAME, Unreadable, handed_in
+from .submission import Unreadable, handed_in
 from .tries import Tries, Try
 
 MOST_LIBRARIES = 100
@@ -82,12 +86,20 @@ class Judge:
 
         modules = self._own_modules()
         tries = Tries(assignment, notebook, modules, self.shell, self._session)
+        # Their edit of a released file may hold an answer, or be older than our correction of it.
+        edited = self._edited_files()
+        as_edited = partial(self._session, edited=edited)
+        with_edits = Tries(assignment, notebook, modules, self.shell, as_edited) if edited else None
         loose = [] if options.only else [test for test in assignment.tests if not test.exercise]
         tests = {test.id: tries.at_end.run(test) for test in loose}
         exercises, chosen_tries = {}, {}
         for name, exercise in assignment.exercises.items():
             if options.only in ("", name):
-                best = chosen_tries[name] = tries.best(exercise)
+                best = tries.best(exercise)
+                if with_edits:
+                    with contextlib.suppress(SetupFailed):
+                        best = max(with_edits.best(exercise), best, key=lambda each: each.rank)
+                chosen_tries[name] = best
                 tests |= best.tests
                 if best.lost or best.spared:
                     exercises[name] = _exercise_result(best, name in notebook.attempted)
@@ -128,9 +140,16 @@ class Judge:
         files = handed_in(self.job.submission, self.assignment.limits)
         for name in sorted(map(PurePosixPath, files), key=lambda n: n.is_relative_to(home)):
             seen = name.relative_to(home) if name.is_relative_to(home) else name
-            if not NOTEBOOK_NAME.search(seen.name) and seen.parts[0] not in PACKAGES:
+            if name.as_posix() != notebook and seen.parts[0] not in PACKAGES:
                 found[seen.as_posix()] = files[name.as_posix()]
         return found
+
+    def _edited_files(self) -> dict[str, Path]:
+        return {
+            name: self.handed[name]
+            for name in self.handed.keys() & {*self.assignment.released_files} - {EXERCISES_FILE}
+            if file_digest(self.handed[name]) != file_digest(self.assignment.folder / name)
+        }
 
     def _work_in_a_copy(self) -> None:
         """Tests read private/ from here, and whatever they write leaves the source as it was."""
@@ -139,7 +158,9 @@ class Judge:
         os.chdir(self.scratch.path)
         self.shell.work_in(self.scratch.path)
 
-    def _session(self, budget: Budget, setup: str, steps: list[Step]) -> Session:
+    def _session(
+        self, budget: Budget, setup: str, steps: list[Step], edited: dict[str, Path] | None = None
+    ) -> Session:
         files = {name: self.assignment.folder / name for name in self.assignment.released_files}
         folders = {str(above) for name in files for above in PurePosixPath(name).parents}
         for name, path in self.handed.items():  # Ours stay, and a file cannot be a folder too.
@@ -147,6 +168,7 @@ class Judge:
             if name not in files and name not in folders and not above & files.keys():
                 files[name] = path
                 folders |= above
+        files |= edited or {}
         session = Session(self.launcher, budget, files, self.assignment.rebuilds, setup, steps)
         self.sessions.append(session)
         return session

@@ -9,11 +9,11 @@ from ..model.code import Code
 from ..model.result import ExerciseResult
 from .choose import answered
 from .schedule import Schedule
-from .submission import EARLIER, HandedCell, Unreadable, read_cells
+from .submission import EARLIER, RECOVERED, HandedCell, Unreadable, read_cells
 
 MOST_LOOKED_AT = 20
-NO_FILE = re.compile(r"(?:FileNotFoundError: |OSError: (?=Cannot save))(.{1,200})")
-UNDEFINED = re.compile(r"NameError|ModuleNotFoundError|has no value yet")
+NO_FILE = re.compile(r"(?:FileNotFoundError: |OSError: (?=Cannot save)|: (?=File `))(.{1,200})")
+RAISED = re.compile(r"Error|Exception|has no value")
 
 
 def work_elsewhere(
@@ -44,7 +44,7 @@ def work_elsewhere(
                 where, mend = name, "paste it into a copy of the notebook, and save that"
             yield (
                 f"Left blank, though {where} has answers: {listed}. If that should count, {mend} "
-                "as recovered.ipynb in the student's folder in submitted/, and grade again."
+                f"as {RECOVERED} in the student's folder in submitted/, and grade again."
             )
 
 
@@ -68,7 +68,7 @@ def missing_libraries(
         hurt = [
             name
             for name, result in exercises.items()
-            if any(map(UNDEFINED.search, result.messages.values()))
+            if any(map(RAISED.search, result.messages.values()))
             # `from module import *` leaves no names to go by.
             if not undefined or plan.reached_from(assignment.exercises[name].names) & undefined
         ]

@@ -1,6 +1,5 @@
 """A student's notebook as a live thing: its cells run, and it comes back after a hang or crash."""
 
-import re
 import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -21,7 +20,10 @@ from .outputs import stopped_output
 
 # A cell may have run well for the student, and fail here for want of Colab, a keyboard or a file.
 SURROUNDINGS = (ImportError, EOFError, OSError)
-NO_MODULE = re.compile(r"No module named '(\w{1,60})")
+
+
+class SetupFailed(GraderFault):
+    pass
 
 
 @dataclass
@@ -109,9 +111,6 @@ class Session:
                 self._note(error)
                 self.stopped[name] = f"{error}{self._where_slow(error, name)}", self._end
                 self.close()
-            except ModuleNotFoundError as error:
-                self._note(error, {name})
-                raise
             except (NameError, NotImplementedError) as error:
                 if str(error).startswith(NO_ANSWER):
                     raise NotDefined(
@@ -119,6 +118,9 @@ class Session:
                     ) from None
                 if is_blank(error) and isinstance(self.undefined.get(name), SyntaxError):
                     raise NotDefined(self._why_no(name, name)) from None  # The stub is still there.
+                raise
+            except Exception as error:
+                self._note(error, {name})
                 raise
             finally:
                 self.calling += time.process_time() - began
@@ -184,7 +186,7 @@ class Session:
         if error is not None:
             remote.close()
             cause = remote.lack_of_room() or f"{type(error).__name__}: {error}"
-            raise GraderFault(
+            raise SetupFailed(
                 f"The setup cell failed before any of the student's code ran. {cause}"
             )
         return remote
@@ -217,7 +219,10 @@ class Session:
             outputs, error = remote.run(code.source)
             self.outputs.setdefault(step.cell, outputs)
             self._note(error, code.defines)
-            if error is not None and not is_blank(error):
+            if error is None:
+                for name in code.defines:
+                    self.undefined.pop(name, None)
+            elif not is_blank(error):
                 self.undefined |= dict.fromkeys([*code.defines, f"cell {step.cell}"], error)
             statements = code.statements() if isinstance(error, SURROUNDINGS) else []
         for statement in statements:
@@ -225,5 +230,5 @@ class Session:
 
     def _note(self, error: Exception | None, undefined: Iterable[str] = ()) -> None:
         self.crashed |= isinstance(error, Crashed)
-        if isinstance(error, ModuleNotFoundError) and (found := NO_MODULE.match(str(error))):
-            self.missing.setdefault(found[1], set()).update(undefined)
+        if module := getattr(error, "missing_module", ""):
+            self.missing.setdefault(module, set()).update(undefined)

@@ -3,9 +3,9 @@
 import contextlib
 import io
 
-from labcheck.edits import KINDS
 from labcheck.explain import pointer_to_hints
-from labcheck.slips import UNUSED, Slip, worth_repeating
+from labcheck.places import KINDS, Place, sentence_about
+from labcheck.slips import worth_repeating
 
 from ..model.assignment import PRIVATE, Assignment
 from ..model.result import ExerciseResult
@@ -34,10 +34,11 @@ def add_slip(result: ExerciseResult, best: Try, assignment: Assignment, source: 
         return
     with contextlib.suppress(Exception, GraderFault), contextlib.redirect_stdout(io.StringIO()):
         failed.resume()
-        slip = Slip(*map(str, function._do("slip", again, sorted(assignment.names))))
-        quoted = [slip.function, *slip.code.split(" or ")]
-        if slip.kind in (*KINDS, UNUSED) and all(text in source for text in quoted):
+        found = function._do("slip", again, sorted(assignment.names))
+        places = [Place(*map(str, place)) for place in found[:2]]
+        quoted = [text for each in places for text in [each.function, *each.code.split(" or ")]]
+        if places and {p.kind for p in places} <= KINDS and all(text in source for text in quoted):
             exercise = str(function._reference)
-            result.slip = slip.sentence(exercise)
+            result.slip = sentence_about(places, exercise)
             lines = (t for t in failed.explanation.splitlines() if t != pointer_to_hints(exercise))
             result.explanations[name] = "\n".join(lines)

@@ -17,6 +17,7 @@ from ..model.limits import MB, Limits
 # Browsers and mail programs add the second endings.
 NOTEBOOK_NAME = re.compile(r"\.ipynb(\.json|\.txt)?$", re.IGNORECASE)
 EARLIER = ".earlier"  # where files that were replaced are kept, in a student's folder
+RECOVERED = "recovered.ipynb"  # what an instructor puts there, to have it graded
 PICTURES = ("image/png", "image/jpeg")
 
 

@@ -107,6 +107,9 @@ class Assignment:
     folder: Path
     config: Config = field(default_factory=Config, repr=False, compare=False)  # the course's
 
+    def __post_init__(self) -> None:
+        self.folder = self.folder.absolute()  # A judge works in another folder.
+
     def __getstate__(self) -> dict[str, Any]:
         """For a judge. The settings can hold anything, so send what follows from them instead."""
         for name in ("limits", "release", "released_files", "rebuilds", "needs", "stubs", "names"):

@@ -24,6 +24,7 @@ class ExerciseResult:
     slip: str = ""  # where one small change would make the first of them pass
     outcomes: dict[str, list[str]] = field(default_factory=dict)  # of those tests' calls
     mistakes: dict[str, str] = field(default_factory=dict)  # name -> sentence
+    alike_in_part: bool = False  # whether it shares only some results with those mistakes
     behaviour: str = ""  # the same for answers that fail alike
     spared: list[str] = field(default_factory=list)  # earlier exercises that it was tried without
 

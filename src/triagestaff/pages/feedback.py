@@ -7,7 +7,7 @@ import nbformat
 from nbformat import NotebookNode
 from nbgrader.api import Grade, Gradebook, SubmittedNotebook
 
-from labcheck.explain import first_sentence
+from labcheck.explain import in_part
 
 from ..model.assignment import MARK_SCHEME, Test
 from ..model.cells import cell_id, is_exercise, is_question, is_test
@@ -214,11 +214,13 @@ def make_feedback(
 
 
 def _advice(result: ExerciseResult) -> list[str]:
-    advice = [first_sentence(text) if result.slip else text for text in result.mistakes.values()]
+    advice = list(result.mistakes.values())
+    if result.alike_in_part:
+        advice[0] = in_part(advice[0])
     if result.spared and result.messages:
-        earlier = ", ".join(f"`{name}`" for name in result.spared)
+        earlier = " and ".join(f"`{name}`" for name in result.spared)
         advice.append(
-            f"Some of its tests also use {earlier}, but they fail even with that put right."
+            f"Its tests fail even with {earlier} put right, so it has a fault of its own."
         )
     return advice
 

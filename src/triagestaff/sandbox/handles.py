@@ -113,10 +113,14 @@ def _known(module: str, name: str) -> type | None:
     return None if data or issubclass(found, BaseException) else found
 
 
-def error_like(ancestry: Any, message: str, *scene: Any) -> Exception:
+def error_like(ancestry: Any, message: str, module: str, *scene: Any) -> Exception:
     """A local copy of the student's exception, which holds only text."""
     kind = likeness(ancestry)
-    text = {"__str__": lambda _: message[:2000], "notebook_scene": Scene.from_plain(*scene)}
+    text = {
+        "__str__": lambda _: message[:2000],
+        "notebook_scene": Scene.from_plain(*scene),
+        "missing_module": module[:60] * module.isidentifier(),
+    }
     try:
         if not issubclass(kind, Exception):
             raise TypeError  # sys.exit() in an answer is one more wrong answer

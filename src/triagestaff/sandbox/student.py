@@ -9,6 +9,7 @@ import operator
 import os
 import pickle
 import random
+import re
 import sys
 import tempfile
 import threading
@@ -35,8 +36,9 @@ from .wire import Encoder, ancestry
 OPERATIONS: dict[str, Callable[..., Any]] = {
     **{each.__name__: each for each in (getattr, setattr, len, iter, next, repr, str)},
     **{each.__name__: each for each in (operator.getitem, operator.setitem)},
-    "slip": lambda *given: (slip := find_slip(*given)) and astuple(slip),
+    "slip": lambda *given: [list(place) for place in find_slip(*given)],
 }
+NO_MODULE = re.compile(r"(?:No module named '|optional dependency '|`Import )(\w+)")
 NO_ANSWER = "There is no answer called "
 
 
@@ -191,4 +193,14 @@ class Student:
 
 
 def _describe(error: BaseException) -> list[Any]:
-    return [ancestry(type(error)), str(error)[:2000], *astuple(scene_of(error))]
+    message = str(error)[:2000].replace(f"{Shell.instance().folder}{os.sep}", "")
+    return [ancestry(type(error)), message, _missing_module(error), *astuple(scene_of(error))]
+
+
+def _missing_module(error: BaseException | None) -> str:
+    """A library may put an error of its own in front of the one that names it."""
+    for _ in range(10):
+        if isinstance(error, ImportError) and (found := NO_MODULE.search(str(error)[:2000])):
+            return found[1]
+        error = error and (error.__cause__ or error.__context__)
+    return ""
