@@ -84,3 +84,11 @@ def test_what_a_killed_command_left_is_cleared_away_by_the_next(weather, tmp_pat
     assert list(temporary.iterdir())
     weather.run("course", "build", **environment)
     assert [*temporary.iterdir(), *weather.root.rglob("*.partial"), *staging.parent.iterdir()] == []
+
+
+@pytest.mark.parametrize("name", [FILE, "mistakes.py"])
+def test_an_editors_backup_of_the_answers_is_not_released(weather, name):
+    source = weather.folder("source", NAME)
+    (source / f"{name}~").write_bytes((source / name).read_bytes())
+    with pytest.raises(CourseError, match=f"Students would get {name}~"):
+        weather.convert(GenerateAssignment, NAME)

@@ -45,6 +45,30 @@ def test_an_older_gradebook_is_noticed_and_so_is_its_mark_for_other_text(marked,
     assert marked.record(NAME, "s").points == AUTOMATIC - 3 * len(median)
 
 
+def test_a_mark_stands_again_when_the_text_that_it_is_for_comes_back(marked):
+    def score_with(text):
+        marked.hand_in(NAME, "s", notebook_of(median=WRONG_MEDIAN, **{QUESTION: text}))
+        marked.call("grade", NAME)
+        return exported(marked)["s"]
+
+    assert [score_with(text) for text in ("", "Other.")] == ["not fully marked"] * 2
+    assert score_with("First thoughts.") == "9"
+    score_with("Other.")
+    marked.mark(NAME, "s", QUESTION, 1)
+    assert score_with("First thoughts.") == "not fully marked"
+    assert score_with("Other.") == "8"
+
+
+def test_export_names_the_step_that_is_needed_next(marked):
+    added = marked_cell("added", "assert median([2]) == 2\n0.5", "test", 1)
+    marked.edit_source(NAME, lambda nb: insert_after(nb, "median-examples", added))
+    assert "out of date. Run `course build" in marked.call("export", NAME, "--out", "out.csv")
+    marked.convert(GenerateAssignment, NAME)
+    assert "out of date. Run `course grade" in marked.call("export", NAME, "--out", "out.csv")
+    shutil.rmtree(marked.workspace)
+    assert "The reference earns 0.5 of 1 points in added" in marked.call("grade", NAME)
+
+
 def test_the_gradebook_and_the_submissions_are_a_whole_backup(marked):
     marked.mark(NAME, "s", "median-examples", 1)
     added = marked_cell("added", "assert median([2]) == 2", "test", 1)

@@ -5,10 +5,11 @@ import os
 import shutil
 import subprocess
 
+import nbformat
 import pytest
 
 from example_course import AUTOMATIC, EXAMPLE, FILE, NAME, notebook_of
-from scratch_course import SCRIPTS, zipped
+from scratch_course import SCRIPTS, code, zipped
 
 MODULE = EXAMPLE.references["median"]
 FULL, BLANK = json.dumps(notebook_of()), json.dumps(notebook_of(blank=True))
@@ -58,6 +59,20 @@ def test_files_that_come_with_the_notebook_reach_it(weather):
     assert list(weather.root.glob("submitted/**/timestamp.txt")) == []
 
 
+def test_a_helper_notebook_and_a_module_one_folder_up_reach_the_notebook(weather):
+    helper = nbformat.writes(nbformat.v4.new_notebook(cells=[code(MODULE)]))
+    running = json.dumps(notebook_of(median="%run './my helpers.ipynb'"))
+    above = json.dumps(notebook_of(median="import sys; sys.path += ['..']\nfrom up import median"))
+    uploads = {
+        "a_1_10_work.zip": zipped({FILE: running, "my helpers.ipynb": helper}),
+        "b_2_20_work.zip": zipped({f"work/nb/{FILE}": above, "work/up.py": MODULE}),
+        f"c_3_30_{FILE}": running,
+    }
+    collect(weather, uploads)
+    assert "for want of a file" in line_on(3, weather.call("grade", NAME))
+    assert [weather.record(NAME, s).points for s in "12"] == [AUTOMATIC] * 2
+
+
 def test_a_zero_that_looks_like_an_accident_is_pointed_out_and_the_advice_works(weather):
     weather.hand_in(NAME, "4", notebook_of())
     collect(weather, {f"b_2_20_{FILE}": FULL})
@@ -79,6 +94,11 @@ def test_a_zero_that_looks_like_an_accident_is_pointed_out_and_the_advice_works(
     assert "2  check" not in weather.call("grade", NAME)
     assert weather.record(NAME, "2").points == AUTOMATIC
 
+    collect(weather, {f"b_2_22_{FILE}": json.dumps(notebook_of(median="pass"))})
+    weather.call("grade", NAME)
+    assert weather.record(NAME, "2").points < AUTOMATIC
+    assert len(list(folder.glob(".earlier/*/recovered.ipynb"))) == 1
+
 
 def test_a_missing_library_is_named_and_installing_it_is_enough(weather, tmp_path):
     using = MODULE.replace("sorted(values)", "sorted(progress(values))")
@@ -87,16 +107,18 @@ def test_a_missing_library_is_named_and_installing_it_is_enough(weather, tmp_pat
     weather.hand_in(NAME, "b", notebook_of(median=inside))
     weather.hand_in(NAME, "c", notebook_of(median="import other_bars\n" + MODULE))
     weather.hand_in(NAME, "d", notebook_of(median="def median(v): return open('table.csv')"))
+    hidden = "    try: from progress_bars import progress\n    except ImportError: raise OSError\n"
+    weather.hand_in(NAME, "e", notebook_of(median=using.replace("    ord", hidden + "    ord", 1)))
     said = weather.call("grade", NAME)
     assert "for want of a file" in line_on("d", said) and "table.csv" in line_on("d", said)
-    for student in "ab":
+    for student in "abe":
         assert "for want of the module progress_bars: median" in line_on(student, said)
     assert "c  check" not in said
 
     (tmp_path / "site").mkdir()
     (tmp_path / "site" / "progress_bars.py").write_text("progress = list")
     assert "2 unchanged" in weather.run("course", "grade", NAME, PYTHONPATH=str(tmp_path / "site"))
-    assert [weather.record(NAME, s).points for s in "abc"] == [AUTOMATIC] * 3
+    assert [weather.record(NAME, s).points for s in "abce"] == [AUTOMATIC] * 4
 
 
 def test_a_full_temporary_disk_ends_as_failed_and_is_not_remembered(weather, tmp_path):

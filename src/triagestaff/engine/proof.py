@@ -3,7 +3,7 @@
 import ast
 import re
 
-from ..model.assignment import PRIVATE, Assignment
+from ..model.assignment import MISTAKES_FILE, PRIVATE, Assignment
 from ..model.cells import cell_id
 from ..model.code import Code
 from ..model.errors import CourseError
@@ -11,6 +11,8 @@ from ..model.result import Result
 from ..sandbox.watchdog import GraderFault
 from .grade import grade_answers
 from .job import Options
+
+FOR_STAFF = re.compile(rb"BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME)")
 
 
 class ReferenceFails(CourseError):
@@ -63,6 +65,14 @@ def _graded(assignment: Assignment, answers: dict[str, str], options: Options) -
 
 
 def _require_nothing_given_away(assignment: Assignment) -> None:
+    for name in assignment.released_files:  # such as an editor's backup of the notebook
+        if name.startswith(MISTAKES_FILE) or FOR_STAFF.search(
+            (assignment.folder / name).read_bytes()
+        ):
+            raise CourseError(
+                f"Students would get {name}, which holds answers. Delete it, or move it into "
+                f"{PRIVATE}/."
+            )
     for cell in (cell for cell in assignment.release.cells if cell.cell_type == "code"):
         code, where = Code(cell.source), f"Students would see cell {cell_id(cell) or cell.id!r}"
         for call in (node for node in code.nodes() if isinstance(node, ast.Call)):

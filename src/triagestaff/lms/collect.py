@@ -8,7 +8,7 @@ from pathlib import Path
 
 from nbgrader.api import Gradebook
 
-from ..engine.submission import EARLIER
+from ..engine.submission import EARLIER, RECOVERED
 from ..model.assignment import Assignment
 from ..model.errors import CourseError
 from ..model.files import list_tree, write_whole
@@ -175,6 +175,9 @@ def _store(folder: Path, choice: Choice, handed_in_at: datetime | None) -> str:
         if name in present:
             write_whole(_earlier(folder, name, present[name]), present[name])
         write_whole(folder / name, content)
+    if RECOVERED in present and any(name.endswith(".ipynb") for name in differing):
+        write_whole(_earlier(folder, RECOVERED, present[RECOVERED]), present[RECOVERED])
+        (folder / RECOVERED).unlink()  # It stood for the upload that this one replaces.
     receipt = Receipt(
         upload.lms, upload.key, upload.path, upload.name, upload.late, upload.attachment
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import PurePosixPath
 
-from ..engine.choose import Candidate, choose_notebook
+from ..engine.choose import Candidate, choose_notebook, run_by_another
 from ..engine.submission import NOTEBOOK_NAME
 from ..model.assignment import Assignment
 from ..term.lateness import EXCHANGE_FILES
@@ -36,7 +36,11 @@ class Choice:
 
 def choose(files: list[File], assignment: Assignment, exercises_of: dict[str, list[str]]) -> Choice:
     notebooks = [file for file in files if NOTEBOOK_NAME.search(file.name)]
-    others = [file for file in files if not NOTEBOOK_NAME.search(file.name) and _is_work(file)]
+    helpers = run_by_another({file.name: partial(bytes, file.content) for file in notebooks})
+    notebooks = [file for file in notebooks if file.name not in helpers]
+    others = [
+        f for f in files if (f.name in helpers or not NOTEBOOK_NAME.search(f.name)) and _is_work(f)
+    ]
     choice = Choice(files[-1].upload)
     if not notebooks:
         choice.files = {file.base: file.content for file in others}
@@ -80,10 +84,8 @@ def _beside(notebook: File, others: list[File]) -> dict[str, bytes]:
     def place(file: File) -> PurePosixPath:
         path = PurePosixPath(file.name)
         zips = [above for above in path.parents if above.suffix.lower() == ".zip"]
-        inside = [home] if path.is_relative_to(home) else []
-        return path.relative_to(
-            max([*zips[:1], *inside, PurePosixPath()], key=lambda p: len(p.parts))
-        )
+        shared = [above for above in (home, *home.parents) if path.is_relative_to(above)]
+        return path.relative_to(max([*zips[:1], *shared], key=lambda p: len(p.parts)))
 
     def age(file: File) -> tuple[int, bool, int]:
         again = AGAIN.search(PurePosixPath(file.name).stem)

@@ -8,7 +8,7 @@ from nbgrader.api import Comment, Grade, Gradebook, MissingEntry
 from ..model.assignment import Assignment
 from ..model.errors import CourseError
 from ..model.result import Result
-from .provenance import note_inputs
+from .provenance import note_inputs, note_set_aside, texts_marked
 from .scores import by_cell, scores_of
 
 
@@ -56,12 +56,17 @@ def save_result(
             submission = gradebook.add_submission(assignment.name, student)
     submission.timestamp = handed_in_at or submission.timestamp
     answer_of = {test.id: test.exercise for test in assignment.tests}
+    last_graded, set_aside = texts_marked(gradebook, submission)
     for name, grade in by_cell(gradebook, Grade, submission):
-        grade.auto_score = result.scores.get(name)
+        grade.auto_score, answer = result.scores.get(name), answer_of.get(name, name)
         if grade.manual_score is None:
             grade.needs_manual_grade = grade.auto_score is None
-        elif answer_of.get(name, name) in changed:
-            grade.needs_manual_grade = True
+        elif grade.needs_manual_grade:  # It stands again if the text that it is for has come back.
+            grade.needs_manual_grade = set_aside.get(name, "") != result.answers.get(answer)
+        elif answer in changed:
+            grade.needs_manual_grade, set_aside[name] = True, last_graded.get(answer, "")
+    if set_aside:
+        note_set_aside(gradebook, submission, set_aside)
     for name, comment in by_cell(gradebook, Comment, submission):
         comment.auto_comment = "No response." if name in result.untouched else None
     note_inputs(gradebook, submission, result)

@@ -49,6 +49,7 @@ class Row:
 class Grader:
     def __init__(self, course: Course, assignment: Assignment, gradebook: Gradebook) -> None:
         self.course, self.assignment, self.gradebook = course, assignment, gradebook
+        self.notes: list[str] = []  # on the assignment itself
         assignment_inputs(assignment)  # A bad limit or file is named before anybody is graded.
         mistakes(assignment)
         require_built(gradebook, assignment)
@@ -165,7 +166,7 @@ class Grader:
         if self.course.is_proven(self.assignment):
             return
         try:
-            require_reference_passes(self.assignment, self.course.options)
+            self.notes = require_reference_passes(self.assignment, self.course.options)
         except ReferenceFails as failure:
             raise CourseError(
                 f"The reference solution of {self.assignment.name} failed here, so nobody was "

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from nbgrader.api import Gradebook, Student, SubmittedAssignment
 
 from ..model.assignment import Assignment
+from ..model.errors import CourseError
 from ..model.result import Result
 from .course import Course, real_class
+from .gradebook import require_built
 from .lateness import apply_late_penalty
 from .provenance import holds
 from .receipt import Receipt
@@ -77,10 +79,16 @@ def marks_of(course: Course, gradebook: Gradebook, assignment: Assignment) -> li
         else {}
     )
     most = sum(maxima(assignment).values())
-    found = []
+    found, next_step = [], f"Run `course grade {assignment.name}`."
+    try:
+        require_built(gradebook, assignment)
+    except CourseError:
+        next_step = f"Run `course build {assignment.name}`, then `course grade {assignment.name}`."
     for student in real_class({*people, *course.students("submitted", assignment.name)}):
         mark = Mark(student, "missing", most, person=people.get(student))
         _assess(mark, course, assignment, gradebook, submissions.get(student))
+        if mark.status == NOT_GRADED:
+            mark.note = "Its marks are out of date. " * (student in submissions) + next_step
         if mark.submission:
             apply_late_penalty(course, gradebook, mark.submission)
             _add_marks(mark, mark.submission, assignment)
@@ -101,7 +109,7 @@ def _assess(
     if not handed.is_dir() and not submission:
         return
     mark.receipt, result = Receipt.read(handed), Result.read(graded)
-    mark.status, mark.note = NOT_GRADED, f"Run `course grade {assignment.name}`."
+    mark.status = NOT_GRADED
     if is_out_of_date(course, assignment, gradebook, mark.student):
         return
     if result and result.unreadable:

@@ -1,6 +1,6 @@
 """What the gradebook's marks were made from. It is kept in the gradebook, and so with any backup.
 
-nbgrader passes over the two tables here.
+nbgrader passes over the tables here.
 """
 
 import contextlib
@@ -34,6 +34,8 @@ GRADED = _table(
     Column("files", String(32)),
     Column("answers", JSON),
 )
+# By the same id: for each TA's mark whose answer has changed, a digest of the text it is for.
+SET_ASIDE = _table("course_set_aside", Column("answers", JSON))
 # By assignment: cells that were added after it was first built.
 ADDED = _table("course_added_cells", Column("cells", JSON))
 
@@ -54,6 +56,18 @@ def _write(gradebook: Gradebook, table: Table, key: str, **values: Any) -> None:
 def note_inputs(gradebook: Gradebook, submission: SubmittedAssignment, result: Result) -> None:
     made_from = {"inputs": result.inputs, "files": result.submission, "answers": result.answers}
     _write(gradebook, GRADED, submission.id, **made_from)
+
+
+def texts_marked(gradebook: Gradebook, submission: SubmittedAssignment) -> list[dict[str, str]]:
+    """Digests of the answers as last graded, and of the texts that the marks set aside are for."""
+    rows = (_read(gradebook, table, submission.id) for table in (GRADED, SET_ASIDE))
+    return [dict(row.answers) if row else {} for row in rows]
+
+
+def note_set_aside(
+    gradebook: Gradebook, submission: SubmittedAssignment, answers: dict[str, str]
+) -> None:
+    _write(gradebook, SET_ASIDE, submission.id, answers=answers)
 
 
 def holds(

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ..engine.grade import cores
 from ..model.assignment import Assignment
@@ -19,6 +19,7 @@ class Summary:
     rows: list[Row]
     missing: list[str]
     flagged_late: list[str]
+    notes: list[str] = field(default_factory=list)
 
     @property
     def failed(self) -> bool:
@@ -51,6 +52,7 @@ class Summary:
         width = max((len(row[0]) for row in rows), default=0)
         return [
             headline + (f"; {unchanged} unchanged since the last run" if unchanged else ""),
+            *(f"  {note}" for note in self.notes),
             *(
                 f"  {student:{width}}  {status:10}  {note}".rstrip()
                 for student, status, note in rows
@@ -107,8 +109,8 @@ def grade_class(
     say: Callable[[str], None] = print,
 ) -> Summary:
     with course.lock(assignment.name, say), course.gradebook() as gradebook:
-        rows = []
-        for row in Grader(course, assignment, gradebook).grade(students, jobs or cores(), force):
+        rows, grader = [], Grader(course, assignment, gradebook)
+        for row in grader.grade(students, jobs or cores(), force):
             rows.append(row)
             progress(row)
         present = set(course.students("submitted", assignment.name))
@@ -120,4 +122,6 @@ def grade_class(
     late = [
         s for s in students if Receipt.read(course.folder("submitted", assignment.name, s)).late
     ]
-    return Summary(assignment, sorted(rows, key=lambda row: row.student), missing, late)
+    return Summary(
+        assignment, sorted(rows, key=lambda row: row.student), missing, late, grader.notes
+    )
