@@ -5,7 +5,7 @@ import sys
 from typing import Any
 
 from . import lesson
-from .examples import first_failing
+from .examples import failing, mend_first
 from .failures import (
     CheckFailed,
     NotAttempted,
@@ -14,7 +14,6 @@ from .failures import (
     not_attempted,
     stopped_with,
 )
-from .lesson import Part
 from .pace import Pace
 from .scene import scene_of, similar_name
 
@@ -25,6 +24,7 @@ class Cells:
     def __init__(self, shell: Any) -> None:
         self.shell = shell
         self.passed: dict[str, bool] = {}  # each visible test that has run, by its code
+        self.slow: dict[str, str] = {}  # an answer that was slow -> where its time went
         self.test = ""  # the code of the one that is running
         self.needs: list[str] | None = None  # of the cell that is running, if it is ours
         self.pace: Pace | None = None
@@ -39,7 +39,7 @@ class Cells:
             return
         # Validate fails a cell that writes to stderr, as a warning would.
         self.stderr, sys.stderr = sys.stderr, sys.stdout
-        self.pace = Pace(now.seconds * WARN_AT, _warn_of_time)
+        self.pace = Pace(now.seconds * WARN_AT, self._warn_of_time)
         self.pace.start()
 
     def after(self, result: Any) -> None:
@@ -52,15 +52,17 @@ class Cells:
             self.passed[self.test] = result.success
         elif self.needs is None:
             self._note_definitions(result)
-        elif result.success and (part := self._failed_last_time()):
-            print(f"This used {part.title}, which fails its checks, so it may not match the text.")
+        elif result.success and (failed := self._failed_last_time()):
+            print(f"This used {failed[0]}, which fails its checks, so it may not match the text.")
         self.test, self.needs = "", None
 
-    def show_error(self, shell: Any, kind: type, error: Exception, trace: Any, **_: Any) -> None:
+    def show_error(
+        self, shell: Any, kind: type, error: BaseException, trace: Any, **_: Any
+    ) -> None:
         short = self._short(error)
         shell.showtraceback((type(short), short, None) if short else (kind, error, trace))
 
-    def _short(self, error: Exception) -> CheckFailed | None:
+    def _short(self, error: BaseException) -> CheckFailed | None:
         needs, undefined = self.needs or [], lesson.current.undefined
         absent = isinstance(error, NameError | NotAttempted) or is_blank(error)
         if absent and (broken := [name for name in needs if name in undefined]):
@@ -71,12 +73,16 @@ class Cells:
             return not_attempted(error)
         if self.needs is None or isinstance(error, CheckFailed):
             return None
+        if isinstance(error, KeyboardInterrupt):
+            scene = scene_of(error)
+            inside = f" while {scene.function} was at: {scene.line}"
+            return CheckFailed(
+                f"■ Interrupted{'.' if scene.function in ('', '<module>') else inside}"
+            )
         if isinstance(error, NameError) and scene_of(error).function == "<module>":
             return self._missing(error.name or "")
-        if not self.test and (part := first_failing(needs, self.shell.user_ns)):
-            return CheckFailed(
-                f"✗ This cell needs {part.title}, which fails its checks. Mend that first."
-            )
+        if not self.test and (failed := failing(needs, self.shell.user_ns)):
+            return CheckFailed(f"✗ This cell needs {mend_first(failed)}")
         lines = describe_error(error)[1]
         if isinstance(error, AssertionError):
             return CheckFailed("\n  ".join([f"✗ {lines[0]}", *lines[1:]]))
@@ -87,26 +93,20 @@ class Cells:
 
     def _missing(self, name: str) -> CheckFailed:
         if any(name in part.names for part in lesson.current.parts):
-            answers = {name for part in lesson.current.parts for name in part.names}
-            similar = similar_name(name, self.shell.user_ns.keys() - answers)
-            spelling = f" You have a `{similar}`: is that a typing error?" * bool(similar)
-            return NotAttempted(
-                f"○ {name} is not defined yet. Run its cell, then this one.{spelling}"
-            )
-        if part := first_failing(self.needs or [], self.shell.user_ns):
-            return CheckFailed(
-                f"✗ This cell needs {part.title}, which fails its checks. Mend that first."
-            )
+            advice = misspelt(name, self.shell.user_ns) or "Run its cell, then this one."
+            return NotAttempted(f"○ {name} is not defined yet. {advice}")
+        if failed := failing(self.needs or [], self.shell.user_ns):
+            return CheckFailed(f"✗ This cell needs {mend_first(failed)}")
         return NotAttempted(
             f"○ This cell needs `{name}` from a cell above, which has not run to its end."
         )
 
-    def _failed_last_time(self) -> Part | None:
+    def _failed_last_time(self) -> list[str]:
         for part in lesson.current.parts:
             failed = any(self.passed.get(test) is False for test in part.examples)
             if failed and set(part.names) & set(self.needs or []):
-                return first_failing(part.names, self.shell.user_ns)
-        return None
+                return failing(part.names, self.shell.user_ns)
+        return []
 
     def _note_definitions(self, result: Any) -> None:
         undefined, error = (
@@ -117,20 +117,26 @@ class Cells:
             defines = rf"^(?:def|class) +{name}\b|^{name} *=(?!=)"
             if re.search(defines, result.info.raw_cell, re.MULTILINE):
                 undefined.pop(name, None)
+                self.slow = {k: part for k, part in self.slow.items() if name not in (k, part)}
                 never_set = error and not is_blank(error) and name not in self.shell.user_ns
                 if result.error_before_exec or never_set:
                     undefined[name] = error
 
+    def _warn_of_time(self, called: str, slowest: str) -> None:
+        self.slow[called], limit = slowest, lesson.current.seconds
+        inside = f", mostly in {slowest}" if slowest != called else ""
+        print(
+            f"⚠ One call of {called} has run for {limit * WARN_AT:.3g} seconds{inside}. Grading "
+            f"stops a call after {limit:g}, and its test then earns nothing.\n  Make {slowest} "
+            "quicker: NumPy works on a whole array much faster than a loop does.",
+            flush=True,
+        )
 
-def _warn_of_time(called: str, slowest: str) -> None:
-    limit = lesson.current.seconds
-    inside = f", mostly in {slowest}" if slowest != called else ""
-    print(
-        f"⚠ One call of {called} has run for {limit * WARN_AT:.3g} seconds{inside}. Grading stops "
-        f"a call after {limit:g}, and its test then earns nothing.\n  Make {slowest} quicker: "
-        "NumPy works on a whole array much faster than a loop does.",
-        flush=True,
-    )
+
+def misspelt(name: str, notebook: dict[str, Any]) -> str:
+    answers = {name for part in lesson.current.parts for name in part.names}
+    similar = similar_name(name, notebook.keys() - answers)
+    return f"You have a `{similar}`. If that is your answer, name it {name}." * bool(similar)
 
 
 watching: Cells | None = None
@@ -144,5 +150,5 @@ def watch_cells(shell: Any) -> None:
             shell.events.register("pre_run_cell", watching.before)
             shell.events.register("post_run_cell", watching.after)
     show = watching.show_error
-    kinds = Exception if lesson.current.parts else NotImplementedError
-    shell.set_custom_exc((kinds,), lambda *arguments, **_: show(*arguments))
+    kinds = (Exception, KeyboardInterrupt) if lesson.current.parts else (NotImplementedError,)
+    shell.set_custom_exc(kinds, lambda *arguments, **_: show(*arguments))

@@ -15,7 +15,7 @@ import pandas as pd
 
 from . import diagnosis, lesson
 from .by_hand import Borrowed, call_by_hand
-from .failures import NotDefined, Stopped, describe_error, is_blank
+from .failures import NotDefined, Stopped, describe_error, is_blank, origin
 from .values import ABSOLUTE_TOLERANCE, difference, fresh_copy, texts_in, unchanged
 from .wording import MOST_VALUES, shorten, show, show_call, show_row
 
@@ -47,6 +47,7 @@ class Call:
     measured: Any = ANYTHING  # what was compared, if anything was, and may be quoted
     unmeasurable: Exception | None = None
     error_kind: str = ""
+    raised_in: str = ""
     printed: bool = False
 
     def make(self, rebuilds: Collection[str]) -> tuple[str, str]:
@@ -148,6 +149,7 @@ class Call:
         if lesson.current.silent:
             return diagnosis.RAISED, "raised an error."
         self.error_kind, lines = describe_error(error)
+        self.raised_in = origin(error)[0]
         outcome = f"{diagnosis.RAISED}{type(error).__name__} {self.error_kind}".strip()
         if lesson.current.quotable is not None and type(error).__name__ not in lines[0]:
             outcome = diagnosis.RAISED + "Exception"

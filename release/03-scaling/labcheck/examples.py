@@ -3,6 +3,7 @@
 import contextlib
 import io
 from collections.abc import Collection
+from itertools import takewhile
 from typing import Any
 
 from . import diagnosis, lesson
@@ -34,13 +35,14 @@ def state_of(part: Part, notebook: dict[str, Any]) -> str:
     return PASSES if part.examples else UNKNOWN
 
 
-def first_failing(
-    names: Collection[str], notebook: dict[str, Any], before: str = ""
-) -> Part | None:
-    """Among the exercises that define these names, and stand above the one named `before`."""
-    for part in lesson.current.parts:
-        if before in (part.title, *part.names):
-            break
-        if set(part.names) & set(names) and state_of(part, notebook) == FAILS:
-            return part
-    return None
+def failing(names: Collection[str], notebook: dict[str, Any], before: str = "") -> list[str]:
+    """Those that fail of the exercises that define these names, above the one named `before`."""
+    above = takewhile(lambda part: before not in (part.title, *part.names), lesson.current.parts)
+    used = (part for part in above if set(part.names) & set(names))
+    return [part.title for part in used if state_of(part, notebook) == FAILS]
+
+
+def mend_first(titles: list[str]) -> str:
+    if len(titles) == 1:
+        return f"{titles[0]}, which fails its own checks. Mend that first."
+    return f"{' and '.join(titles)}, which fail their own checks. Mend those first."

@@ -1,6 +1,7 @@
 """Errors that a notebook shows as a plain message, with no traceback through the course's code."""
 
 import builtins
+import re
 from collections.abc import Sequence
 
 from . import lesson
@@ -79,8 +80,8 @@ def describe_error(error: BaseException) -> tuple[str, list[str]]:
         meaning = f"`{kind[3:]}` does not exist: its cell stopped with {type(cause).__name__}."
     if kind == "ambiguous":  # The libraries' advice, to use any() or all(), is usually wrong here.
         message = message.partition(" Use a.")[0]
-    elif kind == "syntax":
-        message = message.partition(" (<")[0].partition(" (ipython")[0]
+    elif isinstance(error, SyntaxError):  # Its file's name means nothing in a notebook.
+        message = re.sub(r" \([^()]*, line \d+\)$", "", message)
     elif meaning:
         message = message.partition("\n")[0]
     lines = [f"{name}: {message}".removesuffix(": ")]

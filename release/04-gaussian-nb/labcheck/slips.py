@@ -1,16 +1,13 @@
 """Find where a slip is, by trying small changes to a copy of the student's code.
 
-A place is named only if one change there makes every call pass. Mending only some calls proves
-little: among hundreds of changes, one will do that by chance.
+A place is named only if a change there, alone or with one other, makes every call pass. Mending
+only some calls proves little: among hundreds of changes, one will do that by chance.
 """
 
 import ast
-import contextlib
-import sys
+import itertools
 import time
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
-from types import FrameType
 from typing import Any
 
 import numpy as np
@@ -19,40 +16,21 @@ import pandas as pd
 from . import lesson
 from .apart import run_apart
 from .calls import Call
-from .diagnosis import EXPLAINED, RIGHT, TELLING, wrong_value
-from .edits import KINDS, Edit, edits_of
+from .copies import Copies, Definitions, Stop
+from .diagnosis import EXPLAINED, RAISED, is_hard_to_hit
+from .edits import Edit, edits_of
+from .places import NOT_FINITE, UNUSED, Place
 from .reading import definition_of, reached_from, unused_parameters
-from .values import fresh_copy
 
 SECONDS = 3.0  # of the processor's time, for the whole search
-CALL_SECONDS = 0.3  # A change can make a loop endless.
+MOST_PAIRS = 2000
 LARGEST = 20_000  # values in a call that is made again
-COPY = "<changed copy>"
 # Code that reaches outside its own values must not be run in forms that nobody wrote.
 OUTWARD = {"open", "input", "os", "sys", "shutil", "subprocess", "Path", "get_ipython", "plt"}
 OUTWARD |= {"save", "savefig", "savetxt", "to_csv", "plot", "display", "sleep", "exec", "eval"}
-UNUSED = "unused"
-FAR_FETCHED = ("step", "transposed")
-
-
-@dataclass(frozen=True)
-class Slip:
-    kind: str
-    function: str
-    code: str
-
-    def sentence(self, exercise: str) -> str:
-        if self.kind == UNUSED:
-            return f"{self.function} never uses its argument {self.code}."
-        inside = f"In {self.function}, look" if self.function != exercise else "Look"
-        return (
-            f"{inside} at {KINDS[self.kind].format(self.code)}. "
-            "One small change there makes these checks pass."
-        )
-
-
-class _TooLong(BaseException):
-    """Not an Exception, so that the changed code does not catch it."""
+# These can hit a few round numbers by luck.
+NEED_SEVERAL_VALUES = ("step", "transposed", "new axis", "positions", "statement")
+NEED_A_TELLING_VALUE = ("factor", "arithmetic")
 
 
 def worth_repeating(calls: Sequence[Call]) -> list[Call]:
@@ -62,107 +40,78 @@ def worth_repeating(calls: Sequence[Call]) -> list[Call]:
     return [call.again() for call in quick] if quick and quick[0].failed and not hopeless else []
 
 
-def find_slip(function: Any, calls: Sequence[Call], answers: Collection[str]) -> Slip | None:
+def find_slip(function: Any, calls: Sequence[Call], answers: Collection[str]) -> list[Place]:
     """The other `answers` are left alone: a change in a right one could make up for the slip."""
     if not calls:
-        return None
+        return []
     given = [value for call in calls for value in [*call.arguments, *call.keywords.values()]]
     reached = reached_from([function, *given])
-    own = {item: found for item in reached.values() if (found := definition_of(item))}
+    own: Definitions = {item: found for item in reached.values() if (found := definition_of(item))}
     if not any(item is function for item in own):
-        return None
+        return []
     nodes = [node for tree, _ in own.values() for node in ast.walk(tree)]
     if not OUTWARD & {getattr(node, "id", getattr(node, "attr", "")) for node in nodes}:
-        found = run_apart(lambda: _Search(function, own, reached, calls).run(answers), 3 * SECONDS)
-        if found:
-            return Slip(*found)
+        editable = [item for item in own if item is function or item.__name__ not in answers]
+        search = _Search(Copies(function, own, reached, calls), editable)
+        if found := run_apart(search.run, 3 * SECONDS):
+            return [Place(*place) for place in found]
     unused = unused_parameters(own[function][0])
-    return Slip(UNUSED, function.__name__, " or ".join(unused)) if unused else None
+    return [Place(UNUSED, function.__name__, " or ".join(unused))] if unused else []
 
 
 class _Search:
-    def __init__(
-        self,
-        function: Any,
-        own: dict[Any, tuple[ast.FunctionDef, list[str]]],
-        reached: dict[str, Any],
-        calls: Sequence[Call],
-    ) -> None:
-        self.function, self.own, self.reached, self.calls = function, own, reached, calls
-        self.compiled = {item: _compiled(tree) for item, (tree, _) in own.items()}
-        self.end = self.deadline = time.process_time() + SECONDS
+    def __init__(self, copies: Copies, editable: list[Any]) -> None:
+        self.copies, self.editable = copies, editable
+        expected = [call.expected for call in copies.calls]
+        several = list | tuple | dict | np.ndarray | pd.DataFrame | pd.Series
+        self.telling = is_hard_to_hit(expected)
+        self.several = len(expected) > 3 or any(isinstance(value, several) for value in expected)
 
-    def run(self, answers: Collection[str]) -> tuple[str, str, str] | None:
-        lesson.current.silent = True
-        if self._passes(self.compiled):  # It fails only by chance, or for what ran before it.
-            return None
-        unsure = () if _hard_to_hit(self.calls) else FAR_FETCHED
-        for item, (tree, lines) in self.own.items():
-            edits = edits_of(tree) if item is self.function or tree.name not in answers else []
-            for edit in (each for each in edits if each.kind not in unsure):
-                if time.process_time() > self.end:
-                    return None
-                with _applied(edit), contextlib.suppress(SyntaxError, ValueError, TypeError):
-                    changed = self.compiled | {item: _compiled(tree)}
-                    if self._passes(changed) and self._passes(changed):
-                        quoted = ast.get_source_segment("".join(lines), edit.at) or ""
-                        return edit.kind, tree.name, quoted.partition("\n")[0].strip()[:120]
-        return None
+    def run(self) -> list[Place]:
+        lesson.current.silent, end = True, time.process_time() + SECONDS
+        if not (before := self.copies.first_failure()):
+            return []  # It fails only by chance, or for what ran before it.
+        stops: dict[Any, dict[Edit, Stop]] = {item: {} for item in self.editable}
+        for item, edits in itertools.chain(self._singles(), self._pairs(before, stops)):
+            if time.process_time() > end:
+                break
+            stop = self.copies.first_failure(item, edits)
+            if not stop and not self.copies.first_failure(item, edits):  # and not by chance
+                edits.sort(key=lambda edit: (edit.at.lineno, edit.at.col_offset))
+                return [self.copies.place(edit.kind, item, edit.at) for edit in edits]
+            if stop and len(edits) == 1:
+                stops[item][edits[0]] = stop
+        return [place for place in self.copies.first_warning() if place.kind in NOT_FINITE]
 
-    def _passes(self, compiled: dict[Any, Any]) -> bool:
-        space = {name: fresh_copy(value) for name, value in self.reached.items()}
-        space = self.function.__globals__ | space | {"_np": np}
-        copies: dict[int, Any] = {}
+    def _singles(self) -> Iterator[tuple[Any, list[Edit]]]:
+        unsure: tuple[str, ...] = () if self.telling else NEED_A_TELLING_VALUE
+        unsure += () if self.telling or self.several else NEED_SEVERAL_VALUES
+        for item in self.editable:
+            edits = edits_of(self.copies.own[item][0])
+            yield from ((item, [edit]) for edit in edits if edit.kind not in unsure)
 
-        def swap(value: Any) -> Any:
-            if type(value) is dict:
-                return {key: swap(item) for key, item in value.items()}
-            return copies.get(id(value), value)
-
-        try:
-            for item, code in compiled.items():
-                exec(code, space, made := {})  # type: ignore[var-annotated]
-                copies[id(item)] = made[item.__code__.co_name]
-            space |= {name: copies[id(v)] for name, v in self.reached.items() if id(v) in copies}
-            for call in self.calls:
-                self.deadline = time.process_time() + CALL_SECONDS
-                sys.settrace(self._trace)
-                if call.again(swap).make(())[0] != RIGHT:
-                    return False
-        except (Exception, _TooLong):
-            return False
-        finally:
-            sys.settrace(None)
-        return True
-
-    def _trace(self, frame: FrameType, *_: Any) -> Any:
-        if frame.f_code.co_filename != COPY:
-            return None
-        if time.process_time() > self.deadline:
-            raise _TooLong
-        return self._trace
+    def _pairs(
+        self, before: Stop, stops: dict[Any, dict[Edit, Stop]]
+    ) -> Iterator[tuple[Any, list[Edit]]]:
+        if self.telling:
+            pairs = ((item, p) for item in stops for p in _likely_pairs(before, stops[item]))
+            yield from itertools.islice(pairs, MOST_PAIRS)
 
 
-def _hard_to_hit(calls: Sequence[Call]) -> bool:
-    """Whether they expect several values, or an unusual one."""
-    several = list | tuple | dict | np.ndarray | pd.DataFrame | pd.Series
-    return len(calls) > 3 or any(
-        isinstance(call.expected, several) or wrong_value(call.expected).startswith(TELLING)
-        for call in calls
+def _likely_pairs(before: Stop, stops: dict[Edit, Stop]) -> Iterator[list[Edit]]:
+    """First those in which one edit alone gets further, then any two that each change the value."""
+    effects: dict[Stop, Edit] = {}  # Of edits that do the same, the likeliest stands for all.
+    for edit, stop in stops.items():
+        if stop != before and (stop.call > before.call or not stop.outcome.startswith(RAISED)):
+            effects.setdefault(stop, edit)
+    further = [edit for stop, edit in effects.items() if stop.call > before.call]
+    plain = [edit for edit in effects.values() if edit.kind not in NEED_A_TELLING_VALUE]
+    others = [edit for edit in stops if edit.kind not in NEED_A_TELLING_VALUE]
+    pairs = itertools.chain(
+        itertools.product(further[:3], others),
+        itertools.product(plain, others)
+        if before.outcome.startswith(RAISED)
+        else ((a, b) for i, b in enumerate(plain) for a in plain[:i]),
     )
-
-
-def _compiled(tree: ast.FunctionDef) -> Any:
-    return compile(ast.Module([tree], []), COPY, "exec")
-
-
-@contextlib.contextmanager
-def _applied(edit: Edit) -> Iterator[None]:
-    before = [(node, name, getattr(node, name)) for node, name, _ in edit.changes]
-    for node, name, value in edit.changes:
-        setattr(node, name, value)
-    try:
-        yield
-    finally:
-        for node, name, value in reversed(before):
-            setattr(node, name, value)
+    # Two changes of one spot are a rewrite, and no longer show where the slip was.
+    return ([a, b] for a, b in pairs if a.at is not b.at)

@@ -43,12 +43,7 @@ def _items(array: np.ndarray) -> str:
 def _collapsed(got: np.ndarray, wanted: np.ndarray, inputs: Mapping[str, Any]) -> Iterator[str]:
     if got.ndim == 0:
         each = _one_for_each(len(wanted), inputs) if wanted.ndim == 1 else ""
-        yield (
-            f"You return one value, and {each or f'{wanted.size} are wanted'}. Without an axis, "
-            "a sum, mean or maximum runs over everything."
-            if got.dtype.kind == "f" and any(np.ndim(v) > 1 for v in _arrays(inputs).values())
-            else f"You return one value, and {each or f'{wanted.size} are wanted'}."
-        )
+        yield f"You return one value, and {each or f'{wanted.size} are wanted'}."
     for axis in range(wanted.ndim):
         for name, summary in SUMMARIES.items():
             if (

@@ -6,30 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-# What a student is told to look at, likeliest first. None of them says what to change it to.
-KINDS = {
-    "axis": "the axis of `{}`",
-    "axes": "the axis of `{}`, and of the calls like it",
-    "kept axis": "the shape of `{}`, which has lost an axis",
-    "stable": "what `{}` does with ties",
-    "copy": "whether `{}` works on a copy",
-    "indent": "how far `{}` is indented",
-    "overwrite": "what `{}` does to the value so far",
-    "comparison": "the comparison `{}`",
-    "line order": "the order of `{}` and the line after it",
-    "function": "which function `{}` calls",
-    "fall through": "what happens after `{}` has applied",
-    "brackets": "which step comes first in `{}`",
-    "index": "the indices in `{}`",
-    "option": "the options of `{}`, and their defaults",
-    "surplus": "whether all of `{}` is needed",
-    "operator": "the operator in `{}`",
-    "number": "the number in `{}`",
-    "argument order": "the order of the arguments in `{}`",
-    "name": "which variables `{}` uses",
-    "transposed": "which way round the tables in `{}` lie",
-    "step": "whether a step is missing from `{}`",
-}
+from .places import TO_LOOK_AT
+from .rewrites import AROUND, rewrites
+
 REDUCTIONS = """sum mean max min amax amin prod std var median ptp argmax argmin any all norm nansum
     nanmean percentile quantile concatenate logsumexp count_nonzero average append sort
     apply stack ptp nanmax cumsum diff""".split()
@@ -56,24 +35,32 @@ OPTIONS = {
 OPERATORS = [[ast.Add, ast.Sub, ast.Mult, ast.Div], [ast.BitAnd, ast.BitOr]]
 MISTYPED = {ast.BitXor: ast.Pow, ast.FloorDiv: ast.Div, ast.Pow: ast.Mult, ast.MatMult: ast.Mult}
 COMPARISONS = [ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq]
-# Arithmetic is not among these: some factor or power nearly always fits a few examples.
-STEPS = "abs({})", "_np.log({})", "_np.unique({})", "sorted({})"
 
 
-@dataclass
+@dataclass(eq=False)
 class Edit:
     kind: str
-    at: ast.AST  # what to quote
+    at: Any  # what to quote
     changes: list[tuple[ast.AST, str, Any]]  # a node, a field of it, and that field's new value
 
 
 def edits_of(function: ast.FunctionDef) -> list[Edit]:
     found = list(_Edits(function).all())
-    return sorted(found, key=lambda edit: list(KINDS).index(edit.kind))
+    return sorted(found, key=lambda edit: list(TO_LOOK_AT).index(edit.kind))
 
 
 def _expression(text: str) -> Any:
     return ast.parse(text.strip(), mode="eval").body
+
+
+def _filled(template: str, node: ast.AST) -> Any:
+    """It holds `node` itself in place of `_`, so that a second edit inside that still counts."""
+
+    class Filler(ast.NodeTransformer):
+        def visit_Name(self, name: ast.Name) -> ast.AST:
+            return node if name.id == "_" else name
+
+    return Filler().visit(_expression(template))
 
 
 def _called(call: ast.Call) -> str:
@@ -102,22 +89,28 @@ class _Edits:
                 if len(some) > 1:
                     kind = "axes" if "axis" in option else "kept axis"
                     yield Edit(kind, some[0], [_with_option(call, option) for call in some])
+        for name in self.parameters:
+            yield from self._wherever_read(name)
         for node in [self.function, *self.nodes]:
             yield from getattr(self, f"_in_{type(node).__name__}", lambda _: ())(node)
             if isinstance(getattr(node, "body", None), list):
                 yield from self._in_block(node)
-            read = (
-                isinstance(node, ast.Name)
-                and node.id in self.variables
-                and type(node.ctx) is ast.Load
-            )
-            if read or isinstance(node, ast.Call | ast.BinOp):
-                at = self._around(node) if read else node
-                yield self._swap("transposed", node, f"_np.transpose({ast.unparse(node)})", at)
-                if getattr(node, "id", "") in self.parameters:
-                    yield self._swap("copy", node, f"{ast.unparse(node)}.copy()", at)
-                for step in STEPS:
-                    yield self._swap("step", node, step.format(ast.unparse(node)), at)
+            if node is self.function:
+                continue
+            at = self._around(node) if isinstance(node, ast.Name) else node
+            for kind, text in rewrites(node, self.parents[node], self.variables):
+                yield self._swap(kind, node, _filled(text, node), at)
+            if getattr(node, "id", "") in self.parameters:
+                yield self._swap("copy", node, _filled("_.copy()", node), at)
+
+    def _wherever_read(self, name: str) -> Iterator[Edit]:
+        """One wrong idea of an argument shows at each of its uses."""
+        reads = [node for node in self.nodes if getattr(node, "id", "") == name]
+        first = min(reads, key=lambda node: getattr(node, "lineno", 0), default=self.function)
+        for kind in ("container", "transposed") * (len(reads) > 1):
+            anew = ast.parse(f"{name} = {ast.unparse(_filled(AROUND[kind][0], first))}").body
+            body = [*anew, *self.function.body]
+            yield Edit(kind, self._around(first), [(self.function, "body", body)])
 
     def _swap(self, kind: str, old: ast.AST, new: Any, at: ast.AST | None = None) -> Edit:
         new, parent = _expression(new) if isinstance(new, str) else new, self.parents[old]
@@ -148,6 +141,11 @@ class _Edits:
                     [(node, "body", [*body[:i], second, first, *body[i + 2 :]])],
                 )
         for i, statement in enumerate(body):
+            if statement in self.nodes and len(body) > 1:
+                yield Edit("statement", statement, [(node, "body", body[:i] + body[i + 1 :])])
+            if isinstance(statement, ast.Break | ast.Continue):
+                other = "break" if isinstance(statement, ast.Continue) else "continue"
+                yield self._swap("leaving", statement, ast.parse(other).body[0])
             if isinstance(statement, ast.For | ast.While) and len(statement.body) > 1:
                 before, after, inside = body[:i], body[i + 1 :], statement.body
                 out = [*before, statement, inside[-1], *after]
@@ -215,6 +213,9 @@ class _Edits:
                 left.func, [ast.BinOp(left.args[0], node.op, right), *left.args[1:]], left.keywords
             )
             yield self._swap("brackets", node, ast.unparse(moved))
+        if isinstance(call := self._value_of(right), ast.Call) and call.args:  # 1 - f(x)
+            moved = ast.Call(call.func, [ast.BinOp(left, node.op, call.args[0])], call.keywords)
+            yield self._swap("brackets", node, ast.unparse(moved))
         last = left
         while isinstance(last, ast.BinOp):  # a * b - 1 for a * (b - 1)
             inner = _expression(ast.unparse(ast.BinOp(last.right, node.op, right)))
@@ -224,6 +225,11 @@ class _Edits:
         if isinstance(right, ast.BinOp):
             inner = ast.BinOp(left, node.op, right.left)
             yield self._swap("brackets", node, ast.unparse(ast.BinOp(inner, right.op, right.right)))
+
+    def _value_of(self, node: ast.AST) -> ast.AST:
+        """What a name was last given, or else the node itself."""
+        given = {ast.unparse(n.targets[0]): n.value for n in self.nodes if type(n) is ast.Assign}
+        return given.get(getattr(node, "id", ""), node)
 
     def _in_BoolOp(self, node: ast.BoolOp) -> Iterator[Edit]:
         yield Edit(
@@ -334,8 +340,11 @@ class _Edits:
             yield Edit("option", at, [(node, "value", not value)])
         elif isinstance(value, int | float):
             tiny = [1e-9, 1e-15] if 0 < value < 0.01 else []
+            scales = isinstance(getattr(self.parents[node], "op", None), ast.Mult | ast.Div)
             for other in tiny or [value + 1, value - 1, value * 100, value / 100]:
-                yield Edit("number", at, [(node, "value", other)])
+                yield Edit(
+                    "factor" if scales and not tiny else "number", at, [(node, "value", other)]
+                )
         if type(value) is int and value > 1:
             yield from (self._swap("number", node, f"len({name})", at) for name in self.variables)
         if isinstance(value, int | float | str):

@@ -75,7 +75,7 @@ def show_progress() -> Progress | None:
 
 def _standing(part: Part, notebook: dict[str, Any], above: list[Row]) -> tuple[str, str]:
     if part.by_hand:
-        return "✎ marked by a TA", "See that you have answered it."
+        return "✎ for a TA to mark", "See that you have answered it."
     if any(name in lesson.current.undefined for name in part.names):
         return "✗ its cell has an error", "Mend the error, and run the cell again."
     state = examples.state_of(part, notebook)
@@ -83,11 +83,15 @@ def _standing(part: Part, notebook: dict[str, Any], above: list[Row]) -> tuple[s
     if state == examples.PASSES:
         if any("check_choice" in test for test in part.examples):
             return "✓ answered", "Nothing. Whether it is right is seen when it is graded."
+        slow = kernel.watching.slow if kernel.watching else {}
+        if slowest := next(filter(None, map(slow.get, part.names)), ""):
+            return f"{PASSED}, slowly", f"Make {slowest} quicker, or grading may stop it."
         return PASSED, "Check it against the rest of its description." * bool(part.hidden_points)
     if part.examples and all(passed.get(test) for test in part.examples):
         return "? changed since it passed", "Run its cell and its examples again."
     if state == examples.UNDEFINED:
-        return "○ not defined yet", "Write your answer, and run its cell."
+        advice = "".join(kernel.misspelt(name, notebook) for name in part.names[:1])
+        return "○ not defined yet", advice or "Write your answer, and run its cell."
     if state == examples.UNKNOWN:
         if part.examples:
             return "? not checked yet", "Run the notebook from the top."

@@ -23,7 +23,7 @@ FORMULAS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "that, and so does //.": np.trunc,
     "Your values are the expected ones rounded down, as // does.": np.floor,
     **{
-        f"Your values are rounded to {places} decimals. Leave them unrounded.": (
+        f"Your values are the expected ones rounded to {places} decimals.": (
             lambda x, places=places: np.round(x, places)  # type: ignore[misc]
         )
         for places in range(1, 7)
@@ -96,7 +96,7 @@ def _labels(pair: Pair, others: list[Pair]) -> Iterator[str]:
     if got.dtype.kind == wanted.dtype.kind == "U" and np.char.startswith(wanted, got).all():
         yield "Your strings are cut short. An array of strings keeps the width it was made with."
     if got.dtype.kind == "U" and wanted.dtype.kind == "f":
-        yield "You return strings, and numbers are wanted. One string makes a whole array strings."
+        yield "You return strings, and numbers are wanted."
 
     def positions(each: Pair, name: str) -> bool:
         labels = each.inputs.get(name)
@@ -125,20 +125,14 @@ def _taken_from_an_argument(pairs: list[Pair]) -> Iterator[str]:
         for words, take in PARTS.items():
             enough = words == "{} itself, unchanged" or len(pairs) > 1
             if enough and all(same(p.got, take(a)) for p, a in zip(pairs, arrays, strict=True)):
-                yield f"In each of these calls you return {words.format(name)}."
+                yield f"You return {words.format(name)}."
 
 
 def _not_finite(got: np.ndarray, wanted: np.ndarray) -> Iterator[str]:
     if (np.isnan(got) & ~np.isnan(wanted)).any():
-        yield (
-            "Your result holds NaN. That comes from 0 / 0, 0 × inf or inf - inf, from the log "
-            "or root of a negative number, from a mean of nothing, or from a NaN in the input."
-        )
+        yield "Your result holds NaN where a number is expected."
     if (np.isinf(got) & np.isfinite(wanted)).any():
-        yield (
-            "Your result is infinite. That comes from dividing by 0, from the log of 0 (which "
-            "a very small number may have become), or from a number that grew too large."
-        )
+        yield "Your result is infinite where a finite number is expected."
 
 
 def _reordered(got: np.ndarray, wanted: np.ndarray) -> Iterator[str]:

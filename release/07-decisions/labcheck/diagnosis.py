@@ -35,14 +35,26 @@ def wrong_value(value: Any, summary: bool = False) -> str:
         elif part.dtype.kind == "U":
             digest.update(ascii(part.tolist()).encode())
         else:
-            finite = part[np.isfinite(part)].clip(-1e12, 1e12) * 12600
-            telling |= bool((np.abs(finite - finite.round()) > 1e-4).any())
-            telling |= bool(finite.size >= 4 and np.ptp(finite))
+            finite = part[np.isfinite(part)].clip(-1e12, 1e12)
+            enough = 6 if _multiples(finite, 1 / 4) else 4
+            telling |= not _multiples(finite, 1 / 12600)
+            telling |= bool(finite.size >= enough and np.ptp(finite))
             # Four significant digits or so. The offset keeps round numbers off the rounding edges.
             coarse = np.arcsinh(np.nan_to_num(part, nan=-1e250).clip(-1e290, 1e290) * 1e7)
             digest.update(str(part.shape).encode())
             digest.update(np.floor(coarse * 1e4 + 0.318).astype("<i8").tobytes())
     return (TELLING if telling and not summary else "=") + digest.hexdigest()[:10]
+
+
+def _multiples(values: np.ndarray, unit: float) -> bool:
+    return bool(np.allclose(values / unit, np.round(values / unit), 0, 1e-4))
+
+
+def is_hard_to_hit(expected: Sequence[Any]) -> bool:
+    """Whether wrong code is very unlikely to return all of these values by luck."""
+    arrays = [p.ravel() for each in expected for p in _parts(each) if isinstance(p, np.ndarray)]
+    varied = len({value for array in arrays for value in array[:100].tolist()}) >= 6
+    return varied or any(wrong_value(each).startswith(TELLING) for each in expected)
 
 
 def undefined(cause: str) -> str:

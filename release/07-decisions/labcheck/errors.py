@@ -35,14 +35,27 @@ AMBIGUOUS = {
 }
 # A kind of error -> a pattern in "Type: message", and what it means. The first that fits is used.
 MEANINGS = {
+    "outside": (
+        r"^SyntaxError: '(\w+)' (?:outside|not properly in) (function|loop)",
+        "This `{0}` is not indented far enough to be inside its {1}, so none of the cell ran.",
+    ),
+    "unclosed": (
+        r"^SyntaxError: (?:'.' was never closed|incomplete input)",
+        "The cell ends in mid-statement, so none of it ran. Is there a bracket or quote that is "
+        "never closed?",
+    ),
+    "indentation": (
+        r"^(?:Indentation|Tab)Error",
+        "This line's indentation does not fit the lines above it, so none of the cell ran.",
+    ),
     "syntax": (
-        r"^(?:Syntax|Indentation|Tab)Error",
+        r"^SyntaxError",
         "Python could not read the cell, so none of it ran. Look at this line and the one before.",
     ),
     "broadcast": (
         rf"broadcast together with shapes {SHAPE} {SHAPE}",
         "Shapes {0} and {1} do not line up. NumPy matches axes from the right, and each pair must "
-        "be equal or 1. keepdims=True or [:, None] keeps or adds an axis of length 1.",
+        "be equal or 1. Which of the two has another shape than you meant?",
     ),
     "assign-shape": (
         rf"(?:input array from|value array of) shape {SHAPE}.*shape {SHAPE}",
@@ -59,7 +72,8 @@ MEANINGS = {
     ),
     "join": (
         r"all the input array",
-        "Arrays can be joined only if they agree on every other axis. Along which do you join?",
+        "The pieces that this line joins do not fit. They need the same number of axes, and the "
+        "same length on each axis but the one that they are joined along.",
     ),
     "ragged": (r"inhomogeneous shape", "The rows have different lengths, so they make no table."),
     "reshape": (
@@ -114,7 +128,8 @@ MEANINGS = {
     ),
     "string-as-number": (
         r"could not convert string to float|invalid literal for int|dtype\('<U\d+'\)"
-        r"|flexible type|'(?:numpy\.)?str_?' and '(?:int|float)'|only concatenate str",
+        r"|flexible type|'(?:numpy\.)?str_?' and '(?:int|float)'|only concatenate str"
+        r"|unary .: '(?:numpy\.)?str|for dtype 'str'|string dtype",
         "A string stands where a number is needed. It cannot be used in arithmetic, be counted "
         "by position or be kept in an array of numbers.",
     ),
@@ -135,6 +150,23 @@ MEANINGS = {
         r"NoneType",
         "Something in this line is None. That is what a function without `return` gives, and a "
         "method that works in place, such as sort() or append().",
+    ),
+    "function-attribute": (
+        r"'function' object has no attribute '(\w+)'",
+        "What stands before `.{0}` is a plain function, which has no methods. It can only be "
+        "called, with round brackets.",
+    ),
+    "immutable": (
+        r"'(tuple|str)' object does not support item assignment",
+        "A {0} cannot be changed once it is made. A list can.",
+    ),
+    "read-only": (
+        r"is read-only",
+        "This array is a view that cannot be written to. Work on a copy of it.",
+    ),
+    "changed-size": (
+        r"changed size during iteration",
+        "The loop adds to or deletes from the very thing that it goes through.",
     ),
     "not-called": (
         r"'(?:builtin_function_or_method|method|function)'",
@@ -171,8 +203,12 @@ MEANINGS = {
         r"keyword|got an unexpected keyword argument 'axis')",
         "Python's own sum, max, min, any and all take no axis. NumPy's do.",
     ),
+    "keyword": (
+        r"(\w+)\(\) got an unexpected keyword argument '(\w+)'",
+        "`{1}=` stands inside the brackets of `{0}`, which has no such option.",
+    ),
     "arguments": (
-        r"(\w+)\(\) (?:missing \d+ required|takes .*(?:given|argument)|got (?:an unexp|multiple))",
+        r"(\w+)\(\) (?:missing \d+ required|takes .*(?:given|argument)|got multiple)",
         "The call of `{0}` does not match the arguments that it takes. Compare the two.",
     ),
     "unpack": (
@@ -224,10 +260,18 @@ MEANINGS = {
         "The things that this line pairs up have different numbers of rows.",
     ),
     "nan-input": (r"contains (?:NaN|infinity)", "An earlier step has put NaN or inf in the data."),
+    "pandas-labels": (
+        r"identically-labeled|Unalignable|axis with duplicate|are in the \[(?:columns|index)",
+        "pandas pairs values by their labels, not by position, and these labels do not match.",
+    ),
+    "probabilities": (
+        r"robabilities (?:do not sum|are not non-neg)|must have same size",
+        "A random choice needs one probability for each option, and they must sum to 1.",
+    ),
     "one-axis": (r"Expected 2D array", "A table of rows is needed here, and it got a 1-D array."),
     "parameter": (
         r"The '(\w+)' parameter of",
-        "The argument `{0}` got a value that it does not allow. Are the arguments in order?",
+        "The argument `{0}` got a value that it does not allow.",
     ),
 }
 

@@ -1,20 +1,21 @@
 """Say why a check failed: from the most specific cause to the least, while each is certain."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
 from . import diagnosis, lesson
 from .calls import Call
 from .cases import contrast
-from .examples import first_failing
-from .failures import CheckFailed
+from .examples import failing, mend_first
+from .failures import CheckFailed, stopped_with
+from .places import UNUSED, Place, sentence_about
 from .reading import parameters_of, reached_from
 from .relations import relation
-from .slips import UNUSED, Slip, find_slip, worth_repeating
+from .slips import find_slip, worth_repeating
 
 READABLE = 100  # values in a call's arguments
 MOST_TRIED = 5
+OWN_ERRORS = ("no ", "unset", "module-attribute")  # No other function's result can cause these.
 
 
 def failure(
@@ -28,18 +29,22 @@ def failure(
     outcomes, now = [call.outcome for call in calls], lesson.current
     call, observed = complaints[0]
     if now.silent or call.outcome.startswith(diagnosis.EXPLAINED):
-        failed = CheckFailed(observed, outcomes)
-    elif why := _earlier_exercise(name, function, calls, notebook or {}):
+        slow = "Look for a loop that never ends, or for one that NumPy could do on whole arrays."
+        failed = CheckFailed(observed, outcomes, slow * ("still running after" in observed))
+    elif isinstance(error := now.undefined.get(name), SyntaxError):  # What ran is not the answer.
+        cause = stopped_with(error)
+        failed = CheckFailed(f"✗ {name} cannot be tried: {cause}", [diagnosis.undefined(cause)])
+    elif why := _earlier_exercise(name, function, call, notebook or {}):
         failed = CheckFailed(observed.partition("\n")[0], outcomes, why)
     else:
-        slip = None
+        slip: list[Place] = []
         if now.calls is None:  # A judge looks for it later, in the student's process.
             again = worth_repeating([each for each in calls if each.function is function])
             slip = find_slip(function, again, [n for part in now.parts for n in part.names])
         known = diagnosis.recognise(outcomes, now.diagnoses.get(name, {}))
         if known:
             if outcomes != now.diagnoses[name][known]:
-                known = f"{first_sentence(known)}\n{slip.sentence(name)}" if slip else known
+                known = in_part(known) + (f"\n{sentence_about(slip, name)}" if slip else "")
             failed = CheckFailed(observed, outcomes, known)
         else:
             parameters = parameters_of(function) or now.parameters.get(name, [])
@@ -50,22 +55,21 @@ def failure(
     return failed
 
 
-def first_sentence(text: str) -> str:
-    """Of a known mistake: what the result does. The rest, on where to look, is only a guess."""
-    return re.split(r"(?<=[.?]) (?=[A-Z])", text)[0]
+def in_part(known: str) -> str:
+    """A known mistake's sentence, for an answer that shares only some of its results."""
+    return f"Some of your results match a known mistake, so this may be the cause: {known}"
 
 
 def pointer_to_hints(name: str) -> str:
     return f'For a hint, run hint("{name}") in a new cell.' * lesson.current.has_hints(name)
 
 
-def _earlier_exercise(
-    name: str, function: Any, calls: Sequence[Call], notebook: dict[str, Any]
-) -> str:
-    failing = [call for call in calls if call.failed]
-    given = [value for call in failing for value in [*call.arguments, *call.keywords.values()]]
-    part = first_failing(reached_from([function, *given]), notebook, before=name)
-    return f"This uses {part.title}, which fails its own checks. Mend that first." if part else ""
+def _earlier_exercise(name: str, function: Any, call: Call, notebook: dict[str, Any]) -> str:
+    if call.error_kind.startswith(OWN_ERRORS) and call.raised_in == name:
+        return ""
+    reached = reached_from([function, *call.arguments, *call.keywords.values()])
+    earlier = failing(reached, notebook, before=name)
+    return f"This uses {mend_first(earlier)}" if earlier else ""
 
 
 def _most_telling(
@@ -84,8 +88,9 @@ def _most_telling(
     return found[0]
 
 
-def _in_general(name: str, call: Call, related: str, case: str, slip: Slip | None) -> str:
-    located = slip.sentence(name) if slip and not (call.error_kind and slip.kind == UNUSED) else ""
-    causes = [each for each in (related, located, call.error_kind) if each]
-    lines = [related, case * (not located), located, pointer_to_hints(name) * (not causes)]
-    return "\n".join(filter(None, lines))
+def _in_general(name: str, call: Call, related: str, case: str, slip: list[Place]) -> str:
+    unused = bool(slip) and slip[0].kind == UNUSED
+    located = sentence_about(slip, name) if slip and not (call.error_kind and unused) else ""
+    case *= not located or unused
+    pointer = pointer_to_hints(name) * (not located and not call.error_kind)
+    return "\n".join(filter(None, [related, case, located, pointer]))
