@@ -155,9 +155,7 @@ def nearest_neighbors__distance_ignored(X_train, x, k, distance):
 
 
 def nearest_neighbors__nearest_skipped(X_train, x, k, distance):
-    """You skip the very nearest row. The new point is not one of the training rows, so nothing
-    needs leaving out.
-    """
+    """You skip the very nearest row. It counts like any other, even at distance 0."""
     return np.argsort(distance(X_train, x), kind="stable")[1 : k + 1]
 
 

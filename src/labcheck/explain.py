@@ -92,5 +92,6 @@ def _in_general(name: str, call: Call, related: str, case: str, slip: list[Place
     unused = bool(slip) and slip[0].kind == UNUSED
     located = sentence_about(slip, name) if slip and not (call.error_kind and unused) else ""
     case *= not located or unused
-    pointer = pointer_to_hints(name) * (not located and not call.error_kind)
+    explained = located or call.error_kind or call.outcome in ("nothing", "changed")
+    pointer = pointer_to_hints(name) * (not explained)
     return "\n".join(filter(None, [related, case, located, pointer]))

@@ -8,6 +8,9 @@ from lesson_code import graded_on, swept
 FIRST = {attempt["id"]: attempt for attempt in load("first")}
 
 
+ALL = FIRST | {attempt["id"]: attempt for attempt in load("fourth") + load("fifth")}
+
+
 def told(attempt, tell=in_the_notebook, where=None):
     exercise = attempt["function"]
     return tell(where or attempt["assignment"], exercise, **{exercise: attempt["code"]})
@@ -35,10 +38,16 @@ def test_the_notebook_gives_a_cause_for_eight_failures_in_ten(name):
         ("B150", "write & and |", "Use a.any()"),
         ("B148", "prints", "hint("),
         ("PW08", "There is no `abs` in math", "hint("),
+        ("G027", "one and the same list", "which way round"),
+        ("G046", "lists, arrays and pandas", "the axis of"),
+        ("H037", "`(X - q1) / (q3 - q1)` divides by 0", "hint("),
+        ("H097", "returned [1, 2, 1]", "between 0 and 1"),
+        ("H099", "`len(in_group)`", "largest value"),
+        ("H100", "Was it ever added", "iloc"),
     ],
 )
 def test_what_is_said_is_true_of_the_code(attempt, true, untrue):
-    text = told(FIRST[attempt]).text
+    text = told(ALL[attempt]).text
     assert true in text and untrue not in text
 
 

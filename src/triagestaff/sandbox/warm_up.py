@@ -23,7 +23,9 @@ plt.show()
 """,
     "sklearn.neighbors": """
 from sklearn.neighbors import KNeighborsClassifier
-KNeighborsClassifier(1, algorithm="brute").fit([[0], [1]], [0, 1]).score([[0]], [0])
+for metric in ("euclidean", "manhattan"):
+    model = KNeighborsClassifier(1, algorithm="brute", metric=metric)
+    model.fit([[0], [1]], [0, 1]).score([[0]], [0])
 """,
     "sklearn.preprocessing": """
 from sklearn.preprocessing import StandardScaler

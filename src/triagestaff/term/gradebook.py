@@ -48,10 +48,10 @@ def save_result(
     handed_in_at: datetime | None,
 ) -> None:
     """`changed` names the answers whose text is not the one that a TA may have marked."""
-    gradebook.update_or_create_student(student)
     try:
         submission = gradebook.find_submission(assignment.name, student)
     except MissingEntry:
+        gradebook.update_or_create_student(student)
         with gradebook.db.no_autoflush:  # or SQLAlchemy warns about nbgrader's half-made rows
             submission = gradebook.add_submission(assignment.name, student)
     submission.timestamp = handed_in_at or submission.timestamp
