@@ -55,14 +55,14 @@ class Copies:
         return None
 
     def first_warning(self) -> list[Place]:
-        """Where NumPy first has to make a NaN or an infinity, if the first result holds one."""
+        """Where NumPy first has to make a NaN or an infinity, in a call whose result holds one."""
         try:
-            call = next(self._calls_of(self.compiled))
-            again = call.again()
-            call.make(())
-            if _is_finite(call.expected) and not _is_finite(call.returned):
-                with np.errstate(all="raise", under="ignore"):
-                    again.function(*fresh_copy(list(again.arguments)), **again.keywords)
+            for call in self._calls_of(self.compiled):
+                again = call.again()
+                call.make(())
+                if call.failed and _is_finite(call.expected) and not _is_finite(call.returned):
+                    with np.errstate(all="raise", under="ignore"):
+                        again.function(*fresh_copy(list(again.arguments)), **again.keywords)
         except FloatingPointError as error:
             return self._place_of(error)
         except (Exception, _TooLong):

@@ -58,6 +58,10 @@ class Lesson:
 current = Lesson()
 
 
+def being_graded() -> bool:
+    return os.environ.get("NBGRADER_EXECUTION") == "autograde"
+
+
 def begin() -> None:
     """Load the notebook's hints and points, and keep the errors in provided cells short."""
     from .kernel import watch_cells
@@ -71,7 +75,7 @@ def begin() -> None:
 
     current.exercises = read(EXERCISES_FILE, tomllib.loads)
     current.diagnoses = read(DIAGNOSES_FILE, json.loads)
-    if os.environ.get("NBGRADER_EXECUTION") != "autograde":
+    if not being_graded():
         outline = read(OUTLINE_FILE, json.loads)
         current.parts = [Part(**part) for part in outline.pop("parts", [])]
         vars(current).update(outline)

@@ -234,8 +234,7 @@ MEANINGS = {
     ),
     "key": (
         r"^KeyError",
-        "That key does not exist. A dict or a pandas table is looked up by key, column name or "
-        "index label, never by position (in pandas that is .iloc).",
+        "Nothing is stored under that key at this point. Was it ever added, and under that name?",
     ),
     "zero-division": (r"^ZeroDivisionError", "This line divides by 0."),
     "domain": (
@@ -307,6 +306,9 @@ def _meaning(said: str, scene: Scene) -> tuple[str, str, tuple[str, ...]]:
     if found and found[1] not in LIKE_LIST_METHODS and hasattr(np, found[1]):
         sentence = f"An array has no `.{found[1]}`. NumPy has it as a function: np.{found[1]}(...)."
         return "array-attribute", sentence, found.groups()
+    in_pandas = re.search("Series|DataFrame", str(scene.values))
+    if in_pandas and re.fullmatch(r"KeyError: (np.int64\()?-?\d+\)?", said):
+        return "key", "pandas looks that number up as a label. For a position, use .iloc.", ()
     for kind, (pattern, sentence) in MEANINGS.items():
         if found := re.search(pattern, said):
             return kind, sentence.format(*found.groups()), found.groups()

@@ -38,7 +38,7 @@ def failure(
         failed = CheckFailed(observed.partition("\n")[0], outcomes, why)
     else:
         slip: list[Place] = []
-        if now.calls is None:  # A judge looks for it later, in the student's process.
+        if not lesson.being_graded():  # A judge looks for it later, in the student's process.
             again = worth_repeating([each for each in calls if each.function is function])
             slip = find_slip(function, again, [n for part in now.parts for n in part.names])
         known = diagnosis.recognise(outcomes, now.diagnoses.get(name, {}))
@@ -92,5 +92,6 @@ def _in_general(name: str, call: Call, related: str, case: str, slip: list[Place
     unused = bool(slip) and slip[0].kind == UNUSED
     located = sentence_about(slip, name) if slip and not (call.error_kind and unused) else ""
     case *= not located or unused
-    pointer = pointer_to_hints(name) * (not located and not call.error_kind)
+    explained = located or call.error_kind or call.outcome in ("nothing", "changed")
+    pointer = pointer_to_hints(name) * (not explained)
     return "\n".join(filter(None, [related, case, located, pointer]))

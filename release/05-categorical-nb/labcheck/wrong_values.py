@@ -123,7 +123,8 @@ def _taken_from_an_argument(pairs: list[Pair]) -> Iterator[str]:
         if len(arrays) < len(pairs) or sum(each.size for each in arrays) < 4:
             continue
         for words, take in PARTS.items():
-            enough = words == "{} itself, unchanged" or len(pairs) > 1
+            varied = any(not same(pair.got, pairs[0].got) for pair in pairs)
+            enough = words == "{} itself, unchanged" or varied
             if enough and all(same(p.got, take(a)) for p, a in zip(pairs, arrays, strict=True)):
                 yield f"You return {words.format(name)}."
 
@@ -223,7 +224,8 @@ def _broken_rules(pair: Pair, others: list[Pair]) -> Iterator[str]:
     if sum(w.size for w in all_wanted) > 2:
         if all((w >= 0).all() for w in all_wanted) and (got < 0).any():
             yield "No expected value is negative, and yours can be."
-        if all(((w >= 0) & (w <= 1)).all() for w in all_wanted) and (got > 1 + 1e-9).any():
+        unit = all(((w >= 0) & (w <= 1)).all() for w in all_wanted)
+        if unit and any(not same(w, w.round()) for w in all_wanted) and (got > 1 + 1e-9).any():
             yield "Every expected value lies between 0 and 1, and yours can pass 1."
 
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 
 NAN = ("np.nan", "numpy.nan", "math.nan", "float('nan')", "nan")
 MAKERS = ("zeros", "empty", "full", "array", "zeros_like", "empty_like", "full_like")
-# For any value that is read or worked out.
+# For any value that is read or worked out. A slice keeps an edit off single numbers.
 AROUND = {
-    "container": ["_np.asarray(_[:])", "list(_)"],  # The slice leaves out single numbers.
+    "container": ["_np.asarray(_[:])", "list(_)"],
     "new axis": ["_[:, None]"],
-    "transposed": ["_np.transpose(_)"],
-    "step": ["abs(_)", "_np.log(_)", "_np.unique(_)", "sorted(_)"],
+    "transposed": ["_np.transpose(_[:])"],
+    "step": ["abs(_)", "_np.log(_)", "_np.unique(_[:])", "sorted(_)"],
     "arithmetic": ["-_", "1 - _", "_np.exp(_)", "_np.sqrt(_)", "_ ** 2", "_.sum(-1)", "_.mean(-1)"],
 }
 

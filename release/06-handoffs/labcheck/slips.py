@@ -19,7 +19,7 @@ from .calls import Call
 from .copies import Copies, Definitions, Stop
 from .diagnosis import EXPLAINED, RAISED, is_hard_to_hit
 from .edits import Edit, edits_of
-from .places import NOT_FINITE, UNUSED, Place
+from .places import UNUSED, Place
 from .reading import definition_of, reached_from, unused_parameters
 
 SECONDS = 3.0  # of the processor's time, for the whole search
@@ -72,7 +72,9 @@ class _Search:
         if not (before := self.copies.first_failure()):
             return []  # It fails only by chance, or for what ran before it.
         stops: dict[Any, dict[Edit, Stop]] = {item: {} for item in self.editable}
-        for item, edits in itertools.chain(self._singles(), self._pairs(before, stops)):
+        warned = self.copies.first_warning()
+        singles = self._singles(divides_by_zero=any("in divide" in place.kind for place in warned))
+        for item, edits in itertools.chain(singles, self._pairs(before, stops)):
             if time.process_time() > end:
                 break
             stop = self.copies.first_failure(item, edits)
@@ -81,11 +83,12 @@ class _Search:
                 return [self.copies.place(edit.kind, item, edit.at) for edit in edits]
             if stop and len(edits) == 1:
                 stops[item][edits[0]] = stop
-        return [place for place in self.copies.first_warning() if place.kind in NOT_FINITE]
+        return warned
 
-    def _singles(self) -> Iterator[tuple[Any, list[Edit]]]:
+    def _singles(self, divides_by_zero: bool) -> Iterator[tuple[Any, list[Edit]]]:
         unsure: tuple[str, ...] = () if self.telling else NEED_A_TELLING_VALUE
         unsure += () if self.telling or self.several else NEED_SEVERAL_VALUES
+        unsure += () if divides_by_zero else ("zero",)
         for item in self.editable:
             edits = edits_of(self.copies.own[item][0])
             yield from ((item, [edit]) for edit in edits if edit.kind not in unsure)
