@@ -1,10 +1,12 @@
 """A release in a real kernel: it runs to its end, shows its progress, and can be one file."""
 
+import html
 import re
 import shutil
 
 import nbformat
 import pytest
+from markupsafe import escape
 from nbclient.exceptions import CellExecutionError
 
 from example_course import AUTOMATIC, FILE, NAME, WRONG_MEDIAN, marked_cell
@@ -97,6 +99,37 @@ def test_provided_cells_say_in_a_line_what_they_need_and_a_slow_call_is_warned_o
     assert {output.name for output in again.outputs} == {"stdout"}
     assert errors(late[1]) == ["■ Interrupted while median was at: raise KeyboardInterrupt"]
     assert "median cannot be tried: its cell stopped with SyntaxError" in errors(late[3])[0]
+
+
+def test_a_result_waits_for_a_prediction_that_costs_nothing_and_has_alternative_text(weather):
+    result = """# @title The result
+import labcheck, matplotlib.pyplot as plt
+if labcheck.predicted("rain"):
+    plt.bar(["Mon", "Tue"], [2, 5]), plt.title('Tuesday is <b>"wetter"'), plt.ylabel("mm")
+    plt.show()
+    labcheck.reveal("rain", "b", "A front came through.")"""
+    shown = marked_cell("rain", result, "provided")
+    weather.edit_source(NAME, lambda notebook: insert_after(notebook, "setup", shown))
+    weather.call("build", NAME)
+    notebook, folder = weather.solved(NAME), weather.folder("release", NAME)
+    mine = notebook.cells[notebook.cells.index(shown := cell(notebook, "rain")) - 1]
+    assert shown.metadata.jupyter.source_hidden and "editable" not in mine.metadata
+    run_all(notebook, folder)
+    assert printed(shown).startswith("○ The result waits") and len(shown.outputs) == 1
+
+    mine.source = mine.source.replace('"?"', "' A'")
+    run_all(notebook, folder)
+    picture, why = (output.data for output in shown.outputs)
+    assert why["text/markdown"] == "**You predicted a, and the answer is b.** A front came through."
+    alt = 'Tuesday is <b>"wetter". Axes: mm. Bars: Mon at 2, Tue at 5.'
+    assert picture["text/html"].startswith(f'<img alt="{html.escape(alt)}" src="data:image/png')
+
+    weather.hand_in(NAME, "s", notebook)
+    weather.call("grade", NAME)
+    assert (weather.record(NAME, "s").points, weather.record(NAME, "s").repairs) == (AUTOMATIC, [])
+    with weather.gradebook() as gradebook:
+        page = feedback_page(feedback_for(weather, gradebook, NAME, "s", "weather"))
+    assert f'alt="{escape(alt)}"' in page and "A front came" in page and "You predict" not in page
 
 
 def test_points_in_the_text_follow_the_cells(weather):

@@ -23,7 +23,7 @@ WHERE = [pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in VER
 def handout(name, sources):
     notebook = nbformat.v4.reads(as_one_file(read_tree(REPOSITORY / "release" / name)))
     for found in notebook.cells:
-        found.source = sources.get(cell_id(found), found.source)
+        found.source = sources.get(cell_id(found), found.source).replace(', "?")', ', "a")')
     return notebook
 
 

@@ -11,6 +11,7 @@ from nbclient import NotebookClient
 from lesson_code import swept
 from scratch_course import ASSIGNMENTS, REPOSITORY, cell, printed, read
 from triagestaff.model.cells import HIDDEN_TESTS, is_test
+from triagestaff.model.code import Code
 from triagestaff.model.files import read_tree
 from triagestaff.model.variants import mistakes
 
@@ -41,9 +42,9 @@ def test_generated_files_are_up_to_date(built_lesson, name):
     assert read_tree(REPOSITORY / "release" / name) == read_tree(built.folder("release", name))
     committed, fresh = read(REPOSITORY / "solutions" / name), read(built.folder("solution", name))
     assert [(c.id, c.source) for c in committed.cells] == [(c.id, c.source) for c in fresh.cells]
-    assert any(
-        "image/png" in o.get("data", {}) for c in committed.cells for o in c.get("outputs", [])
-    )
+    shown = (out.get("data", {}) for c in committed.cells for out in c.get("outputs", []))
+    pictures = [data for data in shown if "image/png" in data]
+    assert pictures and all(re.match(r'<img alt="\S+( \S+){4}', p["text/html"]) for p in pictures)
     assert not any(found.get("outputs") for found in ASSIGNMENTS[name].cells)
 
 
@@ -115,6 +116,21 @@ def test_the_source_keeps_the_conventions(name):
         assert any(heading in each.source for each in read(REPOSITORY / "release" / name).cells)
         assert len(question.model_answer.split("\n\n")) == len(question.items)
     for exercise in assignment.exercises.values():
-        (function,) = ast.parse(exercise.reference).body
-        assert function.name == exercise.name and ast.get_docstring(function)
+        (defined,) = ast.parse(exercise.reference).body
+        assert defined.name == exercise.name and ast.get_docstring(defined)
         assert {test.hidden for test in exercise.tests} == {True, False}
+
+
+@each_assignment
+def test_each_prediction_is_followed_by_a_folded_result_that_no_other_cell_needs(name):
+    cells, asked = read(REPOSITORY / "release" / name).cells, []
+    for number, found in enumerate(cells):
+        if found.cell_type == "markdown" and "Predict first" in found.source:
+            mine, result = cells[number + 1 : number + 3]
+            asked.append(question := re.search(r'my_prediction\((".*"), "\?"', mine.source)[1])
+            assert result.metadata.jupyter.source_hidden and result.source.startswith("# @title ")
+            answer = re.search(rf'reveal\(\s*{question},\s*"(\w)"', result.source)[1]
+            assert f"**{answer}.**" in found.source.partition("Predict first")[2]
+            later = (Code(c.source) for c in cells[number + 3 :] if c.cell_type == "code")
+            assert not any(Code(result.source).defines & code.free_names for code in later)
+    assert len(set(asked)) == len(asked) > 0

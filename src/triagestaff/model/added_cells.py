@@ -47,12 +47,21 @@ _unpack_course_files(
     packed="""
 PACKED""",
 )'''
-ADDED = (FILES_CHECK, PROGRESS, UNPACK)
+PREDICTION = """\
+# Put your prediction's letter in place of the ?, and run this cell. It costs no points.
+import labcheck
+
+labcheck.my_prediction("QUESTION", "?")"""
+OF_A_PREDICTION = re.compile(r"^(labcheck\.)?my_prediction\(.*\n?", re.MULTILINE)
+SHOWS_A_RESULT = re.compile(r'^if predicted\("([\w-]+)"\):', re.MULTILINE)
+FOLDED = {"jupyter": {"source_hidden": True}, "cellView": "form"}  # in JupyterLab, and in Colab
+ADDED = (FILES_CHECK, PROGRESS, UNPACK, PREDICTION)
 PACKED_LINE = re.compile(r'[A-Za-z0-9+/=]{76}|[A-Za-z0-9+/=]*""",|beside=\[.*\],')
 GOES_ON = "raises-exception"  # With this tag, JupyterLab's Run All does not stop at an error.
 
 
 def add_course_cells(notebook: NotebookNode) -> None:
+    _ask_for_predictions(notebook)
     for cell in notebook.cells:
         if cell.cell_type == "code" and cell_id(cell) != SETUP:
             cell.metadata["tags"] = list(dict.fromkeys([*cell.metadata.get("tags", []), GOES_ON]))
@@ -62,6 +71,19 @@ def add_course_cells(notebook: NotebookNode) -> None:
     notebook.cells.append(locked_cell(notebook, "code", PROGRESS_ID, PROGRESS))
 
 
+def _ask_for_predictions(notebook: NotebookNode) -> None:
+    """Fold each cell that would give a result away, and put one for the prediction above it."""
+    cells = []
+    for cell in notebook.cells:
+        if cell.cell_type == "code" and (found := SHOWS_A_RESULT.search(cell.source)):
+            source = PREDICTION.replace("QUESTION", found[1])
+            cells.append(locked_cell(notebook, "code", f"my-{cell_id(cell)}"[:64], source))
+            cells[-1].metadata.clear()  # It is the student's to edit.
+            cell.metadata.update(FOLDED)
+        cells.append(cell)
+    notebook.cells = cells
+
+
 def without_added_code(source: str) -> str | None:
     """What a student typed into one of these cells, or None for any other cell."""
     for text in ADDED:
@@ -69,7 +91,7 @@ def without_added_code(source: str) -> str | None:
             whole = re.escape(text).replace("BESIDE", ".*").replace("PACKED", r"[\w+/=\n]*")
             if found := re.search(whole, source):
                 return source[: found.start()] + source[found.end() :]
-            ours = set(text.splitlines())
+            ours, source = set(text.splitlines()), OF_A_PREDICTION.sub("", source)
             lines = (line for line in source.splitlines() if line not in ours)
             return "\n".join(line for line in lines if not PACKED_LINE.fullmatch(line.strip()))
     return None

@@ -119,5 +119,7 @@ def output(shown: Mapping[str, Any]) -> Markup:
 def _picture(data: Mapping[str, Any]) -> Markup:
     for mime in ("image/png", "image/jpeg"):
         if mime in data and PICTURE.fullmatch(address := f"data:{mime};base64,{data[mime]}"):
-            return Markup('<img src="{}" alt="A picture from the notebook">').format(address)
+            alt = str(data.get("text/plain", "<"))  # "<Figure size ...>" says nothing.
+            alt = "A picture from the notebook" if alt.startswith("<") else alt
+            return Markup('<img src="{}" alt="{}">').format(address, alt)
     return Markup()
