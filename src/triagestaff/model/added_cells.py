@@ -53,7 +53,7 @@ import labcheck
 
 labcheck.my_prediction("QUESTION", "?")"""
 OF_A_PREDICTION = re.compile(r"^(labcheck\.)?my_prediction\(.*\n?", re.MULTILINE)
-SHOWS_A_RESULT = re.compile(r'^if predicted\("([\w-]+)"\):', re.MULTILINE)
+SHOWS_A_RESULT = re.compile(r"""^if (?:\w+\.)?predicted\(["']([\w-]+)["']\):""", re.MULTILINE)
 FOLDED = {"jupyter": {"source_hidden": True}, "cellView": "form"}  # in JupyterLab, and in Colab
 ADDED = (FILES_CHECK, PROGRESS, UNPACK, PREDICTION)
 PACKED_LINE = re.compile(r'[A-Za-z0-9+/=]{76}|[A-Za-z0-9+/=]*""",|beside=\[.*\],')
