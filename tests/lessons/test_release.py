@@ -16,7 +16,7 @@ from triagestaff.model.files import read_tree
 from triagestaff.model.variants import mistakes
 
 each_assignment = pytest.mark.parametrize("name", ASSIGNMENTS)
-STUDENTS_HAVE = {"numpy", "pandas", "sklearn", "scipy", "matplotlib", "labcheck", "triagelab"}
+STUDENTS_HAVE = {*"numpy pandas sklearn scipy matplotlib IPython labcheck triagelab".split()}
 
 
 def statements(source):
