@@ -90,7 +90,10 @@ def test_every_mistake_loses_points_and_gets_its_own_sentence(graded, name):
         page = text_of(graded.feedback(name, student))
         for mistake in made:
             assert mistake.sentence.replace("`", "") in page
-            assert f"✗ {mistake.exercise}(" in page
+            if ASSIGNMENTS[name].exercises[mistake.exercise].code.classes:
+                assert re.search(rf"✗ obj\.[^✗]* after: obj = {mistake.exercise}\(", page)
+            else:
+                assert f"✗ {mistake.exercise}(" in page
 
 
 def test_every_right_answer_gets_full_marks_and_no_diagnosis(graded, name):

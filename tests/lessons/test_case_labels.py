@@ -17,7 +17,7 @@ def test_a_test_names_all_its_cases_or_none(name):
         def on(self, case):
             labels.append(case)
 
-        def __call__(self, /, *arguments, **options):
+        def _make(self, *_, **__):  # Every call comes here, a method's or a constructor's too.
             if not labels:
                 labels.append(None)
 
