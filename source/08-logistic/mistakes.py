@@ -1,0 +1,489 @@
+"""Wrong answers that students really write. Each docstring is what the student is told."""
+
+import matplotlib.pyplot as plt
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
+
+
+def sigmoid__sign_lost(z):
+    """Your probability falls as the score rises: it is the chance of not being urgent. Look at the
+    sign in the exponent.
+    """
+    return 1 / (1 + np.exp(z))
+
+
+def sigmoid__brackets_lost(z):
+    """Your result is 1 + e^(-z), which is never below 1. All of that sum belongs below the line:
+    look at your brackets.
+    """
+    return 1 / 1 + np.exp(-z)
+
+
+def sigmoid__shared_out(z):
+    """Your probabilities sum to 1 over the rows, as if the patients were classes. Each patient's
+    probability depends on their own score alone.
+    """
+    return np.exp(z) / np.exp(z).sum()
+
+
+def sigmoid__whole_numbers_kept(z):
+    """Scores that are integers give you probabilities cut to 0 or 1. An array that is made like `z`
+    holds only integers when `z` does.
+    """
+    result = np.zeros_like(z)
+    result[:] = 1 / (1 + np.exp(-z))
+    return result
+
+
+def logistic_loss__summed(X, y, weights):
+    """Your result is the total over the rows. The loss is for one row on average."""
+    z = X @ weights
+    return np.sum(np.log1p(np.exp(z)) - y * z)
+
+
+def logistic_loss__by_probabilities(X, y, weights):
+    """Your loss is right for ordinary scores, but not finite for a very sure one. That happens when
+    a probability is rounded to 1: work straight from the scores.
+    """
+    p = 1 / (1 + np.exp(-X @ weights))
+    return -np.mean(np.log(p) * y + np.log(1 - p) * (1 - y))
+
+
+def logistic_loss__clipped(X, y, weights):
+    """A model that is very sure and wrong costs you too little, as it does when probabilities are
+    kept away from 0 and 1. The formula for scores needs no margin.
+    """
+    p = np.clip(1 / (1 + np.exp(-X @ weights)), 1e-15, 1 - 1e-15)
+    return -np.mean(np.log(p) * y + np.log(1 - p) * (1 - y))
+
+
+def logistic_loss__exponent_negated(X, y, weights):
+    """Your result is what e^(-z) inside the logarithm gives. The sigmoid has that minus sign, but
+    this formula does not.
+    """
+    z = X @ weights
+    return np.mean(np.log1p(np.exp(-z)) - y * z)
+
+
+def logistic_loss__probabilities_as_scores(X, y, weights):
+    """Your result is what the formula gives for probabilities in place of scores. Here z is the
+    weighted sum itself, before any sigmoid.
+    """
+    z = 1 / (1 + np.exp(-X @ weights))
+    return np.mean(np.log1p(np.exp(z)) - y * z)
+
+
+def logistic_loss__outcome_added(X, y, weights):
+    """In your loss a high score costs an urgent patient more, when it should cost them less. Look
+    at the sign before y × z.
+    """
+    z = X @ weights
+    return np.mean(np.log1p(np.exp(z)) + y * z)
+
+
+def loss_gradient__summed(X, y, weights):
+    """Your slopes are totals over the rows. The loss is a mean, so its slopes are means too."""
+    p = 1 / (1 + np.exp(-X @ weights))
+    return X.T @ (p - y)
+
+
+def loss_gradient__downhill(X, y, weights):
+    """Every slope has the wrong sign, so yours point downhill. Look at which way round the error is
+    taken.
+    """
+    p = 1 / (1 + np.exp(-X @ weights))
+    return X.T @ (y - p) / len(X)
+
+
+def loss_gradient__scores_as_probabilities(X, y, weights):
+    """Your slopes are what score minus outcome gives. An error compares the outcome with a
+    probability.
+    """
+    return X.T @ (X @ weights - y) / len(X)
+
+
+def loss_gradient__divided_by_columns(X, y, weights):
+    """Your slopes are totals divided by the number of columns. The mean is over the rows."""
+    p = 1 / (1 + np.exp(-X @ weights))
+    return X.T @ (p - y) / len(weights)
+
+
+def loss_gradient__one_number(X, y, weights):
+    """You return one number, the mean of all the slopes. Each weight needs its own, so average over
+    the rows only.
+    """
+    p = 1 / (1 + np.exp(-X @ weights))
+    return np.mean(X.T * (p - y))
+
+
+def loss_gradient__rounded_to_decisions(X, y, weights):
+    """Your slopes are what errors of only -1, 0 and 1 give. Keep each probability as it is, and do
+    not turn it into a decision.
+    """
+    p = 1 / (1 + np.exp(-X @ weights))
+    return X.T @ ((p >= 0.5) - y) / len(X)
+
+
+def numerical_gradient__divided_by_h(f, point, h):
+    """Your slopes are twice too large. How far apart are the two points at which you call `f`?"""
+    steps = h * np.eye(len(point))
+    return [(f(point + step) - f(point - step)) / h for step in steps]
+
+
+def numerical_gradient__brackets_lost(f, point, h):
+    """Your slopes are what dividing by 2 and then multiplying by h gives. All of 2h belongs below
+    the line.
+    """
+    steps = h * np.eye(len(point))
+    return [(f(point + step) - f(point - step)) / 2 * h for step in steps]
+
+
+def numerical_gradient__one_sided(f, point, h):
+    """Your slopes compare a nudge up with the point itself. The formula nudges both ways, which is
+    far more exact.
+    """
+    steps = h * np.eye(len(point))
+    return [(f(point + step) - f(point)) / h for step in steps]
+
+
+def numerical_gradient__all_at_once(f, point, h):
+    """You return one number, the slope when all the entries are nudged together. Nudge one entry at
+    a time.
+    """
+    return (f(point + h) - f(point - h)) / (2 * h)
+
+
+def numerical_gradient__whole_numbers_kept(f, point, h):
+    """Your slopes are right for floats, but not for a point of integers. A copy of such an array
+    holds only integers too, so a small nudge is cut off.
+    """
+    slopes = []
+    for j in range(len(point)):
+        up, down = point.copy(), point.copy()
+        up[j] += h
+        down[j] -= h
+        slopes.append((f(up) - f(down)) / (2 * h))
+    return slopes
+
+
+def numerical_gradient__nudges_pile_up(f, point, h):
+    """Your first slope is right, but the later ones are what you get when earlier nudges stay in
+    place. Start from the original point for each entry.
+    """
+    steps = h * np.tri(len(point))
+    return [(f(point + step) - f(point - step)) / (2 * h) for step in steps]
+
+
+class LogisticModel__uphill:
+    """Your steps go uphill, so the loss grows. The gradient points to where the loss rises."""
+
+    def __init__(self, rate, n_steps):
+        self.rate, self.n_steps = rate, n_steps
+
+    def fit(self, X, y):
+        X = with_ones(X)
+        self.weights_, self.losses_ = np.zeros(X.shape[1]), []
+        for _ in range(self.n_steps):
+            self.weights_ += self.rate * loss_gradient(X, y, self.weights_)
+            self.losses_.append(logistic_loss(X, y, self.weights_))
+        return self
+
+    def predict_proba(self, X):
+        p = sigmoid(with_ones(X) @ self.weights_)
+        return np.column_stack([1 - p, p])
+
+
+class LogisticModel__nothing_returned:
+    """Your `fit` learns the right weights, but returns nothing. `LogisticModel(...).fit(X, y)`
+    should give the model itself.
+    """
+
+    def __init__(self, rate, n_steps):
+        self.rate, self.n_steps = rate, n_steps
+
+    def fit(self, X, y):
+        X = with_ones(X)
+        self.weights_, self.losses_ = np.zeros(X.shape[1]), []
+        for _ in range(self.n_steps):
+            self.weights_ -= self.rate * loss_gradient(X, y, self.weights_)
+            self.losses_.append(logistic_loss(X, y, self.weights_))
+
+    def predict_proba(self, X):
+        p = sigmoid(with_ones(X) @ self.weights_)
+        return np.column_stack([1 - p, p])
+
+
+class LogisticModel__loss_before_the_step:
+    """Your weights are right, but your losses are one step behind: the first is that of weights of
+    0. Each loss is wanted after its step.
+    """
+
+    def __init__(self, rate, n_steps):
+        self.rate, self.n_steps = rate, n_steps
+
+    def fit(self, X, y):
+        X = with_ones(X)
+        self.weights_, self.losses_ = np.zeros(X.shape[1]), []
+        for _ in range(self.n_steps):
+            self.losses_.append(logistic_loss(X, y, self.weights_))
+            self.weights_ -= self.rate * loss_gradient(X, y, self.weights_)
+        return self
+
+    def predict_proba(self, X):
+        p = sigmoid(with_ones(X) @ self.weights_)
+        return np.column_stack([1 - p, p])
+
+
+class LogisticModel__no_intercept:
+    """Your model has a weight for each feature, but no intercept. Both methods get `X` without its
+    column of 1s.
+    """
+
+    def __init__(self, rate, n_steps):
+        self.rate, self.n_steps = rate, n_steps
+
+    def fit(self, X, y):
+        self.weights_, self.losses_ = np.zeros(X.shape[1]), []
+        for _ in range(self.n_steps):
+            self.weights_ -= self.rate * loss_gradient(X, y, self.weights_)
+            self.losses_.append(logistic_loss(X, y, self.weights_))
+        return self
+
+    def predict_proba(self, X):
+        p = sigmoid(X @ self.weights_)
+        return np.column_stack([1 - p, p])
+
+
+class LogisticModel__one_column:
+    """Your `predict_proba` gives P(1) alone. Like scikit-learn's, it should have a column for each
+    class.
+    """
+
+    def __init__(self, rate, n_steps):
+        self.rate, self.n_steps = rate, n_steps
+
+    def fit(self, X, y):
+        X = with_ones(X)
+        self.weights_, self.losses_ = np.zeros(X.shape[1]), []
+        for _ in range(self.n_steps):
+            self.weights_ -= self.rate * loss_gradient(X, y, self.weights_)
+            self.losses_.append(logistic_loss(X, y, self.weights_))
+        return self
+
+    def predict_proba(self, X):
+        p = sigmoid(with_ones(X) @ self.weights_)
+        return p
+
+
+class LogisticModel__columns_swapped:
+    """Your `predict_proba` has P(1) first. The columns follow the sorted classes: 0, then 1."""
+
+    def __init__(self, rate, n_steps):
+        self.rate, self.n_steps = rate, n_steps
+
+    def fit(self, X, y):
+        X = with_ones(X)
+        self.weights_, self.losses_ = np.zeros(X.shape[1]), []
+        for _ in range(self.n_steps):
+            self.weights_ -= self.rate * loss_gradient(X, y, self.weights_)
+            self.losses_.append(logistic_loss(X, y, self.weights_))
+        return self
+
+    def predict_proba(self, X):
+        p = sigmoid(with_ones(X) @ self.weights_)
+        return np.column_stack([p, 1 - p])
+
+
+class LogisticModel__losses_kept:
+    """A second fit adds its losses to those of the first. Every call of `fit` should start with
+    none.
+    """
+
+    def __init__(self, rate, n_steps):
+        self.rate, self.n_steps = rate, n_steps
+        self.losses_ = []
+
+    def fit(self, X, y):
+        X = with_ones(X)
+        self.weights_ = np.zeros(X.shape[1])
+        for _ in range(self.n_steps):
+            self.weights_ -= self.rate * loss_gradient(X, y, self.weights_)
+            self.losses_.append(logistic_loss(X, y, self.weights_))
+        return self
+
+    def predict_proba(self, X):
+        p = sigmoid(with_ones(X) @ self.weights_)
+        return np.column_stack([1 - p, p])
+
+
+def cv_loss__negative(X, y, C, cv):
+    """Your result is scikit-learn's score: the loss with a minus sign. A loss is positive."""
+    model = make_pipeline(StandardScaler(), LogisticRegression(C=C))
+    return cross_val_score(model, X, y, cv=cv, scoring="neg_log_loss").mean()
+
+
+def cv_loss__scaled_before_the_folds(X, y, C, cv):
+    """Your loss is what scaling all the rows first gives, so the scaler has seen the rows held out.
+    Make it a step of the pipeline.
+    """
+    X, model = StandardScaler().fit_transform(X), LogisticRegression(C=C)
+    return -cross_val_score(model, X, y, cv=cv, scoring="neg_log_loss").mean()
+
+
+def cv_loss__not_scaled(X, y, C, cv):
+    """Your loss is that of a model on the raw columns. The pipeline needs a scaler before the
+    model.
+    """
+    model = LogisticRegression(C=C, max_iter=1000)
+    return -cross_val_score(model, X, y, cv=cv, scoring="neg_log_loss").mean()
+
+
+def cv_loss__default_penalty(X, y, C, cv):
+    """Your loss is that of C = 1, whatever `C` is given. Pass it on to the model."""
+    model = make_pipeline(StandardScaler(), LogisticRegression())
+    return -cross_val_score(model, X, y, cv=cv, scoring="neg_log_loss").mean()
+
+
+def cv_loss__accuracy(X, y, C, cv):
+    """Your result is the mean accuracy with a minus sign. A classifier is scored by accuracy unless
+    `scoring` says otherwise.
+    """
+    model = make_pipeline(StandardScaler(), LogisticRegression(C=C))
+    return -cross_val_score(model, X, y, cv=cv).mean()
+
+
+def cv_loss__every_fold(X, y, C, cv):
+    """You return one loss for each fold. Their mean is wanted."""
+    model = make_pipeline(StandardScaler(), LogisticRegression(C=C))
+    return -cross_val_score(model, X, y, cv=cv, scoring="neg_log_loss")
+
+
+def cv_loss__min_max(X, y, C, cv):
+    """Your loss is what min-max scaling gives, as in the KNN cell. The docstring names another
+    scaler.
+    """
+    model = make_pipeline(MinMaxScaler(), LogisticRegression(C=C))
+    return -cross_val_score(model, X, y, cv=cv, scoring="neg_log_loss").mean()
+
+
+def search_penalty__accuracy(X, y, Cs, cv):
+    """Your search compares accuracies, as it does unless `scoring` says otherwise. It should go by
+    the log loss.
+    """
+    model = make_pipeline(StandardScaler(), LogisticRegression())
+    grid = {"logisticregression__C": Cs}
+    return GridSearchCV(model, grid, cv=cv).fit(X, y)
+
+
+def search_penalty__not_fitted(X, y, Cs, cv):
+    """Your search has no results yet, or no winner to predict with. Call its `fit`, and let it
+    refit the winner, as it does by default.
+    """
+    model = make_pipeline(StandardScaler(), LogisticRegression())
+    grid = {"logisticregression__C": Cs}
+    return GridSearchCV(model, grid, cv=cv, scoring="neg_log_loss")
+
+
+def search_penalty__winner_only(X, y, Cs, cv):
+    """You return a pipeline, which does not hold the scores of all the Cs. Return the search
+    itself.
+    """
+    model = make_pipeline(StandardScaler(), LogisticRegression())
+    grid = {"logisticregression__C": Cs}
+    return GridSearchCV(model, grid, cv=cv, scoring="neg_log_loss").fit(X, y).best_estimator_
+
+
+def search_penalty__scaled_before_the_folds(X, y, Cs, cv):
+    """Your scores are what scaling all the rows first gives, so the scaler has seen the rows held
+    out, and new rows are not scaled at all. Make it a step of the pipeline.
+    """
+    X, model = StandardScaler().fit_transform(X), LogisticRegression()
+    grid = {"C": Cs}
+    return GridSearchCV(model, grid, cv=cv, scoring="neg_log_loss").fit(X, y)
+
+
+def search_penalty__not_scaled(X, y, Cs, cv):
+    """Your scores are those of a model on the raw columns. Search over the whole pipeline, scaler
+    included.
+    """
+    model = LogisticRegression(max_iter=1000)
+    grid = {"C": Cs}
+    return GridSearchCV(model, grid, cv=cv, scoring="neg_log_loss").fit(X, y)
+
+
+def search_penalty__sorted_grid(X, y, Cs, cv):
+    """Your search tries the Cs from the smallest up. Keep the order given, so that each score lines
+    up with its C.
+    """
+    model = make_pipeline(StandardScaler(), LogisticRegression())
+    grid = {"logisticregression__C": sorted(Cs)}
+    return GridSearchCV(model, grid, cv=cv, scoring="neg_log_loss").fit(X, y)
+
+
+def draw_search__linear_scale(Cs, losses, title):
+    """Your x axis is linear, so all the small Cs crowd together at its left end. Change the scale
+    of that axis.
+    """
+    _, ax = plt.subplots()
+    ax.plot(Cs, losses)
+    ax.set(xlabel="C", ylabel="loss", title=title)
+    return ax
+
+
+def draw_search__no_labels(Cs, losses, title):
+    """Neither axis has a label, so a reader cannot tell what is drawn."""
+    _, ax = plt.subplots()
+    ax.plot(Cs, losses)
+    ax.set_xscale("log")
+    ax.set(title=title)
+    return ax
+
+
+def draw_search__no_title(Cs, losses, title):
+    """Your picture does not show the title that was passed in. Use the argument `title`."""
+    _, ax = plt.subplots()
+    ax.plot(Cs, losses)
+    ax.set_xscale("log")
+    ax.set(xlabel="C", ylabel="loss")
+    return ax
+
+
+def draw_search__figure_returned(Cs, losses, title):
+    """You return the whole Figure. The Axes is wanted: the second of the two things that
+    `plt.subplots()` gives.
+    """
+    fig, ax = plt.subplots()
+    ax.plot(Cs, losses)
+    ax.set_xscale("log")
+    ax.set(xlabel="C", ylabel="loss", title=title)
+    return fig
+
+
+def draw_search__nothing_returned(Cs, losses, title):
+    """Your function returns nothing. Showing a picture is not enough: return its Axes."""
+    _, ax = plt.subplots()
+    ax.plot(Cs, losses)
+    ax.set_xscale("log")
+    ax.set(xlabel="C", ylabel="loss", title=title)
+
+
+def draw_search__swapped(Cs, losses, title):
+    """Your picture has the losses across and the Cs going up. What goes across comes first."""
+    _, ax = plt.subplots()
+    ax.plot(losses, Cs)
+    ax.set_xscale("log")
+    ax.set(xlabel="C", ylabel="loss", title=title)
+    return ax
+
+
+def draw_search__empty_axes(Cs, losses, title):
+    """The Axes that you return is empty. After `plt.show()`, asking for the current Axes makes a
+    new one: keep the one that you drew on, and return that.
+    """
+    plt.semilogx(Cs, losses)
+    plt.gca().set(xlabel="C", ylabel="loss", title=title)
+    plt.close()
+    return plt.gca()
