@@ -291,6 +291,14 @@ def split_patients__seed_ignored(patients, seed):
     return train_test_split(X, y, test_size=0.25, random_state=42, stratify=y)
 
 
+def split_patients__no_seed(patients, seed):
+    """Your parts have the right sizes and levels, but not the patients that this seed picks. Does
+    `seed` reach train_test_split as its random state? With none, every call splits differently.
+    """
+    X, y = patients[FEATURES], patients.level
+    return train_test_split(X, y, test_size=0.25, stratify=y)
+
+
 def split_patients__cut_by_position(patients, seed):
     """Your test set has the levels of the table's last quarter. Rows may come in any order: what
     gives each level its share in both parts?

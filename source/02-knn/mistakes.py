@@ -209,6 +209,13 @@ def majority_vote__smallest_of_all(labels):
     return label if votes > len(labels) / 2 else min(labels)
 
 
+def majority_vote__order_of_a_set(labels):
+    """You settle one tie rightly, but give the other to the larger label. Does the order of a set
+    decide your ties? A set is not sorted, though one of small numbers can look as if it were.
+    """
+    return max(set(labels), key=list(labels).count)
+
+
 def knn_predict__k_ignored(X_train, y_train, X_new, k, distance):
     """With k = 3 you predict what the nearest neighbour alone would say. Follow k, and the
     neighbours' labels, all the way into the vote.
@@ -254,6 +261,15 @@ def knn_predict__labels_averaged(X_train, y_train, X_new, k, distance):
     all. Labels are names, even when they look like numbers.
     """
     return [np.mean(y_train[nearest_neighbors(X_train, x, k, distance)]) for x in X_new]
+
+
+def knn_predict__labels_cut_to_the_first(X_train, y_train, X_new, k, distance):
+    """A long label is cut to the length of your first prediction. An array of strings has a fixed
+    width, which np.apply_along_axis, for one, takes from its first result. A list has none.
+    """
+    return np.apply_along_axis(
+        lambda x: majority_vote(y_train[nearest_neighbors(X_train, x, k, distance)]), 1, X_new
+    )
 
 
 def confusion_counts__transposed(y_true, y_pred, classes):
