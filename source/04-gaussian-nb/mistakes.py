@@ -290,3 +290,12 @@ def gaussian_nb_predict__product_underflows(X_train, y_train, X_new):
     """
     scores = gaussian_log_likelihood(X_new, *fit_gaussian(X_train, y_train))
     return np.unique(y_train)[np.argmax(np.exp(scores) * class_priors(y_train), axis=1)]
+
+
+def gaussian_nb_predict__labels_cut_short(X_train, y_train, X_new):
+    """A long label comes back cut to the length of a short one. An array of strings keeps the width
+    that it was made with, and np.apply_along_axis takes that from its first result.
+    """
+    scores = gaussian_log_likelihood(X_new, *fit_gaussian(X_train, y_train))
+    scores, classes = scores + np.log(class_priors(y_train)), np.unique(y_train)
+    return np.apply_along_axis(lambda row: classes[row.argmax()], 1, scores)
