@@ -136,6 +136,14 @@ def count_table__only_zeros_smoothed(values, y, n_values, alpha):
     return counts / counts.sum(axis=1, keepdims=True)
 
 
+def count_table__classes_not_sorted(values, y, n_values, alpha):
+    """Your rows are right, but the classes are not in sorted order. A set keeps no order that you
+    can rely on, and labels need not first appear, or be common, in sorted order.
+    """
+    counts = np.array([np.bincount(values[y == c], minlength=n_values) for c in set(y)])
+    return (counts + alpha) / (counts.sum(axis=1, keepdims=True) + alpha * n_values)
+
+
 def count_log_likelihood__product_underflows(B, tables):
     """With hundreds of features your result is -inf, which is the logarithm of a product that has
     underflowed to 0. Do you stay in logarithms all the way?

@@ -60,6 +60,17 @@ def fit_bernoulli__missing_filled_with_half(X, y, alpha):
     return [len(g) / len(X) for g in groups], present
 
 
+def fit_bernoulli__classes_not_sorted(X, y, alpha):
+    """Your numbers are right, but the classes are not in sorted order. A set keeps no order that
+    you can rely on, and labels need not first appear in sorted order.
+    """
+    groups = [X[y == c] for c in set(y)]
+    present = [
+        (np.nansum(g, axis=0) + alpha) / (np.isfinite(g).sum(axis=0) + 2 * alpha) for g in groups
+    ]
+    return [len(g) / len(X) for g in groups], present
+
+
 def bernoulli_log_scores__absence_ignored(X, priors, p_present):
     """A signal that reads 0 adds nothing to your score. An alarm that stays quiet is
     evidence too.
