@@ -113,6 +113,22 @@ def bootstrap_interval__row_numbers_averaged(values, n_resamples, rng):
     return np.percentile(rows.mean(axis=1), [2.5, 97.5])
 
 
+def bootstrap_interval__own_generator(values, n_resamples, rng):
+    """Your interval is what a new generator with the seed 0 gives. Draw from the `rng` that you are
+    given, so that the caller decides the seed.
+    """
+    rows = np.random.default_rng(0).integers(len(values), size=(n_resamples, len(values)))
+    return np.percentile(values[rows].mean(axis=1), [2.5, 97.5])
+
+
+def bootstrap_interval__whole_number_means(values, n_resamples, rng):
+    """For integer values, your interval is what cutting each mean to a whole number gives. Does the
+    array that holds the means take its type from `values`?
+    """
+    rows = rng.integers(len(values), size=(n_resamples, len(values)))
+    return np.percentile(values[rows].mean(axis=1).astype(values.dtype), [2.5, 97.5])
+
+
 def multiclass_log_loss__chosen_class(y, probabilities, classes):
     """You return the loss that scoring each row's likeliest class would give, so that being sure
     and wrong costs nothing. It is the true class's column that counts.
