@@ -3,7 +3,17 @@
 import sys
 
 import labcheck
-from labcheck import CheckFailed, begin, check_choice, check_value, checking, hint, partial_credit
+from labcheck import (
+    CheckFailed,
+    begin,
+    check_choice,
+    check_value,
+    checking,
+    hint,
+    partial_credit,
+    predicted,
+    reveal,
+)
 
 from . import plots
 from .cohort import FEATURES, LEVELS, draw_patients, load_patients, load_split
@@ -31,4 +41,6 @@ __all__ = [
     "load_split",
     "partial_credit",
     "plots",
+    "predicted",
+    "reveal",
 ]

@@ -4,6 +4,7 @@ from .answers import check_choice, check_value, partial_credit
 from .checks import checking
 from .failures import CheckFailed
 from .lesson import begin, hint
+from .predictions import my_prediction, predicted, reveal
 from .progress import show_progress
 
 __all__ = [
@@ -13,6 +14,9 @@ __all__ = [
     "check_value",
     "checking",
     "hint",
+    "my_prediction",
     "partial_credit",
+    "predicted",
+    "reveal",
     "show_progress",
 ]

@@ -64,6 +64,7 @@ def being_graded() -> bool:
 
 def begin() -> None:
     """Load the notebook's hints and points, and keep the errors in provided cells short."""
+    from .alt_text import describe_figures
     from .kernel import watch_cells
 
     # A notebook that came as one file has unpacked these beside this package.
@@ -81,6 +82,7 @@ def begin() -> None:
         vars(current).update(outline)
     if "IPython" in sys.modules and (shell := sys.modules["IPython"].get_ipython()):
         watch_cells(shell)
+        describe_figures(shell)
 
 
 def hint(exercise: str) -> None:

@@ -3,11 +3,13 @@
 from .charts import bars, heatmap, lines, reliability
 from .geometry import balls_through_neighbors, neighbors, unit_balls
 from .patients import bells, confusion, level_bars, ranges, vitals_by_level
+from .shapes import broadcast, tiles
 
 __all__ = [
     "balls_through_neighbors",
     "bars",
     "bells",
+    "broadcast",
     "confusion",
     "heatmap",
     "level_bars",
@@ -15,6 +17,7 @@ __all__ = [
     "neighbors",
     "ranges",
     "reliability",
+    "tiles",
     "unit_balls",
     "vitals_by_level",
 ]

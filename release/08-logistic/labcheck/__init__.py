@@ -1,0 +1,22 @@
+"""Checks and hints for notebooks on any subject. It needs only NumPy and pandas."""
+
+from .answers import check_choice, check_value, partial_credit
+from .checks import checking
+from .failures import CheckFailed
+from .lesson import begin, hint
+from .predictions import my_prediction, predicted, reveal
+from .progress import show_progress
+
+__all__ = [
+    "CheckFailed",
+    "begin",
+    "check_choice",
+    "check_value",
+    "checking",
+    "hint",
+    "my_prediction",
+    "partial_credit",
+    "predicted",
+    "reveal",
+    "show_progress",
+]
