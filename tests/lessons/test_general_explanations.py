@@ -77,6 +77,8 @@ def test_one_round_number_shows_no_relation(expected, gap):
         ("return math.pi", "Add `import math`"),
         ("return sqrt(a)", "`np.sqrt`"),
         ("return a.sort()[0]", "is None"),
+        ("from matplotlib.figure import Figure\n    Figure().gca().xlabel(a)", "`set_xlabel`?"),
+        ("from matplotlib.figure import Figure\n    Figure().gca().title(a)", "`set_title`"),
         ("print(a)", "prints, but returns nothing"),
         ("b = a * 2\n    raise NotImplementedError()", "ran your code, then reached"),
         ("'''Say.'''\n    raise NotImplementedError()", "○ f: not attempted yet"),
@@ -103,6 +105,23 @@ def test_errors_and_omissions_in_plain_words(body, said):
 )
 def test_the_place_of_a_slip(body, expected, said):
     assert said in told(defined(f"def f(a):\n    {body}"), [TABLE, expected])
+
+
+def test_a_class_is_told_of_self_and_not_of_cases_that_tried_something_else():
+    made = defined(
+        "class f:\n    def fit(self, n):\n        self.rate = total = n\n"
+        "    def double(self):\n        return 2 * rate"
+    )
+    with pytest.raises(CheckFailed) as failed, checking(made) as check:
+        check.on("one step")
+        model = check.new()
+        model.fit(1)
+        model.double(expected=2)
+        check.on("three steps")
+        model.fit(3)
+    assert "Did you mean `self.rate`?" in str(failed.value) and "three" not in str(failed.value)
+    with pytest.raises(CheckFailed, match="sets `self.total`"), checking(made) as check:
+        check.attribute(check.new(), "total", expected=1)
 
 
 def test_no_place_is_named_where_one_round_number_could_be_hit_by_luck():
