@@ -44,6 +44,13 @@ def cut_points__not_interpolated(values, n_intervals):
     return np.unique(np.sort(values)[np.arange(1, n_intervals) * len(values) // n_intervals])
 
 
+def cut_points__fractions_as_percents(values, n_intervals):
+    """All your cuts lie near the lowest value. Check their scale: np.percentile counts from 0 to
+    100, and np.quantile from 0 to 1.
+    """
+    return np.unique(np.percentile(values, np.arange(1, n_intervals) / n_intervals))
+
+
 def to_intervals__cut_goes_below(values, cuts):
     """A value exactly on a cut lands in the interval below it. This time the rule is the other way
     round.

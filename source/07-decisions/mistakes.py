@@ -73,6 +73,14 @@ def bootstrap_interval__no_replacement(values, n_resamples, rng):
     return np.percentile([rng.permutation(values).mean() for _ in range(n_resamples)], [2.5, 97.5])
 
 
+def bootstrap_interval__fractions_as_percents(values, n_resamples, rng):
+    """Both of your ends lie near the lowest of the means. Check their scale: np.percentile counts
+    from 0 to 100, and np.quantile from 0 to 1.
+    """
+    rows = rng.integers(len(values), size=(n_resamples, len(values)))
+    return np.percentile(values[rows].mean(axis=1), [0.025, 0.975])
+
+
 def bootstrap_interval__wrong_axis(values, n_resamples, rng):
     """Your interval is what averaging across the resamples, position by position, gives. Each
     resample, which is a row, needs a mean of its own.

@@ -442,6 +442,14 @@ def draw_search__no_labels(Cs, losses, title):
     return ax
 
 
+def draw_search__no_y_label(Cs, losses, title):
+    """Your y axis has no label, so a reader cannot tell what the heights mean."""
+    _, ax = plt.subplots()
+    ax.plot(Cs, losses)
+    ax.set(xscale="log", xlabel="C", title=title)
+    return ax
+
+
 def draw_search__no_title(Cs, losses, title):
     """Your picture does not show the title that was passed in. Use the argument `title`."""
     _, ax = plt.subplots()

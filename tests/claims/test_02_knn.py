@@ -34,6 +34,11 @@ def lesson():
     return after()
 
 
+def test_most_missed_red_patients_are_more_than_one_level_off(lesson):
+    _, one_off, *further = lesson["triage_confusions"][0]
+    assert sum(further) > one_off
+
+
 def test_accuracy_barely_feels_the_missed_red_patients(lesson):
     counts = confusion_matrix(lesson["y_test"], lesson["library_levels"])
     assert (counts[0, 1:].sum(), counts[0].sum(), counts[1:, 0].sum()) == (17, 40, 1)

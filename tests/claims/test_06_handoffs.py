@@ -48,7 +48,7 @@ def forecast(depot, inputs, weeks):
 
 
 def on_validation(depot, idea):
-    return forecast(depot, depot.tempting_ideas[idea], depot.validation)
+    return forecast(depot, depot.trial_ideas[idea], depot.validation)
 
 
 def test_a_quiet_signal_cancels_a_loud_one_and_a_missing_one_does_not(lesson):

@@ -75,6 +75,8 @@ def test_recalibration_matters_less_to_the_likeliest_level_than_to_the_cost_rule
     cheapest = [lesson.cheapest_for(chances) for chances in both]
     assert np.sum(likeliest[0] != likeliest[1]) < np.sum(cheapest[0] != cheapest[1])
     assert gap_interval(lesson, RECALIBRATED, "counted, cost rule")[1] < 0
+    assert gap_interval(lesson, RECALIBRATED, "recalibrated, likeliest")[1] < 0
+    assert both[0].max(axis=1).mean() < np.mean(likeliest[0] == lesson.y_test) - 0.03
 
 
 def test_the_costs_support_the_forest_with_either_rule(lesson):

@@ -66,8 +66,8 @@ def test_descent_crawls_on_raw_columns_although_their_lowest_loss_is_the_same(se
 def test_copies_share_one_weight_and_alarm_only_naive_bayes(seed):
     names = run(seed, "pasting")
     alone, five = names["pasted_results"][1], names["pasted_results"][5]
-    fifth = alone["weight of the original"] / 5
-    assert names["oxygen_weights"] == pytest.approx([fifth] * 5, rel=0.01)
+    fifth = names["oxygen_weights"][1][0] / 5
+    assert names["oxygen_weights"][5] == pytest.approx([fifth] * 5, rel=0.01)
     assert five["logistic"] == pytest.approx(alone["logistic"], abs=0.001)
     assert five["Naive Bayes"] > alone["Naive Bayes"] + 0.05
 
