@@ -19,7 +19,7 @@ from example_course import (
 )
 from labcheck import CheckFailed
 from labcheck.values import difference
-from scratch_course import REPOSITORY, cell, code
+from scratch_course import ASSIGNMENTS, REPOSITORY, cell, code
 
 RIGHT = EXAMPLE.references
 DRAWING = "def draw_week(readings):\n    plt.bar(range(len(readings)), readings)\n"
@@ -240,6 +240,7 @@ def test_the_authoring_page_quotes_the_example():
     sources = [each.source for each in EXAMPLE.cells] + [
         (EXAMPLE.folder / "mistakes.py").read_text()
     ]
+    sources += [each.source for lesson in ASSIGNMENTS.values() for each in lesson.cells]
     blocks = re.findall(r"```python\n(.*?)\n```", page, re.DOTALL)
     assert len(blocks) >= 6
     assert [block for block in blocks if not any(block in source for source in sources)] == []
