@@ -104,11 +104,13 @@ class Cells:
         )
 
     def _failed_last_time(self) -> list[str]:
-        for part in lesson.current.parts:
-            failed = any(self.passed.get(test) is False for test in part.examples)
-            if failed and set(part.names) & set(self.needs or []):
-                return failing(part.names, self.shell.user_ns)
-        return []
+        failed = {
+            name
+            for part in lesson.current.parts
+            if any(self.passed.get(test) is False for test in part.examples)
+            for name in part.names
+        }
+        return failing(failed & set(self.needs or []), self.shell.user_ns)
 
     def _note_definitions(self, result: Any) -> None:
         undefined, error = (
