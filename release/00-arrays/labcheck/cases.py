@@ -35,6 +35,7 @@ UNUSUAL: dict[str, Callable[[Any], Any]] = {
 
 def contrast(call: Call, calls: Sequence[Call], parameters: Sequence[str]) -> str:
     """A test starts with its plainest call. If that fails, any later one may pass by luck."""
+    calls = [each for each in calls if each.looks_at == call.looks_at]
     if calls[0].failed:
         return ""
     wrong = {each.case for each in calls if each.failed}

@@ -53,7 +53,9 @@ class Cells:
         elif self.needs is None:
             self._note_definitions(result)
         elif result.success and (failed := self._failed_last_time()):
-            print(f"This used {failed[0]}, which fails its checks, so it may not match the text.")
+            fail = "fail their" if failed[1:] else "fails its"
+            used = " and ".join(failed)
+            print(f"This used {used}, which {fail} checks, so it may not match the text.")
         self.test, self.needs = "", None
 
     def show_error(
@@ -79,7 +81,7 @@ class Cells:
             return CheckFailed(
                 f"■ Interrupted{'.' if scene.function in ('', '<module>') else inside}"
             )
-        if isinstance(error, NameError) and scene_of(error).function == "<module>":
+        if isinstance(error, NameError) and scene_of(error).function.startswith("<"):
             return self._missing(error.name or "")
         if not self.test and (failed := failing(needs, self.shell.user_ns)):
             return CheckFailed(f"✗ This cell needs {mend_first(failed)}")
@@ -102,11 +104,13 @@ class Cells:
         )
 
     def _failed_last_time(self) -> list[str]:
-        for part in lesson.current.parts:
-            failed = any(self.passed.get(test) is False for test in part.examples)
-            if failed and set(part.names) & set(self.needs or []):
-                return failing(part.names, self.shell.user_ns)
-        return []
+        failed = {
+            name
+            for part in lesson.current.parts
+            if any(self.passed.get(test) is False for test in part.examples)
+            for name in part.names
+        }
+        return failing(failed & set(self.needs or []), self.shell.user_ns)
 
     def _note_definitions(self, result: Any) -> None:
         undefined, error = (

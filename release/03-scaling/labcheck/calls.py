@@ -42,6 +42,7 @@ class Call:
     case: str = ""  # what the test says that it tries
 
     # What making it showed.
+    looks_at: str = ""  # which function, method or attribute, and by which measure
     outcome: str = ""
     returned: Any = None
     measured: Any = ANYTHING  # what was compared, if anything was, and may be quoted

@@ -123,7 +123,12 @@ def _similar(error: BaseException, names: Mapping[str, Any]) -> str:
     missing = getattr(error, "name", None)
     if type(error) not in (NameError, AttributeError) or not isinstance(missing, str):
         return ""
-    return similar_name(missing, dir(error.obj) if isinstance(error, AttributeError) else names)
+    if isinstance(error, AttributeError):
+        known, setter = dir(error.obj), f"set_{missing}"  # as in matplotlib
+        return setter if setter in known else similar_name(missing, known)
+    if "self" in names and missing in dir(names["self"]):
+        return f"self.{missing}"
+    return similar_name(missing, names)
 
 
 def similar_name(missing: str, names: Any) -> str:

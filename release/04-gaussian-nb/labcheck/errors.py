@@ -172,6 +172,11 @@ MEANINGS = {
         r"'(?:builtin_function_or_method|method|function)'",
         "A function stands where its result is needed. Call it with round brackets.",
     ),
+    "text-called": (
+        r"'Text' object is not callable",
+        "This is a piece of a picture's text, not a function. An Axes has methods that start with "
+        "`set_` to change it, such as `set_title`.",
+    ),
     "not-callable": (
         rf"{TYPE} object is not callable",
         "Round brackets call a function, and this is a value of type {0}. Square brackets index. "
@@ -268,6 +273,11 @@ MEANINGS = {
         "A random choice needs one probability for each option, and they must sum to 1.",
     ),
     "one-axis": (r"Expected 2D array", "A table of rows is needed here, and it got a 1-D array."),
+    "step-setting": (
+        r"Invalid parameter '(\w+)' for estimator Pipeline",
+        "The pipeline has no step or setting called `{0}`. A setting's name there is its step's "
+        "name, two underscores, and its own.",
+    ),
     "parameter": (
         r"The '(\w+)' parameter of",
         "The argument `{0}` got a value that it does not allow.",

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 MOST_VALUES = 13
+MOST_CELLS = 36
 
 
 def alt_text(figure: Any) -> str:
@@ -24,6 +25,8 @@ def _of_axes(ax: Any) -> Iterator[str]:
         if upright and len(bars) == len(ticks) <= MOST_VALUES:
             pairs = zip(ticks, bars.datavalues, strict=True)
             yield "Bars: " + ", ".join(f"{name} at {height:.4g}" for name, height in pairs)
+    if ax.images and 0 < len(ax.texts) <= MOST_CELLS:  # a table of shaded cells
+        yield "Its cells, in turn: " + ", ".join(text.get_text() for text in ax.texts)
     if legend := ax.get_legend():
         yield "It shows " + ", ".join(text.get_text() for text in legend.get_texts())
 

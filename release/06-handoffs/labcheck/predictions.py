@@ -12,10 +12,11 @@ def my_prediction(question: str, choice: str) -> None:
     letter = str(choice).strip(" .()").lower()
     if len(letter) == 1 and letter.isalpha():
         _chosen[question] = letter
-        print(f"You predict {letter}. Now run the next cell.")
+        print(f"You predict {letter}. Press Shift+Enter again to run the folded cell below.")
     else:
         _chosen.pop(question, None)
         print('○ Put the letter of one option in place of the ?, as in "a".')
+        print("  The folded cell below holds the answer, so do not open it yet.")
 
 
 def predicted(question: str) -> bool:

@@ -53,6 +53,7 @@ def ranges(panels: Mapping[str, ArrayLike], *, title: str, xlabel: str) -> None:
             low, lower, upper, high = np.percentile(np.asarray(X), [0, 25, 75, 100], axis=0)
             ax.hlines(rows, low, high, colors=SERIES[0]["color"], linewidth=1.5)
             ax.hlines(rows, lower, upper, colors=INK, linewidth=6)
+            ax.plot(lower, rows, "|", color=INK, markersize=6, markeredgewidth=2)  # if it is 0 wide
             ax.set(title=name if len(panels) > 1 else "", xlabel=xlabel, yticks=[])
             ax.invert_yaxis()
         with_units = [f"{name} ({unit})" for name, unit in UNITS.items()]
