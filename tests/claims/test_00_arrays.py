@@ -11,6 +11,7 @@ from lesson_code import namespace
 from scratch_course import ASSIGNMENTS, REPOSITORY, cell, code, printed, read
 
 NAME = "00-arrays"
+pytestmark = [pytest.mark.sweep, pytest.mark.xdist_group(NAME)]
 
 
 @pytest.fixture(scope="module")
@@ -55,7 +56,6 @@ def test_without_keepdims_a_square_chart_loses_another_patients_lowest(ward):
         ward.pulse - ward.pulse.min(axis=1)
 
 
-@pytest.mark.sweep
 def test_the_quoted_message_and_traceback_are_what_a_student_sees():
     folder = REPOSITORY / "release" / NAME
     notebook = read(folder)

@@ -7,10 +7,11 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from explanations import in_feedback, in_the_notebook, load
-from lesson_code import graded_on, heavy, namespace
+from lesson_code import graded_on, namespace
 from triagelab import FEATURES, load_patients, load_split
 
 NAME = "01-patients"
+pytestmark = [pytest.mark.sweep, pytest.mark.xdist_group(NAME)]
 NO_SEED = next(attempt["code"] for attempt in load("first") if attempt["id"] == "B017")
 
 
@@ -98,7 +99,7 @@ def test_a_split_without_a_seed_fails_the_examples_and_is_told_why(state):
     )
 
 
-@pytest.mark.parametrize("name", [pytest.param(NAME, marks=heavy(NAME))])
+@pytest.mark.parametrize("name", [NAME])
 def test_a_split_without_a_seed_earns_nothing_and_feedback_says_why(built_lesson, name):
     assert graded_on(name, "split_patients", split_patients=NO_SEED).points == 0
     course = built_lesson(name)

@@ -18,6 +18,7 @@ from triagelab import load_patients, load_split
 from triagestaff.model.variants import mistakes
 
 NAME = "02-knn"
+pytestmark = [pytest.mark.sweep, pytest.mark.xdist_group(NAME)]
 CELLS = {cell.id: cell.source for cell in ASSIGNMENTS[NAME].cells}
 MISTAKES = {f"{each.exercise}__{each.name}": each for each in mistakes(ASSIGNMENTS[NAME])}
 
@@ -34,8 +35,8 @@ def lesson():
     return after()
 
 
-def test_most_missed_red_patients_are_more_than_one_level_off(lesson):
-    _, one_off, *further = lesson["triage_confusions"][0]
+def test_most_missed_red_patients_are_more_than_one_level_off():
+    _, one_off, *further = after("show-confusion_counts")["triage_confusions"][0]
     assert sum(further) > one_off
 
 
@@ -76,7 +77,6 @@ def test_the_quoted_ceiling_is_what_the_first_lesson_finds(capsys):
     assert f"in assignment 1: {np.sum(red == 1)} of {len(red)}." in capsys.readouterr().out
 
 
-@pytest.mark.sweep
 def test_the_given_settings_win_the_cross_validation_and_owe_much_to_scaling():
     X, _, y, _ = load_split()
 

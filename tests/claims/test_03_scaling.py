@@ -15,6 +15,7 @@ from scratch_course import ASSIGNMENTS
 from triagelab import FEATURES
 
 NAME = "03-scaling"
+pytestmark = [pytest.mark.sweep, pytest.mark.xdist_group(NAME)]
 LESSON = ASSIGNMENTS[NAME]
 
 
@@ -67,7 +68,6 @@ def test_asking_half_the_hospital_crowds_out_the_rare_levels(lesson):
     assert np.mean(model.predict(X[:300]) == 4) > 0.95
 
 
-@pytest.mark.sweep
 def test_question_1_the_best_of_many_test_scores_tends_to_flatter(lesson):
     X, new = (lesson.standardize(lesson.X_train, rows) for rows in (lesson.X_train, lesson.X_test))
     models = (KNeighborsClassifier(k, algorithm="brute") for k in range(1, 32, 2))
@@ -81,7 +81,6 @@ def test_question_1_the_best_of_many_test_scores_tends_to_flatter(lesson):
     assert np.mean(excess) > 0.005
 
 
-@pytest.mark.sweep
 def test_question_1_scaling_before_the_folds_has_a_small_effect(lesson):
     X, y, folds = lesson.X_train, lesson.y_train, lesson.folds
     fair = lesson.cv_accuracy(X, y, lesson.standardize, 5, "euclidean", folds)
@@ -102,7 +101,6 @@ def test_question_2_standardized_noise_makes_up_most_of_each_distance(lesson):
     assert standing_out[0] > 2 * standing_out[1]
 
 
-@pytest.mark.sweep
 def test_question_2_validation_would_turn_the_noise_down(lesson):
     rng, scores = np.random.default_rng(1), []
     for amount in (0, 5):

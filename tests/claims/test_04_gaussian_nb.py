@@ -14,6 +14,7 @@ from scratch_course import ASSIGNMENTS
 from triagelab import FEATURES, load_patients, load_split
 
 NAME = "04-gaussian-nb"
+pytestmark = [pytest.mark.sweep, pytest.mark.xdist_group(NAME)]
 LESSON = ASSIGNMENTS[NAME]
 ORANGE, GREEN, BLUE = 1, 3, 4  # rows of the model's tables
 SPIKES = np.isin(FEATURES, ["chest_pain", "consciousness"])
@@ -61,7 +62,6 @@ def test_moderate_pain_is_called_blue_and_a_painful_injury_is_not(group, called_
     assert (np.sum(said == 5), len(said)) == (called_blue, size)
 
 
-@pytest.mark.sweep
 @pytest.mark.parametrize("seed", [42, *range(11)])
 def test_question_1_holds_on_every_cohort(seed):
     first = namespace("01-patients")

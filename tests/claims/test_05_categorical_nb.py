@@ -16,6 +16,7 @@ from scratch_course import ASSIGNMENTS, REPOSITORY
 from triagelab import FEATURES
 
 NAME = "05-categorical-nb"
+pytestmark = [pytest.mark.sweep, pytest.mark.xdist_group(NAME)]
 CLASSES_IN_SET_ORDER = """def count_table(values, y, n_values, alpha):
     kinds = np.array(list(set(y)))
     counts = [np.bincount(values[y == c], minlength=n_values) for c in kinds]
@@ -116,7 +117,6 @@ def test_question_2_with_a_huge_alpha_everybody_is_green(lesson):
     assert np.ptp(scores - lesson["log_prior"], axis=1).max() < 0.02
 
 
-@pytest.mark.sweep
 @pytest.mark.parametrize("seed", [42, *range(11)])
 def test_the_first_two_predictions_have_the_same_answer_on_any_cohort(seed):
     first = namespace("01-patients")
@@ -143,7 +143,6 @@ def test_classes_in_set_order_earn_nothing():
     assert result.points == 0
 
 
-@pytest.mark.sweep
 @pytest.mark.parametrize("hash_seed", "0123")
 def test_classes_in_set_order_fail_the_example_in_any_kernel(hash_seed):
     """Each kernel orders a set of strings in its own way."""

@@ -16,8 +16,9 @@ from scratch_course import ASSIGNMENTS
 from triagelab import load_handoffs
 
 NAME = "06-handoffs"
+pytestmark = [pytest.mark.sweep, pytest.mark.xdist_group(NAME)]
 OWN_SEED = 1
-OTHER_LOGS = [pytest.param(seed, marks=pytest.mark.sweep) for seed in [42, 0, *range(2, 11)]]
+OTHER_LOGS = [42, 0, *range(2, 11)]
 
 
 @cache

@@ -16,7 +16,8 @@ def told(attempt, tell=in_the_notebook, where=None):
     return tell(where or attempt["assignment"], exercise, **{exercise: attempt["code"]})
 
 
-@pytest.mark.parametrize("name", ["first", pytest.param("second", marks=pytest.mark.sweep)])
+@pytest.mark.sweep
+@pytest.mark.parametrize("name", ["first", "second"])
 def test_the_notebook_gives_a_cause_for_eight_failures_in_ten(name):
     failures = list(filter(None, (told(each) for each in load(name) if each["kind"] == "wrong")))
     assert len(failures) > 70
@@ -68,6 +69,7 @@ def test_an_answers_own_typing_error_is_not_blamed_on_an_earlier_one():
     assert "Did you mean `given`?" in in_the_notebook("02-knn", "knn_predict", **answers).text
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("name", swept())
 def test_feedback_explains_what_the_notebook_did_and_right_attempts_lose_nothing(
     built_lesson, name
