@@ -5,7 +5,7 @@ import sys
 from typing import Any
 
 from . import lesson
-from .examples import failing, mend_first
+from .examples import BLANK, failing, mend_first, state_of
 from .failures import (
     CheckFailed,
     NotAttempted,
@@ -97,8 +97,15 @@ class Cells:
         if any(name in part.names for part in lesson.current.parts):
             advice = misspelt(name, self.shell.user_ns) or "Run its cell, then this one."
             return NotAttempted(f"○ {name} is not defined yet. {advice}")
-        if failed := failing(self.needs or [], self.shell.user_ns):
+        needs, notebook = set(self.needs or []), self.shell.user_ns
+        if failed := failing(needs, notebook):
             return CheckFailed(f"✗ This cell needs {mend_first(failed)}")
+        for part in lesson.current.parts:
+            if needs & set(part.names) and state_of(part, notebook) == BLANK:
+                return NotAttempted(
+                    f"○ {part.title}: not attempted yet, and this cell builds on it.\n"
+                    "  Write it, then run the cells from there to here."
+                )
         return NotAttempted(
             f"○ This cell needs `{name}` from a cell above, which has not run to its end."
         )
