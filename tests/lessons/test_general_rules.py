@@ -118,8 +118,11 @@ def test_the_cost_rule_needs_recalibration(on_cohorts):
     for after in on_cohorts("07-decisions"):
         knn, bayes = after["show-difference"]["figures"]
         gaussian, counted, recalibrated = after["show-multiclass_log_loss"]["figures"]
-        _, likeliest, raw_rule, recalibrated_rule = after["show-cheapest_level"]["figures"]
-        assert knn < bayes < after["show-forest"]["figures"][0] < 0.92
+        table = after["show-forest"]["rival_table"]
+        likeliest, raw_rule, recalibrated_rule = table["mean cost"][
+            ["counted, likeliest", "counted, cost rule", "recalibrated, cost rule"]
+        ]
+        assert knn < bayes < table["accuracy"]["forest, likeliest"] < 0.92
         assert gaussian > counted > recalibrated
         assert recalibrated_rule < likeliest
         raw_helped += raw_rule < likeliest
