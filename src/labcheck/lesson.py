@@ -5,6 +5,7 @@ import os
 import sys
 import tomllib
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -44,6 +45,7 @@ class Lesson:
     # Set by a judge, which keeps the calls to look into once the marks are final.
     calls: list[Any] | None = None
     parameters: dict[str, list[str]] = field(default_factory=dict)  # of each answer's function
+    fix_their_randomness: Callable[[], None] | None = None
     # Set where the student's process has seen a solution: the only text of theirs to be shown.
     quotable: str | None = None
     silent: bool = False  # only whether checks pass is wanted

@@ -14,7 +14,7 @@ from nbformat import NotebookNode
 from ..model.assignment import Assignment
 from ..model.cells import cell_id
 from ..model.files import write_whole
-from ..model.variants import Variant, mistakes
+from ..model.variants import Variant, mistakes, simulated_answers
 from ..term.course import SAMPLE_PREFIX, Course
 
 SOLUTION_MARKERS = re.compile(r"^ *### (BEGIN|END) SOLUTION\n?", re.MULTILINE)
@@ -28,6 +28,7 @@ class Work:
     blank: list[str] = field(default_factory=list)
     # For each question answered: which paragraphs of the model answer it holds.
     points_made: dict[str, list[int]] = field(default_factory=dict)
+    own_way: list[Variant] = field(default_factory=list)  # for open-ended exercises
 
     def answers(self, assignment: Assignment) -> dict[str, str]:
         answers = {
@@ -35,7 +36,7 @@ class Work:
             for name, exercise in assignment.exercises.items()
             if name not in self.blank
         }
-        answers |= {mistake.exercise: mistake.cell for mistake in self.mistakes}
+        answers |= {each.exercise: each.cell for each in self.own_way + self.mistakes}
         for question in assignment.questions:
             if made := self.points_made.get(question.id):
                 paragraphs = question.model_answer.split("\n\n")
@@ -46,8 +47,11 @@ class Work:
 def simulate(assignment: Assignment, skill: float, seed: str) -> Work:
     """Work by a student who gets each exercise right with probability `skill`."""
     rng, work, catalogue = random.Random(seed), Work(), mistakes(assignment)
+    others = simulated_answers(assignment)
     for name in assignment.exercises:
         if rng.random() < skill:
+            if skill < 1 and (ways := [way for way in others if way.exercise == name]):
+                work.own_way.append(ways[int(rng.triangular(0, 1, skill) * len(ways))])
             continue
         known = [mistake for mistake in catalogue if mistake.exercise == name]
         if known and rng.random() < 0.8:
@@ -64,10 +68,15 @@ def simulate(assignment: Assignment, skill: float, seed: str) -> Work:
 def samples(assignment: Assignment) -> dict[str, Work]:
     names, catalogue = list(assignment.exercises), mistakes(assignment)
     slips = [[m for m in catalogue if m.exercise == name][:1] for name in names[1:-1:2]]
+    others = simulated_answers(assignment)
+    open_ended = {each.exercise for each in others}
     return {
         f"{SAMPLE_PREFIX}strong": simulate(assignment, 1, ""),
         f"{SAMPLE_PREFIX}middling": Work(
-            sum(slips, []), names[-1:], {question.id: [0] for question in assignment.questions}
+            [slip for slip in sum(slips, []) if slip.exercise not in open_ended],
+            names[-1:],
+            {question.id: [0] for question in assignment.questions},
+            others[len(others) // 3 :][:1],
         ),
         f"{SAMPLE_PREFIX}barely-started": Work(blank=names[1:]),
     }

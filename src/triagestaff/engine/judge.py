@@ -125,6 +125,7 @@ class Judge:
                 *missing_libraries(assignment, tries.plan, missing, exercises),
             ],
             scores={name: float(test.points) for name, test in tests.items()} | written,
+            measured={name: test.score for name, test in tests.items() if test.score},
             answers=notebook.answers,
             exercises=exercises,
             notebook=from_dict(
@@ -178,7 +179,8 @@ class Judge:
     ) -> None:
         session = tries.at_end.session
         if self.options.pictures:
-            draw_pictures(tries, self.options.solved_outputs)
+            scored = [t.exercise for t in self.assignment.tests if _has_score(tests.get(t.id))]
+            draw_pictures(tries, self.options.solved_outputs, scored)
         checked = OutputFilter(self.assignment.limits)
         for cell in sorted(notebook.cells, key=lambda cell: cell_id(cell) not in tests):
             if test := tests.get(cell_id(cell)):  # first, so that no flood of pictures cuts them
@@ -195,6 +197,10 @@ class Judge:
             if name.endswith(".py") and (room := room - path.stat().st_size) > 0:
                 found.append(Code(path.read_text("utf-8", "replace")))
         return found
+
+
+def _has_score(test: TestResult | None) -> bool:
+    return bool(test and test.score)
 
 
 def _imported(tries: Tries, modules: list[Code]) -> list[str]:

@@ -1,5 +1,6 @@
 """The outputs of the provided cells that no mark depends on. They run after the tests."""
 
+from collections.abc import Collection
 from typing import Any
 
 from ..model.cells import key_of
@@ -10,8 +11,11 @@ from .tries import Tries
 NEEDS_RIGHT = "needs-right-answers"
 
 
-def draw_pictures(tries: Tries, known: dict[str, Any]) -> None:
-    """Into the outputs of the state at the end. `known` is what they show for right answers."""
+def draw_pictures(tries: Tries, known: dict[str, Any], scored: Collection[str]) -> None:
+    """Into the outputs of the state at the end. `known` is what they show for right answers.
+
+    The exercises that are `scored` have no one right answer, so theirs are never known.
+    """
     session, plan, assignment = tries.at_end.session, tries.plan, tries.assignment
     if tries.right_at_checks:  # The state at the end would draw what the student never saw.
         top = tries.at_checks.session
@@ -22,10 +26,10 @@ def draw_pictures(tries: Tries, known: dict[str, Any]) -> None:
 
     # Drawing takes longer than grading, and right answers draw what the reference drew.
     exercises = assignment.exercises
-    wrong = set().union(*(exercises[name].names for name in tries.failed_at_end))
-    untested = set().union(*(each.names for each in exercises.values() if not each.tests))
+    wrong = set().union(*(exercises[name].names for name in tries.failed_at_end - {*scored}))
+    unlike = set().union(*(e.names for e in exercises.values() if not e.tests or e.name in scored))
     tagged = [key_of(c) for c in assignment.cells if NEEDS_RIGHT in c.metadata.get("tags", [])]
-    to_run, left_out = plan.worth_running(known, wrong | untested, [] if untested else tagged)
+    to_run, left_out = plan.worth_running(known, wrong, unlike, tagged)
     session.show(to_run)
     for step in plan.pictures:
         if names := ", ".join(sorted(left_out.get(step.cell, []))):

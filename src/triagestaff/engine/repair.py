@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from nbformat import NotebookNode, from_dict
 
 from ..model.assignment import MARK_SCHEME, Assignment
-from ..model.cells import cell_id, is_exercise, is_question, key_of
+from ..model.cells import ADDED, cell_id, is_exercise, is_question, is_shown_with, key_of
 from ..model.code import Code
 from ..model.files import digest
 from .submission import HandedCell
@@ -142,7 +142,27 @@ class _Repair:
                 also = [self.handed[i].source.strip() for i in others]
                 result.answers[name] = digest(cell.source.strip(), cell.get("attachments"), *also)
         result.untouched = [name for name in self.exercises if name not in result.attempted]
-        result.untouched += [name for name in self.questions if not self.chosen[name]]
+        for name in self.questions:
+            work = self._work_shown_with(name)
+            if work:  # A TA's mark is for that as well.
+                texts = [(cell.source.strip(), cell.get("attachments")) for cell in work]
+                result.answers[name] = digest(result.answers[name], texts)
+            exercises = self.assignment.exercises
+            tested = {each for each in exercises if exercises[each].tests}
+            if not self.chosen[name] and all(cell_id(cell) in tested for cell in work):
+                result.untouched.append(name)
+
+    def _work_shown_with(self, question: str) -> list[NotebookNode]:
+        """What the student wrote, of all that a TA sees under that answer."""
+        result = self.result
+        if not any(is_shown_with(cell, question) for cell in result.cells):
+            return []
+        return [
+            cell
+            for cell in result.cells
+            if cell.id.startswith(ADDED)
+            or (is_shown_with(cell, question) and cell_id(cell) in result.attempted)
+        ]
 
     def _choose_prose(self) -> None:
         """A written answer is its own cell, and any other text put under the question."""
@@ -200,7 +220,7 @@ class _Repair:
                 source = "\n".join(text for text in added if _supplies_names(Code(text)))
             if source:
                 extra = _new_cell("code" if cell.kind == "code" else "markdown", source, [cell])
-                extra.id = f"student-cell-{i}"
+                extra.id = f"{ADDED}{i}"
                 extras[after].append(extra)
                 self.result.own.add(extra.id)
                 self.result.position[extra.id] = i + 0.5

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from labcheck import lesson
+from labcheck import Score, lesson
+from labcheck.answers import PartialCredit
 from labcheck.calls import Call
 from labcheck.failures import (
     CheckFailed,
@@ -38,6 +39,7 @@ class TestResult:
     blank: bool = False
     for_want_of_a_file: bool = False
     explanation: str = ""
+    score: Score | None = None
     guarded: bool = False  # whether those two texts are safe to show after a second try
     calls: list[Call] = field(default_factory=list)
     resume: Callable[[], None] = lambda: None  # brings back the state in which they were made
@@ -64,7 +66,10 @@ class TestRunner:
             self._set_up()
         calls: list[Call] = []
         vars(lesson.current).update(
-            calls=calls, quotable=self.quotable, undefined=self.session.undefined
+            calls=calls,
+            quotable=self.quotable,
+            undefined=self.session.undefined,
+            fix_their_randomness=self.session.fix_randomness,
         )
         result, names, position = self._result_of(test), self.names, self.session.reached
 
@@ -98,7 +103,9 @@ class TestRunner:
             if output["output_type"] == "stream":
                 output["name"] = "stdout"
         if error is None:
-            return _scored(test, None if test.source.rstrip().endswith(";") else value, outputs)
+            value = None if test.source.rstrip().endswith(";") else value
+            score = value.score if type(value) is PartialCredit else None
+            return replace(_scored(test, value, outputs), score=score)
         if isinstance(error, NameError) and earlier is not None:
             error = earlier
         error = not_attempted(error) if is_blank(error) else error

@@ -37,7 +37,11 @@ class Schedule:
         return not self.plain or bool(self.reached_from(names, self.own) & self.unsettled)
 
     def worth_running(
-        self, known: Collection[str], wrong: set[str], needing_right: Collection[str]
+        self,
+        known: Collection[str],
+        wrong: set[str],
+        unlike: set[str],  # answers that may differ from the reference without being wrong
+        needing_right: Collection[str],
     ) -> tuple[list[Step], dict[str, set[str]]]:
         """The pictures that may differ from the reference's, and the cells that they build on.
 
@@ -50,7 +54,7 @@ class Schedule:
             used = set().union(*(each.code.uses & wrong for each in involved))
             if used and any(each.cell in needing_right for each in involved):
                 left_out[step.cell] = used
-            elif used or step.cell not in known:
+            elif used or step.cell not in known or any(s.code.uses & unlike for s in involved):
                 may_differ.append(step)
                 built_on += involved
         variables = set().union(*(step.code.variables for step in self.provided))

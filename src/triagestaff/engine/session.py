@@ -126,6 +126,12 @@ class Session:
                 self.calling += time.process_time() - began
         raise Stopped(self.stopped[name][0])
 
+    def fix_randomness(self) -> None:
+        try:
+            self._running().fix_randomness()
+        except Stopped:  # The next call starts a new process, or says why it cannot.
+            self.close()
+
     def show(self, steps: Iterable[Step] = ()) -> None:
         """Run provided cells for their pictures. No mark depends on them, so one stop ends it."""
         for step in [Step("", Code("")), *steps]:

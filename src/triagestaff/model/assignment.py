@@ -28,7 +28,7 @@ from .cells import (
 from .code import Code
 from .errors import CourseError
 from .files import list_tree, package_files
-from .limits import Limits
+from .limits import LIMITS_FILE, Limits
 from .needs import Needs, SourceCell, needs_of_tests
 from .release import blank_notebook
 
@@ -122,7 +122,7 @@ class Assignment:
 
     @cached_property
     def limits(self) -> Limits:
-        return Limits.from_config(self.config)
+        return Limits.from_config(self.config).changed_by(self.folder / LIMITS_FILE)
 
     @cached_property
     def notebooks(self) -> dict[str, NotebookNode]:
@@ -248,7 +248,7 @@ class Assignment:
         parts, ignored = name.split("/"), self.config.CourseDirectory.get("ignore", [])
         if not isinstance(ignored, list):  # as after c.CourseDirectory.ignore.append(...)
             ignored = copy.deepcopy(ignored).get_value([])
-        return parts[0].casefold() not in (PRIVATE, MISTAKES_FILE) and not any(
+        return parts[0].casefold() not in (PRIVATE, MISTAKES_FILE, LIMITS_FILE) and not any(
             fnmatch(part, pattern) for part in parts for pattern in ignored
         )
 

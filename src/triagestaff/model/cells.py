@@ -8,6 +8,7 @@ from .errors import CourseError
 from .files import digest
 
 SETUP = "setup"
+ADDED = "student-cell-"  # how the id of a cell that the student added starts, once it is graded
 HIDDEN_TESTS = re.compile(r"^.*BEGIN HIDDEN TESTS(?s:.*?)END HIDDEN TESTS.*\n?", re.MULTILINE)
 
 
@@ -42,6 +43,11 @@ def is_exercise(cell: NotebookNode) -> bool:
     return bool(
         cell.cell_type == "code" and setting(cell, "solution") and not setting(cell, "grade")
     )
+
+
+def is_shown_with(cell: NotebookNode, question: str) -> bool:
+    """Whether a TA sees the cell under that question's answer."""
+    return f"show-with:{question}" in cell.metadata.get("tags", [])
 
 
 def is_question(cell: NotebookNode) -> bool:

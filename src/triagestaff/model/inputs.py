@@ -10,6 +10,7 @@ from pathlib import Path
 
 from .assignment import EXERCISES_FILE, MISTAKES_FILE, PACKAGES, Assignment
 from .files import digest, file_digest, package_files, read_tree
+from .limits import LIMITS_FILE
 
 GRADER = ("model", "sandbox", "engine")
 # Whatever a notebook imports, these run it or lie beneath what it imports.
@@ -22,7 +23,7 @@ def tests_digest(assignment: Assignment) -> str:
     files = {
         name: file_digest(assignment.folder / name)
         for name in assignment.files
-        if name not in (EXERCISES_FILE, MISTAKES_FILE)
+        if name not in (EXERCISES_FILE, MISTAKES_FILE, LIMITS_FILE)
         # A picture or a handout is part of the lesson, unless some code reads files of its kind.
         if (suffix := Path(name).suffix.lower()) not in DOCUMENTS or suffix in text
     }

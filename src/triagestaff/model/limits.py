@@ -1,5 +1,7 @@
 """What one submission may use. `c.Limits.<name>` in nbgrader_config.py changes a value."""
 
+import tomllib
+from pathlib import Path
 from typing import Any, Self
 
 from traitlets import Bool, Float, Int, TraitError
@@ -8,6 +10,9 @@ from traitlets.config import Config, Configurable
 from .errors import CourseError
 
 MB = 2**20
+LIMITS_FILE = "limits.toml"
+# Collecting and confining are the whole course's business.
+NOT_PER_ASSIGNMENT = {"sandbox", "submission_mb", "submission_files"}
 
 
 class Count(Int):  # type: ignore[type-arg]
@@ -66,6 +71,22 @@ class Limits(Configurable):
                 kind = "True or False" if name == "sandbox" else "a number above 0"
                 raise CourseError(f"{where} must be {kind}. {error}") from error
         return cls(**cls(config=config).values())
+
+    def changed_by(self, path: Path) -> Self:
+        """With the values in an assignment's own file, if it has one."""
+        try:
+            own = tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {}
+        except ValueError as error:
+            raise CourseError(f"{path}: {error}") from error
+        known = sorted(self.values().keys() - NOT_PER_ASSIGNMENT)
+        for name, value in own.items():
+            if name not in known:
+                raise CourseError(f"{path} cannot set {name}. It can set: {', '.join(known)}.")
+            try:
+                type(self)(**{name: value})
+            except (TraitError, ValueError) as error:
+                raise CourseError(f"{path}: {name} must be a number above 0. {error}") from error
+        return type(self)(**self.values() | own)
 
     def values(self) -> dict[str, Any]:
         return self.trait_values(config=True)

@@ -5,6 +5,8 @@ from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any, Self
 
+from labcheck import Score
+
 from .errors import CourseError
 from .files import digest, write_whole
 
@@ -47,6 +49,7 @@ class Result:
     repairs: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)  # for the instructor only
     scores: dict[str, float | None] = field(default_factory=dict)  # by cell; None awaits a TA
+    measured: dict[str, Score] = field(default_factory=dict)  # by each test that gave a score
     answers: dict[str, str] = field(default_factory=dict)  # a digest of each answer's text
     exercises: dict[str, ExerciseResult] = field(default_factory=dict)
     format: int = FORMAT
@@ -69,6 +72,11 @@ class Result:
     def inputs(self) -> str:
         return digest(self.submission, self.tests, self.grader, sorted(self.libraries.items()))
 
+    def only_falls_short(self, exercise: str) -> bool:
+        """Whether it works, and lost points only for its score."""
+        found = self.exercises.get(exercise)
+        return bool(found and found.messages and found.messages.keys() <= self.measured.keys())
+
     @property
     def findings(self) -> dict[str, ExerciseResult]:
         """The name that `exercises` has in the file."""
@@ -81,7 +89,8 @@ class Result:
             if stored["format"] > FORMAT:
                 raise CourseError(f"{folder} was graded by a newer version of the course. Upgrade.")
             exercises = {name: ExerciseResult(**e) for name, e in stored.pop("findings").items()}
-            return cls(**stored, exercises=exercises)
+            measured = {name: Score(**each) for name, each in stored.pop("measured", {}).items()}
+            return cls(**stored, exercises=exercises, measured=measured)
         except (FileNotFoundError, ValueError, TypeError, KeyError, AttributeError):
             return None  # Grading again writes a good one.
 
@@ -90,4 +99,5 @@ class Result:
             f.name: getattr(self, f.name) for f in fields(self) if f.metadata.get("kept", True)
         }
         stored["findings"] = {name: asdict(each) for name, each in stored.pop("exercises").items()}
+        stored["measured"] = {name: asdict(each) for name, each in self.measured.items()}
         write_whole(folder / RESULT_FILE, json.dumps(stored, indent=1) + "\n")

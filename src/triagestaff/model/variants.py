@@ -4,7 +4,7 @@ import ast
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from .assignment import MISTAKES_FILE, Assignment
+from .assignment import MISTAKES_FILE, PRIVATE, Assignment
 from .errors import CourseError
 
 
@@ -26,6 +26,12 @@ def mistakes(assignment: Assignment) -> list[Variant]:
                 f"starts with one of {', '.join(assignment.exercises)}."
             )
     return [_as_answer(mistake, assignment) for mistake in found]
+
+
+def simulated_answers(assignment: Assignment) -> list[Variant]:
+    """For the open-ended exercises: honest answers, from weak to strong."""
+    path = assignment.folder / PRIVATE / "simulated.py"
+    return read_variants(path) if path.exists() else []
 
 
 def _as_answer(mistake: Variant, assignment: Assignment) -> Variant:

@@ -24,6 +24,7 @@ def _environment() -> Environment:
         remark=inert.remark,
         sentence=inert.sentence,
         points=points,
+        figure=figure,
         counted=counted,
     )
     return environment
@@ -31,6 +32,10 @@ def _environment() -> Environment:
 
 def points(value: float) -> str:
     return f"{round(value, 2):g}"
+
+
+def figure(value: float) -> str:
+    return f"{value:z.3f}"
 
 
 def counted(number: int, noun: str) -> str:

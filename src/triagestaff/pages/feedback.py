@@ -15,6 +15,7 @@ from ..model.result import ExerciseResult, Result
 from ..term.course import Course
 from ..term.lateness import apply_late_penalty
 from . import points, render
+from .score_chart import ScoreChart
 
 
 @dataclass
@@ -92,6 +93,7 @@ class Feedback:
     parts: dict[str, Part] = field(default_factory=dict)
     # Each cell, with the part that it opens and the check that it is. A test's code is removed.
     work: list[tuple[NotebookNode, Part | None, Check | None]] = field(default_factory=list)
+    charts: list[ScoreChart] = field(default_factory=list)
     superseded_by: str = ""
     out_of_date: bool = False
 
@@ -173,6 +175,7 @@ def make_feedback(
         student=" ".join(filter(None, [student.first_name, student.last_name])) or student.id,
         penalty=submitted.late_submission_penalty or 0,
         repairs=result.repairs if result else [],
+        charts=[ScoreChart([score]) for score in result.measured.values()] if result else [],
         superseded_by=result.unreadable if result else "",
     )
     grades = {grade.name: grade for grade in submitted.grades}
@@ -200,7 +203,8 @@ def make_feedback(
             cell = NotebookNode()
         elif is_exercise(cell) and name:
             known = exercises.get(name, ExerciseResult())
-            opened = exercise = Part(name, name, advice=_advice(known), blank=known.blank)
+            advice = [] if result and result.only_falls_short(name) else _advice(known)
+            opened = exercise = Part(name, name, advice=advice, blank=known.blank)
         elif is_question(cell) and name in grades:
             questions += 1
             cell.source = MARK_SCHEME.sub("", cell.source)

@@ -5,8 +5,9 @@ import re
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell, new_notebook, new_output, writes
 
-from . import inert, points
+from . import figure, inert, points
 from .feedback import Check, Feedback, Part
+from .score_chart import ScoreChart
 
 
 def feedback_notebook(feedbacks: list[Feedback]) -> str:
@@ -22,6 +23,7 @@ def _summary(feedback: Feedback) -> NotebookNode:
         f"**{points(feedback.score)} of {points(feedback.most)} points**"
         + " so far" * bool(feedback.pending),
         *map(_verbatim, feedback.notices),
+        *map(_score, feedback.charts),
         "## What to look at",
     ]
     for part in feedback.to_look_at:
@@ -41,6 +43,14 @@ def _summary(feedback: Feedback) -> NotebookNode:
         blocks += ["What was repaired, at no cost to you:", _verbatim("\n".join(feedback.repairs))]
     summary: NotebookNode = new_markdown_cell("\n\n".join([*filter(None, blocks), "## Your work"]))
     return summary
+
+
+def _score(chart: ScoreChart) -> str:
+    (score,) = chart.scores
+    rows = [f"| {name} | {figure(value)} |" for name, value in chart.baselines]
+    interval = f"interval from {figure(score.low)} to {figure(score.high)}"
+    rows.append(f"| **Yours** ({interval}) | **{figure(score.value)}** |")
+    return "\n".join([f"## {chart.name}\n", "| Model | Score |\n|---|--:|", *rows])
 
 
 def _work(feedback: Feedback) -> list[NotebookNode]:

@@ -14,6 +14,7 @@ from ..model.files import write_whole
 from ..term.course import Course
 from ..term.marks import Mark, marks_of, maxima
 from . import points, render
+from .score_chart import ScoreChart
 
 STRUGGLING = 0.5  # of the automatic points
 BANDS = 10
@@ -76,6 +77,7 @@ def write_report(course: Course, assignment: Assignment, out: Path) -> None:
             top=top,
             median=statistics.median(totals),
             bands=[bands[band] for band in range(BANDS)],
+            charts=_charts(assignment, graded),
             exercises=[_exercise_row(name, most[name], graded) for name in automatic],
             questions=[_question_row(question, graded) for question in assignment.questions],
             mistakes=mistakes.most_common(),
@@ -87,6 +89,12 @@ def write_report(course: Course, assignment: Assignment, out: Path) -> None:
 
 def _total(mark: Mark, parts: list[str]) -> float:
     return sum(mark.parts.get(name) or 0 for name in parts)
+
+
+def _charts(assignment: Assignment, graded: list[Mark]) -> list[ScoreChart]:
+    measured = [mark.result.measured for mark in graded if mark.result]
+    by_test = ([each[t.id] for each in measured if t.id in each] for t in assignment.tests)
+    return [ScoreChart(scores) for scores in by_test if scores]
 
 
 def _exercise_row(name: str, most: float, graded: list[Mark]) -> ExerciseRow:
@@ -105,7 +113,8 @@ def _unknown(course: Course, assignment: Assignment, graded: list[Mark]) -> list
     groups: dict[tuple[str, str], list[tuple[Mark, str]]] = defaultdict(list)
     for mark in graded:
         for exercise, found in (mark.result.exercises if mark.result else {}).items():
-            if found.messages and not found.mistakes:
+            works = mark.result and mark.result.only_falls_short(exercise)
+            if found.messages and not found.mistakes and not works:
                 groups[exercise, found.behaviour].append(
                     (mark, next(iter(found.messages.values())))
                 )

@@ -75,6 +75,9 @@ class Remote:
     def put_right(self, cells: list[str], names: list[str], others: list[str]) -> Exception | None:
         return self._error(self._ask("put_right", cells, names, others))
 
+    def fix_randomness(self) -> None:
+        self._ask("fix_randomness")
+
     def look_up(self, name: str) -> Any:
         """A copy of the value, or a handle to it. Raises KeyError if the name is not defined."""
         reply, self.answer = self._ask("look_up", name), name

@@ -8,7 +8,6 @@ import json
 import operator
 import os
 import pickle
-import random
 import re
 import sys
 import tempfile
@@ -23,6 +22,7 @@ import numpy as np
 from labcheck.by_hand import call_by_hand
 from labcheck.calls import own_figures
 from labcheck.pace import Pace
+from labcheck.randomness import fix_randomness
 from labcheck.scene import scene_of
 from labcheck.slips import find_slip
 from labcheck.values import fresh_copy, unchanged
@@ -78,8 +78,7 @@ class Student:
         if self.readable is not None:
             held = confine(scratch, self.readable, self.limits)
         self.shell.work_in(scratch)
-        random.seed(0)  # so that the same notebook gets the same mark
-        np.random.seed(0)
+        fix_randomness()  # so that the same notebook gets the same mark
         # The judge ends a slow call without notice, so it is told beforehand where the time goes.
         Pace(self.limits.cpu_seconds / 2, lambda _, slowest: self.send({"busy": slowest})).start()
         return asdict(held)
@@ -87,6 +86,10 @@ class Student:
     def run(self, source: str) -> dict[str, Any]:
         outputs, error, _ = self.shell.run(source, self.limits.output_characters)
         return {"outputs": outputs, "error": None if error is None else _describe(error)}
+
+    def fix_randomness(self) -> dict[str, Any]:
+        fix_randomness()
+        return {}
 
     def look_up(self, name: str) -> dict[str, Any]:
         if name not in self.shell.user_ns:

@@ -6,6 +6,7 @@ from typing import Any
 
 import nbformat
 from markupsafe import Markup
+from nbformat import NotebookNode
 from nbgrader.api import (
     BaseCell,
     Comment,
@@ -19,14 +20,15 @@ from nbgrader.api import (
 )
 
 from ...model.assignment import Assignment, Question
-from ...model.cells import cell_id
+from ...model.cells import ADDED, cell_id, is_exercise, is_shown_with, key_of
 from ...model.errors import CourseError
 from ...model.files import digest
 from ...model.result import Result
 from ...term.course import Course, real_class
 from ...term.marks import is_out_of_date
-from .. import inert, points
+from .. import inert, points, render
 from ..feedback import feedback_for, feedback_page
+from ..score_chart import ScoreChart
 
 Json = dict[str, Any]
 LONGEST_COMMENT = 10_000
@@ -110,7 +112,8 @@ class Marking:
     def answer(self, question: Question, work_id: str) -> Json:
         work = self._work(work_id)
         grade, comment = self._row(Grade, work, question.id), self._row(Comment, work, question.id)
-        cell = self._cells(work).get(question.id)
+        cells = self._cells(work)
+        cell = next((each for each in cells if cell_id(each) == question.id), None)
         if cell is None:
             html = inert.plain("This answer is not in the graded notebook. Run `course grade`.")
         elif cell.cell_type == "code":
@@ -120,7 +123,10 @@ class Marking:
         result = Result.read(
             self.course.folder("autograded", self.assignment.name, work.student.id)
         )
-        text = cell and (cell.source, cell.get("attachments"))
+        text: object = cell and (cell.source, cell.get("attachments"))
+        if any(is_shown_with(each, question.id) for each in cells):
+            html += _own_work(cells, question, result)
+            text = result and result.answers.get(question.id)
         return {
             "html": html,
             "name": _name(work.student),
@@ -221,13 +227,23 @@ class Marking:
             )
         return row
 
-    def _cells(self, work: SubmittedNotebook) -> dict[str, Any]:
+    def _cells(self, work: SubmittedNotebook) -> list[NotebookNode]:
         path = (
             self.course.folder("autograded", self.assignment.name, work.student.id)
             / f"{work.name}.ipynb"
         )
-        cells = nbformat.v4.reads(path.read_text("utf-8")).cells if path.exists() else []
-        return {cell_id(cell): cell for cell in cells}
+        return nbformat.v4.reads(path.read_text("utf-8")).cells if path.exists() else []
+
+
+def _own_work(cells: list[NotebookNode], question: Question, result: Result | None) -> Markup:
+    """The cells that are tagged for this question, and those that the student added."""
+    shown = [
+        (cell, added or is_exercise(cell))
+        for cell in cells
+        if (added := key_of(cell).startswith(ADDED)) or is_shown_with(cell, question.id)
+    ]
+    charts = [ScoreChart([score]) for score in result.measured.values()] if result else []
+    return Markup(render("own_work.html", cells=shown, charts=charts))
 
 
 def _name(student: Student) -> str:
