@@ -4,7 +4,7 @@ import ast
 import re
 
 from ..model.assignment import MISTAKES_FILE, PRIVATE, Assignment
-from ..model.cells import cell_id
+from ..model.cells import SHOW_WITH, cell_id
 from ..model.code import Code
 from ..model.errors import CourseError
 from ..model.result import Result
@@ -38,6 +38,7 @@ def require_reference_passes(assignment: Assignment, options: Options) -> list[s
 def require_gradable(assignment: Assignment, options: Options) -> list[str]:
     """Raise `CourseError` if it must not be released. Returns what else its author should know."""
     _require_nothing_given_away(assignment)
+    _require_known_questions(assignment)
     try:
         notes = require_reference_passes(assignment, options)
         blank = _graded(assignment, {}, options)
@@ -62,6 +63,17 @@ def _graded(assignment: Assignment, answers: dict[str, str], options: Options) -
     if result.unreadable:
         raise ReferenceFails(f"cannot be graded.\n{result.unreadable}")
     return result
+
+
+def _require_known_questions(assignment: Assignment) -> None:
+    known = [question.id for question in assignment.questions]
+    for cell in assignment.cells:
+        for tag in cell.metadata.get("tags", []):
+            if tag.startswith(SHOW_WITH) and tag.removeprefix(SHOW_WITH) not in known:
+                raise CourseError(
+                    f"Cell {cell_id(cell) or cell.id!r} has the tag {tag}, but no written answer "
+                    f"has that id. Their ids are: {', '.join(known) or 'none'}."
+                )
 
 
 def _require_nothing_given_away(assignment: Assignment) -> None:

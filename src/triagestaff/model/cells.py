@@ -8,6 +8,7 @@ from .errors import CourseError
 from .files import digest
 
 SETUP = "setup"
+SHOW_WITH = "show-with:"  # a tag, followed by a question's id
 ADDED = "student-cell-"  # how the id of a cell that the student added starts, once it is graded
 HIDDEN_TESTS = re.compile(r"^.*BEGIN HIDDEN TESTS(?s:.*?)END HIDDEN TESTS.*\n?", re.MULTILINE)
 
@@ -47,7 +48,7 @@ def is_exercise(cell: NotebookNode) -> bool:
 
 def is_shown_with(cell: NotebookNode, question: str) -> bool:
     """Whether a TA sees the cell under that question's answer."""
-    return f"show-with:{question}" in cell.metadata.get("tags", [])
+    return SHOW_WITH + question in cell.metadata.get("tags", [])
 
 
 def is_question(cell: NotebookNode) -> bool:

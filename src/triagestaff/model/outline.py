@@ -4,13 +4,14 @@ import ast
 from typing import Any
 
 from .assignment import Assignment
-from .cells import cell_id, is_exercise, is_question
+from .cells import cell_id, is_exercise, is_question, is_shown_with
 from .code import Code, supplying
 
 
 def outline(assignment: Assignment) -> dict[str, Any]:
     """The fields of `labcheck.lesson.Lesson`. Students get this, so it holds nothing hidden."""
     parts: list[dict[str, Any]] = []
+    titles = {each.id: f"Question {n}" for n, each in enumerate(assignment.questions, 1)}
     for cell in assignment.cells:
         if is_exercise(cell):
             exercise = assignment.exercises[cell_id(cell)]
@@ -24,10 +25,13 @@ def outline(assignment: Assignment) -> dict[str, Any]:
                     "examples": [released[t.id] for t in exercise.tests if t.visible.body],
                 }
             )
+            for question, title in titles.items():
+                if not exercise.tests and is_shown_with(cell, question):
+                    parts[-1]["counts_towards"] = title
         elif is_question(cell):
-            title = f"Question {1 + sum('by_hand' in part for part in parts)}"
+            name = cell_id(cell)
             parts.append(
-                {"title": title, "points": assignment.points[cell_id(cell)], "by_hand": True}
+                {"title": titles[name], "points": assignment.points[name], "by_hand": True}
             )
     if loose := [test for test in assignment.tests if not test.exercise]:
         points, hidden = (

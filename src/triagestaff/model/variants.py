@@ -25,7 +25,7 @@ def mistakes(assignment: Assignment) -> list[Variant]:
                 f"{path}: {mistake.exercise}__{mistake.name} needs a docstring, and a name that "
                 f"starts with one of {', '.join(assignment.exercises)}."
             )
-    return [_as_answer(mistake, assignment) for mistake in found]
+    return [as_answer(mistake, assignment) for mistake in found]
 
 
 def simulated_answers(assignment: Assignment) -> list[Variant]:
@@ -34,8 +34,8 @@ def simulated_answers(assignment: Assignment) -> list[Variant]:
     return read_variants(path) if path.exists() else []
 
 
-def _as_answer(mistake: Variant, assignment: Assignment) -> Variant:
-    """For an exercise that is a variable, the function returns the wrong value."""
+def as_answer(mistake: Variant, assignment: Assignment) -> Variant:
+    """For an exercise that is a variable, the function returns its value."""
     name = mistake.exercise
     if (
         name not in assignment.exercises[name].code.variables

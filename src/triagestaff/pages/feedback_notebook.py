@@ -37,7 +37,8 @@ def _summary(feedback: Feedback) -> NotebookNode:
         listed = (f"- [`{p.title}`](#{_anchor(p)}): {_marks(p)}" for p in feedback.blank)
         blocks += ["### Not attempted", "\n".join(listed)]
     blocks.append(feedback.praise)
-    rows = "".join(f"\n| `{part.title}` | {_marks(part)} |" for part in feedback.parts.values())
+    marked = (part for part in feedback.parts.values() if part.checks)
+    rows = "".join(f"\n| `{part.title}` | {_marks(part)} |" for part in marked)
     blocks += ["## Marks", "| Part | Points |\n|---|--:|" + rows]
     if feedback.repairs:
         blocks += ["What was repaired, at no cost to you:", _verbatim("\n".join(feedback.repairs))]
@@ -68,7 +69,7 @@ def _work(feedback: Feedback) -> list[NotebookNode]:
                 for shown in cell.outputs
             ]
         cells.append(cell)
-        if part:
+        if part and (part.checks or part.comment):
             heading = f"#### {_anchor(part).replace('-', ' ')}"
             cells.append(new_markdown_cell(f"{heading}\n\n**{_marks(part)}**\n\n{_comment(part)}"))
     return cells

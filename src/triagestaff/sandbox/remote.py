@@ -11,6 +11,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from labcheck import lesson
+
 from ..model.limits import MB
 from .channel import Channel, TooLarge
 from .confine import Protections
@@ -95,10 +97,14 @@ class Remote:
         keywords: dict[str, Any],
         rebuilds: list[str],
     ) -> Any:
-        reply = self._ask("operate", operation, self._pack((handle, arguments, keywords)), rebuilds)
+        packed, watched = (
+            self._pack((handle, arguments, keywords)),
+            not lesson.current.ignores_changes,
+        )
+        reply = self._ask("operate", operation, packed, rebuilds, watched)
         self.answer = handle._answer
         print(str(reply.get("printed", ""))[:3000], end="")
-        if isinstance(changes := reply.get("changes"), list):
+        if watched and isinstance(changes := reply.get("changes"), list):
             for argument, change in zip([*arguments, *keywords.values()], changes, strict=False):
                 if change is not None:
                     _mirror(argument, self._decode(change))

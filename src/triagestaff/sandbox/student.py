@@ -104,12 +104,14 @@ class Student:
         except Exception:
             return {"value": self.encode.refer(value)}
 
-    def operate(self, operation: str, packed: bytes, rebuilds: list[str]) -> dict[str, Any]:
+    def operate(
+        self, operation: str, packed: bytes, rebuilds: list[str], watched: bool
+    ) -> dict[str, Any]:
         reply: dict[str, Any] = {}
         with self.shell.capturing(2000) as outputs, own_figures():
             try:
                 target, arguments, keywords = self.unpack(packed)
-                given = [*arguments, *keywords.values()]
+                given = [*arguments, *keywords.values()] if watched else []
                 before = fresh_copy(given)
                 try:
                     if operation == "call":
