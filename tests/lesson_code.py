@@ -1,13 +1,14 @@
 """The real lessons, for the tests that are about them."""
 
 import contextlib
+import sys
 
 import pytest
 
 from scratch_course import ASSIGNMENTS, REPOSITORY
 from triagestaff.engine.grade import grade_answers
 from triagestaff.engine.job import Options
-from triagestaff.model.variants import read_variants
+from triagestaff.model.variants import as_answer, read_variants, simulated_answers
 
 # The quickest lesson. `make test` takes it all the way, and `make sweeps` the others.
 END_TO_END = "06-handoffs"
@@ -22,15 +23,30 @@ def swept(names=ASSIGNMENTS):
     return [pytest.param(name, marks=heavy(name)) for name in names]
 
 
+def tested(assignment):
+    """Its exercises, without those that only a TA looks at."""
+    return {name: each for name, each in assignment.exercises.items() if each.tests}
+
+
+def open_ended(assignment):
+    """The exercises that earn points by a score, and so have no one right result."""
+    return {each.exercise for each in simulated_answers(assignment)}
+
+
 def right_answers(name):
-    return read_variants(REPOSITORY / "tests" / "right_answers" / f"{name}.py")
+    found = read_variants(REPOSITORY / "tests" / "right_answers" / f"{name}.py")
+    return [as_answer(each, ASSIGNMENTS[name]) for each in found]
 
 
 def namespace(name, **answers):
     """The notebook's names after its setup and answer cells, with some answers replaced."""
     assignment, names = ASSIGNMENTS[name], {"__name__": "__main__"}
+    sources = [answers.get(name, each.reference) for name, each in tested(assignment).items()]
+    # Its own modules stay importable, for the tests' cells.
+    if str(assignment.folder) not in sys.path:
+        sys.path.append(str(assignment.folder))
     with contextlib.chdir(assignment.folder):
-        for source in [assignment.setup, *(assignment.references | answers).values()]:
+        for source in [assignment.setup, *sources]:
             exec(source, names)
     return names
 

@@ -14,6 +14,8 @@ FIGURES = {
     path.stem: tomllib.loads(path.read_text("utf-8"))
     for path in sorted((Path(__file__).parent / "figures").glob("*.toml"))
 }
+# Figures that a lesson lays down, and does not find. Its claims' tests hold them.
+RULES = {name: figures.pop("rules", []) for name, figures in FIGURES.items()}
 QUOTED = re.compile(r"\d+\.\d\d+(?:e-\d+)?|\d+%|\d+ of \d+")
 
 
@@ -24,9 +26,9 @@ def assert_expected_figures(name, notebook):
             assert re.search(pattern, text), (shown_in, text)
 
 
-def assert_quoted_figures_were_printed(notebook):
+def assert_quoted_figures_were_printed(name, notebook):
     """In the text, and in what is said when a result is revealed."""
-    above, quoted = "", 0
+    above, quoted = " ".join(RULES.get(name, [])), 0
     for found in notebook.cells:
         outputs = found.get("outputs", [])
         said = [out.data["text/markdown"] for out in outputs if is_markdown(out)]

@@ -8,7 +8,7 @@ import copy
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-from lesson_code import graded_on
+from lesson_code import graded_on, open_ended, tested
 from scratch_course import ASSIGNMENTS
 from triagestaff.engine.grade import cores
 from triagestaff.engine.launch import launching
@@ -91,7 +91,7 @@ def mutants(reference):
     """Each mutant's code, with the smallest expression that shows what changed."""
     tree = ast.parse(reference)
     parents = {child: node for node in ast.walk(tree) for child in ast.iter_child_nodes(node)}
-    for node in [node for line in tree.body[0].body[1:] for node in ast.walk(line)]:
+    for node in [node for line in getattr(tree.body[0], "body", [])[1:] for node in ast.walk(line)]:
         for change in list(changed_versions(node)):
             original = copy.copy(vars(node))
             vars(node).update(change)
@@ -110,7 +110,9 @@ def main(names):
     total, survivors = 0, []
     with launching(), ThreadPoolExecutor(cores()) as pool:
         for name in names:
-            for exercise in ASSIGNMENTS[name].exercises.values():
+            for exercise in tested(ASSIGNMENTS[name]).values():
+                if exercise.name in open_ended(ASSIGNMENTS[name]):  # Another model is no mistake.
+                    continue
                 assert passes(name, exercise.name, exercise.reference), "The reference fails."
                 tried = [
                     (change, pool.submit(passes, name, exercise.name, source))

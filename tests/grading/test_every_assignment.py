@@ -8,7 +8,7 @@ from collections import defaultdict
 
 import pytest
 
-from lesson_code import right_answers, swept
+from lesson_code import open_ended, right_answers, swept
 from scratch_course import ASSIGNMENTS, REPOSITORY, ScratchCourse, cell, read
 from triagestaff.commands.simulated import filled_in, samples
 from triagestaff.model.cells import HIDDEN_TESTS
@@ -92,6 +92,10 @@ def test_every_mistake_loses_points_and_gets_its_own_sentence(graded, name):
             assert mistake.sentence.replace("`", "") in page
             if ASSIGNMENTS[name].exercises[mistake.exercise].code.classes:
                 assert re.search(rf"✗ obj\.[^✗]* after: obj = {mistake.exercise}\(", page)
+            elif ASSIGNMENTS[name].exercises[mistake.exercise].is_choice:
+                assert f"✗ {mistake.exercise}: you chose" in page
+            elif mistake.exercise in open_ended(ASSIGNMENTS[name]):
+                assert re.search(rf"✗ {mistake.exercise} (returned|needs) ", page)
             else:
                 assert f"✗ {mistake.exercise}(" in page
 

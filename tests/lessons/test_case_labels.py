@@ -27,8 +27,8 @@ def test_a_test_names_all_its_cases_or_none(name):
     names, labelled = namespace(name) | {"checking": noting}, 0
     for test in ASSIGNMENTS[name].tests:
         labels.clear()
-        exec(test.source, dict(names))
-        if labels != [None]:
+        exec(test.source, names)
+        if labels not in ([], [None]):
             labelled += 1
             assert None not in labels, f"The first call in {test.id} has no label."
             assert len(set(labels)) > 1, f"One label tells nothing apart in {test.id}."

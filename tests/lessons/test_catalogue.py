@@ -9,7 +9,7 @@ import pytest
 
 from labcheck import CheckFailed
 from labcheck.diagnosis import recognise
-from lesson_code import graded_on, heavy, namespace, right_answers, swept
+from lesson_code import graded_on, heavy, namespace, right_answers, swept, tested
 from scratch_course import ASSIGNMENTS, REPOSITORY
 from triagestaff.model.variants import mistakes
 
@@ -22,8 +22,8 @@ def test_every_exercise_has_mistakes_right_answers_and_hints(name):
     wrong = Counter(mistake.exercise for mistake in mistakes(assignment))
     right = Counter(answer.exercise for answer in right_answers(name))
     guide = tomllib.loads((assignment.folder / "exercises.toml").read_text("utf-8"))
-    assert list(guide) == list(assignment.exercises)
-    for exercise in assignment.exercises:
+    assert list(guide) == list(tested(assignment))
+    for exercise in tested(assignment):
         assert wrong[exercise] >= 3 and right[exercise] >= 2
         assert len(guide[exercise]["hints"]) in (2, 3)
 
@@ -48,7 +48,8 @@ def test_a_mistake_that_the_examples_catch_gets_its_sentence_from_the_release(na
     assignment = ASSIGNMENTS[name]
     table = json.loads((REPOSITORY / "release" / name / "diagnoses.json").read_bytes())
     caught = 0
-    for mistake in mistakes(assignment):
+    checkable = [m for m in mistakes(assignment) if not assignment.exercises[m.exercise].is_choice]
+    for mistake in checkable:
         names = namespace(name, **{mistake.exercise: mistake.cell})
         for test in (t for t in assignment.exercises[mistake.exercise].tests if not t.hidden):
             try:
@@ -56,7 +57,7 @@ def test_a_mistake_that_the_examples_catch_gets_its_sentence_from_the_release(na
             except CheckFailed as error:
                 assert recognise(error.outcomes, table[mistake.exercise]) == mistake.sentence
                 caught += 1
-    assert caught >= 0.9 * len(mistakes(assignment))
+    assert caught >= 0.9 * len(checkable)
 
 
 @pytest.mark.parametrize(
@@ -72,7 +73,7 @@ def test_a_right_answer_passes_its_own_tests_and_those_that_build_on_it(name, an
     assignment = ASSIGNMENTS[name]
     users = {
         exercise.name
-        for exercise in assignment.exercises.values()
+        for exercise in tested(assignment).values()
         if any(
             answer.exercise in part
             for part in [exercise.reference, *(t.source for t in exercise.tests)]
@@ -87,7 +88,7 @@ def test_a_right_answer_passes_its_own_tests_and_those_that_build_on_it(name, an
     # Validate fails a test that writes to stderr. The grader does not, so it cannot show that.
     names = namespace(name, **{answer.exercise: answer.cell})
     for test in (test for test in assignment.tests if test.exercise in users):
-        exec(test.source, dict(names))
+        exec(test.source, names)
     assert capsys.readouterr().err == ""
 
 

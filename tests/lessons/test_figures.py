@@ -19,7 +19,7 @@ def test_the_notebook_prints_the_expected_figures(built_lesson, name):
 
 @pytest.mark.parametrize("name", swept())
 def test_a_figure_in_the_text_was_printed_above_it(built_lesson, name):
-    assert_quoted_figures_were_printed(read(built_lesson(name).folder("solution", name)))
+    assert_quoted_figures_were_printed(name, read(built_lesson(name).folder("solution", name)))
 
 
 def test_the_generator_makes_the_stored_cohort():

@@ -2,12 +2,14 @@
 
 import json
 import re
+import shutil
 
 import nbformat
 import pytest
 from packaging.version import Version
 
 from environments import VERSIONS, environment  # noqa: F401
+from lesson_code import tested
 from lesson_figures import assert_expected_figures, assert_quoted_figures_were_printed
 from scratch_course import ASSIGNMENTS, REPOSITORY, cell, code, printed
 from triagestaff.commands.one_file import as_one_file
@@ -45,9 +47,9 @@ def test_failures_are_explained_there_too(environment, where, tmp_path):  # noqa
 @pytest.mark.parametrize("name", ASSIGNMENTS)
 @pytest.mark.parametrize("where", WHERE)
 def test_a_lesson_runs_without_error_or_warning(environment, where, name, tmp_path):  # noqa: F811
-    solved = {
-        cell.id: cell.code.source for cell in ASSIGNMENTS[name].code_cells
-    }  # hidden tests too
+    solved = {cell.id: cell.code.source for cell in ASSIGNMENTS[name].code_cells}
+    if (private := ASSIGNMENTS[name].folder / "private").exists():  # The hidden tests run too.
+        shutil.copytree(private, tmp_path / "private")
     notebook, wanted = handout(name, solved), VERSIONS[where]
     ask = "import importlib.metadata, json\n"
     ask += f"print(json.dumps([importlib.metadata.version(name) for name in {list(wanted)}]))"
@@ -62,10 +64,10 @@ def test_a_lesson_runs_without_error_or_warning(environment, where, name, tmp_pa
             assert out.get("name") != "stderr", f"{found.id}: {out.text}"
         # A check prints the warnings of the calls that it makes.
         assert "(A warning" not in printed(found), f"{found.id}: {printed(found)}"
-        assert not is_test(found) or "✓" in printed(found), found.id
-    total = len(ASSIGNMENTS[name].exercises)
+        assert not is_test(found) or re.search("✓|Points rise", printed(found)), found.id
+    total = len(tested(ASSIGNMENTS[name]))
     assert printed(notebook.cells.pop()).startswith(f"{total} of {total} exercises pass")
     outputs = [out for found in notebook.cells for out in found.get("outputs", [])]
     assert any("image/png" in out.get("data", {}) for out in outputs)
     assert_expected_figures(name, notebook)
-    assert_quoted_figures_were_printed(notebook)
+    assert_quoted_figures_were_printed(name, notebook)

@@ -8,7 +8,7 @@ import sys
 import pytest
 from nbclient import NotebookClient
 
-from lesson_code import swept
+from lesson_code import swept, tested
 from scratch_course import ASSIGNMENTS, REPOSITORY, cell, printed, read
 from triagestaff.model.cells import HIDDEN_TESTS, is_test
 from triagestaff.model.code import Code
@@ -52,7 +52,7 @@ def test_generated_files_are_up_to_date(built_lesson, name):
 def test_a_release_holds_no_hidden_test_or_mark_scheme(name):
     assignment, files = ASSIGNMENTS[name], read_tree(REPOSITORY / "release" / name)
     release = read(REPOSITORY / "release" / name)
-    assert "mistakes.py" not in files
+    assert not [each for each in files if re.match("mistakes.py|limits.toml|private/", each)]
     assert not re.search(rb"BEGIN (SOLUTION|HIDDEN|MARK)", b"".join(files.values()))
     for test in assignment.tests:
         assert cell(release, test.id).source.strip() == HIDDEN_TESTS.sub("", test.source).strip()
@@ -76,12 +76,14 @@ def test_no_release_holds_a_line_of_any_solution_or_mistake():
 
 @each_assignment
 def test_a_release_imports_only_what_students_have(name):
+    own = {path.stem for path in (REPOSITORY / "release" / name).glob("*.py")}
+    allowed = STUDENTS_HAVE | sys.stdlib_module_names | own
     for source in released_code(name):
         for node in ast.walk(ast.parse(source)):
             modules = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
             if isinstance(node, ast.ImportFrom) and not node.level:
                 modules = [node.module]
-            assert {m.partition(".")[0] for m in modules} <= STUDENTS_HAVE | sys.stdlib_module_names
+            assert {m.partition(".")[0] for m in modules} <= allowed
 
 
 @pytest.mark.parametrize("name", swept())
@@ -116,7 +118,7 @@ def test_the_source_keeps_the_conventions(name):
         heading = f"{question.prompt.splitlines()[0]} ({question.points} points)"
         assert any(heading in each.source for each in read(REPOSITORY / "release" / name).cells)
         assert len(question.model_answer.split("\n\n")) == len(question.items)
-    for exercise in assignment.exercises.values():
+    for exercise in (each for each in tested(assignment).values() if not each.is_choice):
         (defined,) = ast.parse(exercise.reference).body
         assert defined.name == exercise.name and ast.get_docstring(defined)
         assert {test.hidden for test in exercise.tests} == {True, False}
