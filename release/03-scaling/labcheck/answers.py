@@ -3,9 +3,11 @@
 They take the variable's name, so that one that was never given a value gets a plain message.
 """
 
+import math
 import re
 import sys
 from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from . import diagnosis, lesson
@@ -89,13 +91,34 @@ def _value_of(name: str) -> Any:
     return notebook[name]
 
 
+@dataclass
+class Score:
+    """How well an open-ended answer did, with an interval. Higher is better."""
+
+    name: str
+    value: float
+    low: float
+    high: float
+    baselines: dict[str, float] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.value, self.low, self.high = map(float, (self.value, self.low, self.high))
+        self.baselines = {str(name): float(each) for name, each in self.baselines.items()}
+        if not all(map(math.isfinite, [self.value, self.low, self.high, *self.baselines.values()])):
+            raise ValueError(f"The score {self.name!r} is not a finite number.")
+
+
 class PartialCredit(float):
     why = ""
+    score: Score | None = None
 
 
-def partial_credit(points: float, why: str) -> float:
-    """As a test's last line: award these points. Feedback gives `why` if any are missing."""
+def partial_credit(points: float, why: str, score: Score | None = None) -> float:
+    """As a test's last line: award these points. Feedback gives `why` if any are missing.
+
+    Feedback, the marking page and the report show `score` beside its baselines.
+    """
     credit = PartialCredit(points)
-    credit.why = why
+    credit.why, credit.score = why, score
     print(why)
     return credit

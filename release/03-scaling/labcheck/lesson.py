@@ -5,6 +5,7 @@ import os
 import sys
 import tomllib
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,7 @@ class Part:
     names: list[str] = field(default_factory=list)  # those that an exercise's answer defines
     examples: list[str] = field(default_factory=list)  # the code of its visible tests
     by_hand: bool = False
+    counts_towards: str = ""  # for code that has no tests: the question that it is marked with
 
 
 @dataclass
@@ -44,8 +46,10 @@ class Lesson:
     # Set by a judge, which keeps the calls to look into once the marks are final.
     calls: list[Any] | None = None
     parameters: dict[str, list[str]] = field(default_factory=dict)  # of each answer's function
+    fix_their_randomness: Callable[[], None] | None = None
     # Set where the student's process has seen a solution: the only text of theirs to be shown.
     quotable: str | None = None
+    ignores_changes: bool = False  # those that a call makes to its arguments
     silent: bool = False  # only whether checks pass is wanted
 
     def rebuilds(self, exercise: str) -> list[str]:

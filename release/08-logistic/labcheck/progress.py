@@ -22,6 +22,8 @@ class Row:
 
     @property
     def cells(self) -> list[str]:
+        if self.part.counts_towards:
+            return [self.part.title, self.state, "", "", self.next_step]
         hidden = "" if self.part.by_hand else f"{self.part.hidden_points:g}"
         return [self.part.title, self.state, f"{self.part.points:g}", hidden, self.next_step]
 
@@ -76,6 +78,8 @@ def show_progress() -> Progress | None:
 def _standing(part: Part, notebook: dict[str, Any], above: list[Row]) -> tuple[str, str]:
     if part.by_hand:
         return "✎ for a TA to mark", "See that you have answered it."
+    if part.counts_towards:
+        return f"✎ marked with {part.counts_towards}", "See that it shows what your answer quotes."
     if any(name in lesson.current.undefined for name in part.names):
         return "✗ its cell has an error", "Mend the error, and run the cell again."
     state = examples.state_of(part, notebook)

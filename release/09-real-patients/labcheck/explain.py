@@ -1,0 +1,97 @@
+"""Say why a check failed: from the most specific cause to the least, while each is certain."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from . import diagnosis, lesson
+from .calls import Call
+from .cases import contrast
+from .examples import failing, mend_first
+from .failures import CheckFailed, stopped_with
+from .places import UNUSED, Place, sentence_about
+from .reading import parameters_of, reached_from
+from .relations import relation
+from .slips import find_slip, worth_repeating
+
+READABLE = 100  # values in a call's arguments
+MOST_TRIED = 5
+OWN_ERRORS = ("no ", "unset", "module-attribute")  # No other function's result can cause these.
+
+
+def failure(
+    name: str,
+    complaints: Sequence[tuple[Call, str]],
+    calls: Sequence[Call],
+    function: Any = None,
+    notebook: dict[str, Any] | None = None,
+) -> CheckFailed:
+    """`complaints` has the calls that failed, each with what it did."""
+    outcomes, now = [call.outcome for call in calls], lesson.current
+    call, observed = complaints[0]
+    if now.silent or call.outcome.startswith(diagnosis.EXPLAINED):
+        slow = "Look for a loop that never ends, or for one that NumPy could do on whole arrays."
+        failed = CheckFailed(observed, outcomes, slow * ("still running after" in observed))
+    elif isinstance(error := now.undefined.get(name), SyntaxError):  # What ran is not the answer.
+        cause = stopped_with(error)
+        failed = CheckFailed(f"✗ {name} cannot be tried: {cause}", [diagnosis.undefined(cause)])
+    elif why := _earlier_exercise(name, function, call, notebook or {}):
+        failed = CheckFailed(observed.partition("\n")[0], outcomes, why)
+    else:
+        slip: list[Place] = []
+        if not lesson.being_graded():  # A judge looks for it later, in the student's process.
+            again = worth_repeating([each for each in calls if each.function is function])
+            slip = find_slip(function, again, [n for part in now.parts for n in part.names])
+        known = diagnosis.recognise(outcomes, now.diagnoses.get(name, {}))
+        if known:
+            if outcomes != now.diagnoses[name][known]:
+                known = in_part(known) + (f"\n{sentence_about(slip, name)}" if slip else "")
+            failed = CheckFailed(observed, outcomes, known)
+        else:
+            parameters = parameters_of(function) or now.parameters.get(name, [])
+            call, observed, related = _most_telling(complaints, calls, parameters)
+            why = _in_general(name, call, related, contrast(call, calls, parameters), slip)
+            failed = CheckFailed(observed, outcomes, why)
+    failed.guarded = now.quotable is not None
+    return failed
+
+
+def in_part(known: str) -> str:
+    """A known mistake's sentence, for an answer that shares only some of its results."""
+    return f"Some of your results match a known mistake, so this may be the cause: {known}"
+
+
+def pointer_to_hints(name: str) -> str:
+    return f'For a hint, run hint("{name}") in a new cell.' * lesson.current.has_hints(name)
+
+
+def _earlier_exercise(name: str, function: Any, call: Call, notebook: dict[str, Any]) -> str:
+    if call.error_kind.startswith(OWN_ERRORS) and call.raised_in == name:
+        return ""
+    reached = reached_from([function, *call.arguments, *call.keywords.values()])
+    earlier = failing(reached, notebook, before=name)
+    return f"This uses {mend_first(earlier)}" if earlier else ""
+
+
+def _most_telling(
+    complaints: Sequence[tuple[Call, str]], calls: Sequence[Call], parameters: Sequence[str]
+) -> tuple[Call, str, str]:
+    """The first failure, unless a later one shows a cause or has an input small enough to read."""
+    found = []
+    for call, observed in sorted(complaints, key=lambda each: each[0].size > READABLE)[:MOST_TRIED]:
+        try:
+            related = relation(call, calls, parameters)
+        except Exception:  # An odd result must not keep its failure from showing.
+            related = ""
+        found.append((call, observed, related))
+        if related or call.error_kind:
+            return found[-1]
+    return found[0]
+
+
+def _in_general(name: str, call: Call, related: str, case: str, slip: list[Place]) -> str:
+    unused = bool(slip) and slip[0].kind == UNUSED
+    located = sentence_about(slip, name) if slip and not (call.error_kind and unused) else ""
+    case *= not located or unused
+    explained = located or call.error_kind or call.outcome in ("nothing", "changed")
+    pointer = pointer_to_hints(name) * (not explained)
+    return "\n".join(filter(None, [related, case, located, pointer]))

@@ -1,0 +1,75 @@
+"""What a student is told of the places in their code that a search has found."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+# What to look at, likeliest first. None of them says what to change it to.
+TO_LOOK_AT = {
+    "shared rows": "`{}`, whose items are all one and the same list",
+    "nan test": "`{}`: NaN equals nothing, not even NaN",
+    "element type": "what type of value `{}` can hold",
+    "container": "`{}`: lists, arrays and pandas objects behave differently there",
+    "loop over": "what `{}` gives the loop each time round",
+    "axis": "the axis of `{}`",
+    "axes": "the axis of `{}`, and of the calls like it",
+    "kept axis": "the shape of `{}`, which has lost an axis",
+    "stable": "what `{}` does with ties",
+    "copy": "whether `{}` works on a copy",
+    "indent": "how far `{}` is indented",
+    "overwrite": "what `{}` does to the value so far",
+    "comparison": "the comparison `{}`",
+    "leaving": "what the loop skips after `{}`",
+    "line order": "the order of `{}` and the line after it",
+    "function": "which function `{}` calls",
+    "fall through": "what happens after `{}` has applied",
+    "brackets": "which step comes first in `{}`",
+    "index": "the indices in `{}`",
+    "option": "the options of `{}`, and their defaults",
+    "surplus": "whether all of `{}` is needed",
+    "statement": "whether `{}` should be there",
+    "operator": "the operator in `{}`",
+    "number": "the number in `{}`",
+    "off by one": "whether `{}` is off by one",
+    "factor": "the number in `{}`",
+    "argument order": "the order of the arguments in `{}`",
+    "name": "which variables `{}` uses",
+    "zero": "what `{}` does where it divides by 0",
+    "new axis": "how the axes in `{}` line up",
+    "transposed": "which way round the tables in `{}` lie",
+    "positions": "whether `{}` works with positions or with the values at them",
+    "step": "whether a step is missing from `{}`",
+    "arithmetic": "whether a step is missing from `{}`",
+}
+# The start of NumPy's warning -> what the code did.
+NOT_FINITE = {
+    "divide by zero encountered in log": "takes the logarithm of 0",
+    "divide by zero encountered in divide": "divides by 0",
+    "invalid value encountered in log": "takes the logarithm of a negative number",
+    "invalid value encountered in sqrt": "takes the root of a negative number",
+    "invalid value encountered in divide": "has to work out 0 / 0 or inf / inf",
+    "invalid value encountered in multiply": "has to work out 0 × inf",
+    "invalid value encountered in subtract": "has to work out inf - inf",
+    "invalid value encountered in add": "has to work out inf - inf",
+    "overflow encountered in": "gives a number too large for a float",
+}
+UNUSED = "unused"
+KINDS = {*TO_LOOK_AT, *NOT_FINITE, UNUSED}
+
+
+class Place(NamedTuple):
+    kind: str
+    function: str
+    code: str
+
+
+def sentence_about(places: Sequence[Place], exercise: str) -> str:
+    kind, function, code = places[0]
+    if kind == UNUSED:
+        return f"{function} never uses its argument {code}."
+    if kind in NOT_FINITE:
+        return f"In {function}, `{code}` {NOT_FINITE[kind]}."
+    said = [TO_LOOK_AT[place.kind].format(place.code) for place in places]
+    look = "Look" if function == exercise else f"In {function}, look"
+    if len(places) == 1:
+        return f"{look} at {said[0]}. One small change there makes these checks pass."
+    return f"{look} at {said[0]}, and at {said[1]}. A small change in each makes these checks pass."

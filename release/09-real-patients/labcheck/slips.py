@@ -1,0 +1,120 @@
+"""Find where a slip is, by trying small changes to a copy of the student's code.
+
+A place is named only if a change there, alone or with one other, makes every call pass. Mending
+only some calls proves little: among hundreds of changes, one will do that by chance.
+"""
+
+import ast
+import itertools
+import time
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from . import lesson
+from .apart import run_apart
+from .calls import Call
+from .copies import Copies, Definitions, Stop
+from .diagnosis import EXPLAINED, RAISED, is_hard_to_hit
+from .edits import Edit, edits_of
+from .places import UNUSED, Place
+from .reading import definition_of, reached_from, unused_parameters
+
+SECONDS = 3.0  # of the processor's time, for the whole search
+MOST_PAIRS = 2000
+LARGEST = 20_000  # values in a call that is made again
+# Code that reaches outside its own values must not be run in forms that nobody wrote.
+OUTWARD = {"open", "input", "os", "sys", "shutil", "subprocess", "Path", "get_ipython", "plt"}
+OUTWARD |= {"save", "savefig", "savetxt", "to_csv", "plot", "display", "sleep", "exec", "eval"}
+# These can hit a few round numbers by luck.
+NEED_SEVERAL_VALUES = ("step", "transposed", "new axis", "positions", "statement")
+NEED_A_TELLING_VALUE = ("factor", "arithmetic")
+
+
+def worth_repeating(calls: Sequence[Call]) -> list[Call]:
+    """The small ones, not yet made, with the failing ones first. None, if none of them fails."""
+    quick = sorted((c for c in calls if c.size <= LARGEST), key=lambda c: (not c.failed, c.size))
+    hopeless = any(call.outcome.startswith(EXPLAINED) for call in calls)
+    return [call.again() for call in quick] if quick and quick[0].failed and not hopeless else []
+
+
+def find_slip(function: Any, calls: Sequence[Call], answers: Collection[str]) -> list[Place]:
+    """The other `answers` are left alone: a change in a right one could make up for the slip."""
+    if not calls:
+        return []
+    given = [value for call in calls for value in [*call.arguments, *call.keywords.values()]]
+    reached = reached_from([function, *given])
+    own: Definitions = {item: found for item in reached.values() if (found := definition_of(item))}
+    if not any(item is function for item in own):
+        return []
+    nodes = [node for tree, _ in own.values() for node in ast.walk(tree)]
+    if not OUTWARD & {getattr(node, "id", getattr(node, "attr", "")) for node in nodes}:
+        editable = [item for item in own if item is function or item.__name__ not in answers]
+        search = _Search(Copies(function, own, reached, calls), editable)
+        if found := run_apart(search.run, 3 * SECONDS):
+            return [Place(*place) for place in found]
+    unused = unused_parameters(own[function][0])
+    return [Place(UNUSED, function.__name__, " or ".join(unused))] if unused else []
+
+
+class _Search:
+    def __init__(self, copies: Copies, editable: list[Any]) -> None:
+        self.copies, self.editable = copies, editable
+        expected = [call.expected for call in copies.calls]
+        several = list | tuple | dict | np.ndarray | pd.DataFrame | pd.Series
+        self.telling = is_hard_to_hit(expected)
+        self.several = len(expected) > 3 or any(isinstance(value, several) for value in expected)
+
+    def run(self) -> list[Place]:
+        lesson.current.silent, end = True, time.process_time() + SECONDS
+        if not (before := self.copies.first_failure()):
+            return []  # It fails only by chance, or for what ran before it.
+        stops: dict[Any, dict[Edit, Stop]] = {item: {} for item in self.editable}
+        warned = self.copies.first_warning()
+        singles = self._singles(divides_by_zero=any("in divide" in place.kind for place in warned))
+        for item, edits in itertools.chain(singles, self._pairs(before, stops)):
+            if time.process_time() > end:
+                break
+            stop = self.copies.first_failure(item, edits)
+            if not stop and not self.copies.first_failure(item, edits):  # and not by chance
+                edits.sort(key=lambda edit: (edit.at.lineno, edit.at.col_offset))
+                return [self.copies.place(edit.kind, item, edit.at) for edit in edits]
+            if stop and len(edits) == 1:
+                stops[item][edits[0]] = stop
+        return warned
+
+    def _singles(self, divides_by_zero: bool) -> Iterator[tuple[Any, list[Edit]]]:
+        unsure: tuple[str, ...] = () if self.telling else NEED_A_TELLING_VALUE
+        unsure += () if self.telling or self.several else NEED_SEVERAL_VALUES
+        unsure += () if divides_by_zero else ("zero",)
+        for item in self.editable:
+            edits = edits_of(self.copies.own[item][0])
+            yield from ((item, [edit]) for edit in edits if edit.kind not in unsure)
+
+    def _pairs(
+        self, before: Stop, stops: dict[Any, dict[Edit, Stop]]
+    ) -> Iterator[tuple[Any, list[Edit]]]:
+        if self.telling:
+            pairs = ((item, p) for item in stops for p in _likely_pairs(before, stops[item]))
+            yield from itertools.islice(pairs, MOST_PAIRS)
+
+
+def _likely_pairs(before: Stop, stops: dict[Edit, Stop]) -> Iterator[list[Edit]]:
+    """First those in which one edit alone gets further, then any two that each change the value."""
+    effects: dict[Stop, Edit] = {}  # Of edits that do the same, the likeliest stands for all.
+    for edit, stop in stops.items():
+        if stop != before and (stop.call > before.call or not stop.outcome.startswith(RAISED)):
+            effects.setdefault(stop, edit)
+    further = [edit for stop, edit in effects.items() if stop.call > before.call]
+    plain = [edit for edit in effects.values() if edit.kind not in NEED_A_TELLING_VALUE]
+    others = [edit for edit in stops if edit.kind not in NEED_A_TELLING_VALUE]
+    pairs = itertools.chain(
+        itertools.product(further[:3], others),
+        itertools.product(plain, others)
+        if before.outcome.startswith(RAISED)
+        else ((a, b) for i, b in enumerate(plain) for a in plain[:i]),
+    )
+    # Two changes of one spot are a rewrite, and no longer show where the slip was.
+    return ([a, b] for a, b in pairs if a.at is not b.at)
