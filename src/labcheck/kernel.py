@@ -88,10 +88,12 @@ class Cells:
         lines = describe_error(error)[1]
         if isinstance(error, AssertionError):
             return CheckFailed("\n  ".join([f"✗ {lines[0]}", *lines[1:]]))
-        uses = [f"It uses {', '.join(needs)}: see that each gives what its docstring says."]
-        return CheckFailed(
-            "\n  ".join([f"✗ This cell stopped with {lines[0]}", *lines[1:], *uses * bool(needs)])
-        )
+        if needs and scene_of(error).function.partition(".")[0] not in needs:
+            each = "each" if needs[1:] else "it"
+            lines.append(
+                f"It uses {', '.join(needs)}: see that {each} gives what its docstring says."
+            )
+        return CheckFailed("\n  ".join([f"✗ This cell stopped with {lines[0]}", *lines[1:]]))
 
     def _missing(self, name: str) -> CheckFailed:
         if any(name in part.names for part in lesson.current.parts):

@@ -129,6 +129,50 @@ def test_so_is_one_that_learns_from_a_leak_and_fills_it_in():
     assert "learns from NUMMED as an input" in told(result, MODEL)
 
 
+BELLS = "from sklearn.naive_bayes import GaussianNB; c = ['AGE', 'ARREMS']"
+FIT = f"{BELLS}; m = GaussianNB().fit(known[c], known.IMMEDR <= 2)"
+
+
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        (f"{FIT}; return m.predict_proba(visits[c])[:, 0]", "probability of not urgent"),
+        (f"{FIT}; return m.predict_proba(visits.sort_values('AGE')[c])[:, 1]", "in the order"),
+        (f"{FIT}; return (m.predict_proba(visits[c])[:, 1] > 0.15) * 1", "only 0 and 1"),
+        (f"{FIT}; return m.predict_proba(visits[c])[:, 1] / 2 + 0.3", "Weighted classes"),
+        (f"{FIT}; return m.predict_proba(visits[c] * np.nan)[:, 1]", "SimpleImputer"),
+        (f"{FIT}; return m.predict_proba(visits.to_numpy())[:, 1]", "Start both from INPUTS"),
+        (f"{BELLS}; GaussianNB().fit(train[c], urgent_labels(train.IMMEDR))", "have no level out"),
+        (
+            f"known = to_be_scored(raw_visits); {FIT}; return m.predict_proba(visits[c])[:, 1]",
+            "hold 2019",
+        ),
+        (
+            "from sklearn.tree import DecisionTreeClassifier as Tree; c = ['AGE', 'IMMEDR']; "
+            "m = Tree().fit(known[c], known.IMMEDR <= 2); "
+            "return m.predict_proba(visits.reindex(columns=c))[:, 1]",
+            "learns from IMMEDR",
+        ),
+    ],
+)
+def test_a_common_slip_in_a_model_is_named(line, said):
+    found = scored(line).exercises[MODEL]
+    assert said in " ".join([*found.messages.values(), *found.explanations.values()])
+
+
+def test_a_model_that_fails_its_check_gets_no_estimate():
+    names = namespace(NAME, **{MODEL: f"def {MODEL}(train, visits): return visits.AGE / 100"})
+    with pytest.raises(AssertionError, match="same forecasts"):
+        exec(CELLS["show-estimate"], names)
+
+
+def test_a_wrong_helper_costs_once_and_the_score_says_that_it_was_put_right():
+    wrong = "def urgent_labels(codes): return (codes <= 2).to_numpy(float)"
+    result = graded(notebook_of(PROJECT, urgent_labels=wrong), PROJECT)
+    assert lost(result) == {"urgent_labels"}
+    assert result.measured[RANKING].put_right == ["urgent_labels"]
+
+
 def test_ethnicity_is_no_input_and_a_students_own_slip_is_not_called_a_leak():
     assert "RACERETH is for the audit" in told(scored("return visits['RACERETH'] / 4"), MODEL)
     said = told(scored("return known[['AGE']]['LOV']"), MODEL)

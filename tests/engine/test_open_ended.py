@@ -4,8 +4,9 @@ import nbformat
 import pytest
 from traitlets.config import Config
 
-from example_course import assignment_of, graded, lost, marked_cell, notebook_of, told
+from example_course import assignment_of, graded, lost, notebook_of, told
 from labcheck import Score
+from scored_project import project
 from scratch_course import cell, code, printed
 from triagestaff.engine.job import Options
 from triagestaff.engine.proof import require_gradable
@@ -15,36 +16,6 @@ from triagestaff.model.inputs import grader_digest
 from triagestaff.model.outline import outline
 from triagestaff.model.result import Result
 from triagestaff.pages.score_chart import BANDS, ScoreChart
-
-SCORED = """from labcheck import Score, partial_credit, same_randomness
-with same_randomness():
-    found = guess()
-partial_credit(2 * found, "Higher is better.", Score("Luck", found, 0, 1, {"coin": 0.5}))"""
-BLANK = "### BEGIN SOLUTION\n{}\n### END SOLUTION"
-
-
-def project(folder, tag="show-with:essay", **files):
-    assignment = assignment_of(
-        folder,
-        (
-            "guess",
-            "def guess():\n    " + BLANK.format("return 1").replace("\n", "\n    "),
-            "answer",
-        ),
-        ("score", SCORED, "test", 2),
-        ("show-guess", "print('guessed', guess())", "provided"),
-        ("own", BLANK.format("print('mine')"), "answer"),
-        files=files,
-    )
-    notebook = nbformat.read(folder / assignment.file_name, 4)
-    for name in ("guess", "show-guess", "own"):
-        cell(notebook, name).metadata["tags"] = [tag]
-    essay = nbformat.v4.new_markdown_cell("Use it.", id="essay")
-    essay.metadata = marked_cell("essay", "", "answer", 3).metadata
-    essay.metadata.nbgrader.grade = True
-    notebook.cells.append(essay)
-    nbformat.write(notebook, folder / "own.ipynb")
-    return Assignment(folder)
 
 
 @pytest.fixture
@@ -150,6 +121,28 @@ def test_a_tas_mark_is_for_the_work_behind_the_answer_too(assignment):
 
     others = [answer(own="print(2)"), answer(guess="def guess(): return 0"), answer("x = 1")]
     assert answer() == answer() and len({answer(), *others}) == 4
+
+
+def test_what_the_student_saw_is_kept_where_grading_cannot_show_it(assignment):
+    notebook = notebook_of(assignment, own="print('run again')")
+    cell(notebook, "show-guess").source += "\nprint('my threshold')"
+    notebook.cells += [code("# a long search"), code("open('gone.csv')")]
+    for each in (each for each in notebook.cells if each.cell_type == "code"):
+        each.outputs = [nbformat.v4.new_output("stream", text="as saved")]
+    cells = graded(notebook, assignment).notebook.cells
+    kept = [each.id[:12] for each in cells if "not made by grading:\nas saved" in printed(each)]
+    assert kept == ["show-guess", "student-cell", "student-cell"]
+
+
+def test_a_cell_that_needs_one_that_stopped_says_so_in_a_line(assignment):
+    result = graded(notebook_of(assignment, guess="def guess(): return 1 / 0"), assignment)
+    assert "ZeroDivisionError" in printed(cell(result.notebook, "show-guess"))
+    assert printed(cell(result.notebook, "show-twice")).startswith("This needs a cell above")
+
+
+def test_a_result_with_no_score_is_told_so(assignment):
+    result = graded(notebook_of(assignment, guess="def guess(): return np.nan"), assignment)
+    assert result.points == 0 and "Luck cannot be worked out" in told(result, "guess")
 
 
 def test_pictures_with_no_text_still_go_to_a_ta(assignment):

@@ -61,6 +61,14 @@ def test_a_right_answer_is_told_which_earlier_one_to_mend():
     ]
 
 
+def test_a_changed_argument_is_not_put_down_to_an_unrelated_slip():
+    in_place = """def to_celsius(tenths):
+    tenths[tenths < 0] = np.nan
+    return (tenths / 10 - 32) / 1.8"""
+    text = in_the_notebook("09-real-patients", "to_celsius", to_celsius=in_place).text
+    assert "copy" in text and "One small change" not in text
+
+
 def test_an_answers_own_typing_error_is_not_blamed_on_an_earlier_one():
     answers = {
         "majority_vote": "def majority_vote(labels): return 0",

@@ -5,6 +5,7 @@ from pathlib import Path
 import forecast_scores as scores
 import numpy as np
 from forecast_checks import Model, forecast
+from forecast_remarks import on_calibration, on_ranking
 from nhamcs import load_visits, to_be_scored
 
 from labcheck import Score, partial_credit
@@ -37,7 +38,8 @@ class Attempt:
         none, full = scores.AUC_RANGE
         return partial_credit(
             scores.auc_points(area[0]),
-            f"Your AUC on 2021 is {scores.in_words(area)}. Points rise from {none} to {full}.",
+            f"Your AUC on 2021 is {scores.in_words(area)}. Points rise from {none} to {full}. "
+            + on_ranking(self._forecasts(), area),
             score=Score("AUC on 2021", *area, baselines=_baselines(0)),
         )
 
@@ -47,7 +49,8 @@ class Attempt:
         return partial_credit(
             scores.saved_points(share[0]),
             f"The share of the base rate's log loss that you save on 2021 is "
-            f"{scores.in_words(share)}. Points rise from {none:g} to {full}.",
+            f"{scores.in_words(share)}. Points rise from {none:g} to {full}. "
+            + on_calibration(self._forecasts(), self._base_rate),
             score=Score("Share of log loss saved on 2021", *share, baselines=_baselines(1)),
         )
 

@@ -82,7 +82,8 @@ def _write_canvas_download(course: Course, assignment: Assignment) -> dict[str, 
     for number in range(CLASS_SIZE - 1):
         student = str(FIRST_ID + number)
         skill = random.Random(student).uniform(0.45, 1)
-        done[student] = simulate(assignment, skill, f"{assignment.name} {student}")
+        strength = 1 - number / (CLASS_SIZE - 2)
+        done[student] = simulate(assignment, skill, f"{assignment.name} {student}", strength)
         notebook = filled_in(course, assignment, done[student].answers(assignment))
         for cell in notebook.cells if number == 2 else []:
             cell.metadata = {}

@@ -12,7 +12,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from ..model.assignment import Assignment
-from ..model.cells import cell_id
+from ..model.cells import cell_id, is_shown_with
 from ..model.files import write_whole
 from ..model.variants import Variant, mistakes, simulated_answers
 from ..term.course import SAMPLE_PREFIX, Course
@@ -44,14 +44,19 @@ class Work:
         return answers
 
 
-def simulate(assignment: Assignment, skill: float, seed: str) -> Work:
-    """Work by a student who gets each exercise right with probability `skill`."""
+def simulate(
+    assignment: Assignment, skill: float, seed: str, strength: float | None = None
+) -> Work:
+    """Work by a student who gets each exercise right with probability `skill`.
+
+    Their open-ended answers run from the weakest, at a `strength` of 0, to the reference at 1.
+    """
     rng, work, catalogue = random.Random(seed), Work(), mistakes(assignment)
     others = simulated_answers(assignment)
     for name in assignment.exercises:
         if rng.random() < skill:
-            if skill < 1 and (ways := [way for way in others if way.exercise == name]):
-                work.own_way.append(ways[int(rng.triangular(0, 1, skill) * len(ways))])
+            ways = [way for way in others if way.exercise == name]
+            work.own_way += ways[round((skill if strength is None else strength) * len(ways)) :][:1]
             continue
         known = [mistake for mistake in catalogue if mistake.exercise == name]
         if known and rng.random() < 0.8:
@@ -62,6 +67,19 @@ def simulate(assignment: Assignment, skill: float, seed: str) -> Work:
     for question in assignment.questions:
         made = [i for i in range(len(question.items)) if rng.random() < skill]
         work.points_made[question.id] = made
+    return _without_others_figures(work, assignment)
+
+
+def _without_others_figures(work: Work, assignment: Assignment) -> Work:
+    """A model answer's figures are the reference's, so they are untrue of any other model."""
+    own = {*work.blank, *(each.exercise for each in work.own_way + work.mistakes)}
+    differing = own & {each.exercise for each in simulated_answers(assignment)}
+    for question in assignment.questions:
+        behind = {cell_id(cell) for cell in assignment.cells if is_shown_with(cell, question.id)}
+        if behind & differing:
+            paragraphs = question.model_answer.split("\n\n")
+            made = [i for i, text in enumerate(paragraphs) if not re.search(r"\d", text)]
+            work.points_made[question.id] = made * bool(work.points_made.get(question.id))
     return work
 
 
@@ -70,14 +88,15 @@ def samples(assignment: Assignment) -> dict[str, Work]:
     slips = [[m for m in catalogue if m.exercise == name][:1] for name in names[1:-1:2]]
     others = simulated_answers(assignment)
     open_ended = {each.exercise for each in others}
+    middling = Work(
+        [slip for slip in sum(slips, []) if slip.exercise not in open_ended],
+        names[-1:],
+        {question.id: [0] for question in assignment.questions},
+        others[len(others) // 3 :][:1],
+    )
     return {
         f"{SAMPLE_PREFIX}strong": simulate(assignment, 1, ""),
-        f"{SAMPLE_PREFIX}middling": Work(
-            [slip for slip in sum(slips, []) if slip.exercise not in open_ended],
-            names[-1:],
-            {question.id: [0] for question in assignment.questions},
-            others[len(others) // 3 :][:1],
-        ),
+        f"{SAMPLE_PREFIX}middling": _without_others_figures(middling, assignment),
         f"{SAMPLE_PREFIX}barely-started": Work(blank=names[1:]),
     }
 

@@ -5,6 +5,7 @@ import os
 import pickle
 import sys
 import traceback
+from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 
@@ -27,7 +28,7 @@ from ..sandbox.watchdog import Budget, GraderFault
 from .choose import read_submission
 from .job import Job
 from .mishaps import missing_files, missing_libraries, work_elsewhere
-from .outputs import OutputFilter, note_output
+from .outputs import OutputFilter, as_saved, has_error, note_output
 from .pictures import draw_pictures
 from .repair import Repaired, repair
 from .runner import TestResult
@@ -125,7 +126,12 @@ class Judge:
                 *missing_libraries(assignment, tries.plan, missing, exercises),
             ],
             scores={name: float(test.points) for name, test in tests.items()} | written,
-            measured={name: test.score for name, test in tests.items() if test.score},
+            measured={
+                name: replace(test.score, put_right=sorted(each.spared))
+                for each in [Try(tests), *chosen_tries.values()]
+                for name, test in each.tests.items()
+                if test.score
+            },
             answers=notebook.answers,
             exercises=exercises,
             notebook=from_dict(
@@ -182,14 +188,23 @@ class Judge:
             scored = [t.exercise for t in self.assignment.tests if _has_score(tests.get(t.id))]
             draw_pictures(tries, self.options.solved_outputs, scored)
         checked = OutputFilter(self.assignment.limits)
+        ours, one_stopped = {step.cell for step in tries.plan.provided}, False
         for cell in sorted(notebook.cells, key=lambda cell: cell_id(cell) not in tests):
             if test := tests.get(cell_id(cell)):  # first, so that no flood of pictures cuts them
                 outputs = checked(test.outputs)
-                if test.failed and all(each["output_type"] != "error" for each in outputs):
+                if test.failed and not has_error(outputs):
                     outputs.append(note_output("CheckFailed", test.message))
                 cell.outputs = from_dict(outputs)
             elif cell.cell_type == "code":
-                cell.outputs = from_dict(checked(session.outputs.get(key_of(cell))))
+                outputs = checked(session.outputs.get(name := key_of(cell)))
+                if name in ours and has_error(outputs):
+                    if one_stopped and outputs[-1].get("ename") == "NameError":
+                        why = "This needs a cell above, which did not run to its end."
+                        outputs = [note_output("NotRun", why)]
+                    one_stopped = True
+                if name in notebook.edited or not outputs or has_error(outputs):
+                    outputs += as_saved(checked(notebook.saved.get(name)))
+                cell.outputs = from_dict(outputs)
 
     def _own_modules(self) -> list[Code]:
         found, room = [], self.assignment.limits.source_characters

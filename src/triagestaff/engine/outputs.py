@@ -20,6 +20,17 @@ def printed_output(text: str) -> Output:
     return {"output_type": "stream", "name": "stdout", "text": text}
 
 
+def has_error(outputs: list[Output]) -> bool:
+    return any(output["output_type"] == "error" for output in outputs)
+
+
+def as_saved(outputs: list[Output]) -> list[Output]:
+    """What a cell had shown the student, set apart from what grading made of it."""
+    if not outputs or has_error(outputs):
+        return []
+    return [printed_output("Saved in the notebook, and not made by grading:\n"), *outputs]
+
+
 class OutputFilter:
     """Checks one notebook's outputs, and keeps count of their size."""
 

@@ -5,6 +5,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from typing import Any
 
 from nbformat import NotebookNode, from_dict
 
@@ -30,6 +31,7 @@ class Repaired:
     untouched: list[str] = field(default_factory=list)  # exercises and questions
     answers: dict[str, str] = field(default_factory=dict)  # a digest of each one's text
     notes: list[str] = field(default_factory=list)
+    saved: dict[str, Any] = field(default_factory=dict)  # what the cells that a TA sees had shown
 
     def code(self, source: str) -> Code:
         """Read once already, most likely."""
@@ -143,14 +145,26 @@ class _Repair:
                 result.answers[name] = digest(cell.source.strip(), cell.get("attachments"), *also)
         result.untouched = [name for name in self.exercises if name not in result.attempted]
         for name in self.questions:
-            work = self._work_shown_with(name)
-            if work:  # A TA's mark is for that as well.
-                texts = [(cell.source.strip(), cell.get("attachments")) for cell in work]
-                result.answers[name] = digest(result.answers[name], texts)
-            exercises = self.assignment.exercises
-            tested = {each for each in exercises if exercises[each].tests}
-            if not self.chosen[name] and all(cell_id(cell) in tested for cell in work):
-                result.untouched.append(name)
+            self._describe_work_behind(name)
+
+    def _describe_work_behind(self, name: str) -> None:
+        result = self.result
+        work = self._work_shown_with(name)
+        shown = [key_of(cell) for cell in result.cells if is_shown_with(cell, name)]
+        edited = result.edited & {*shown}
+        for key in {*shown, *map(key_of, work)}:
+            added = [int(key.removeprefix(ADDED))] if key.startswith(ADDED) else []
+            for index in added or self.chosen.get(key) or self._claiming(key)[:1]:
+                if not added or self.claims[index] not in self.released:
+                    result.saved[key] = self.handed[index].saved_outputs
+        if work:  # A TA's mark is for that as well.
+            texts = [(cell.source.strip(), cell.get("attachments")) for cell in work]
+            texts += [(c.source, None) for claim, c in result.handed if claim in edited]
+            result.answers[name] = digest(result.answers[name], texts)
+        exercises = self.assignment.exercises
+        tested = {each for each in exercises if exercises[each].tests}
+        if not self.chosen[name] and all(cell_id(cell) in tested for cell in work):
+            result.untouched.append(name)
 
     def _work_shown_with(self, question: str) -> list[NotebookNode]:
         """What the student wrote, of all that a TA sees under that answer."""

@@ -105,7 +105,10 @@ class TestRunner:
         if error is None:
             value = None if test.source.rstrip().endswith(";") else value
             score = value.score if type(value) is PartialCredit else None
-            return replace(_scored(test, value, outputs), score=score)
+            result = _scored(test, value, outputs)
+            if score:  # A working answer that could score higher is no failure.
+                result.score, result.message = score, result.message.replace("✗", "◐", 1)
+            return result
         if isinstance(error, NameError) and earlier is not None:
             error = earlier
         error = not_attempted(error) if is_blank(error) else error

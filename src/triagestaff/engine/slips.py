@@ -20,7 +20,7 @@ def add_slip(result: ExerciseResult, best: Try, assignment: Assignment, source: 
     secret = {test.id for test in assignment.tests if test.hidden and private}
     name, failed = next((name, test) for name, test in best.tests.items() if test.lost)
     function = next((call.function for call in failed.calls if call.failed), None)
-    if name in secret or type(function) is not Handle:
+    if name in secret or type(function) is not Handle or "changed" in failed.outcomes:
         return
     calls = list(failed.calls)
     for other, test in best.tests.items():  # A test's own functions need that test's names.

@@ -32,6 +32,7 @@ class HandedCell:
     id: str = ""
     nbgrader: dict[str, Any] = field(default_factory=dict)
     attachments: dict[str, dict[str, str]] = field(default_factory=dict)
+    saved_outputs: Any = None  # unchecked
 
     @property
     def grade_id(self) -> str:
@@ -143,6 +144,7 @@ def _cell(cell: dict[str, Any]) -> HandedCell:
         text_of(cell.get("id")),
         _dict(_dict(cell.get("metadata")).get("nbgrader")),
         attachments,
+        cell.get("outputs"),
     )
 
 

@@ -85,7 +85,7 @@ class Limits(Configurable):
             try:
                 type(self)(**{name: value})
             except (TraitError, ValueError) as error:
-                raise CourseError(f"{path}: {name} must be a number above 0. {error}") from error
+                raise CourseError(f"{path}: {name} must be a number above 0.") from error
         return type(self)(**self.values() | own)
 
     def values(self) -> dict[str, Any]:

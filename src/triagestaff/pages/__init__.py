@@ -35,7 +35,7 @@ def points(value: float) -> str:
 
 
 def figure(value: float) -> str:
-    return f"{value:z.3f}"
+    return f"{value:z.3f}" if abs(value) < 100 else f"{value:,.0f}"
 
 
 def counted(number: int, noun: str) -> str:

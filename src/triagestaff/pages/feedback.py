@@ -30,6 +30,7 @@ class Check:
     overridden: bool
     message: str = ""
     explanation: str = ""
+    measured: bool = False  # Its points follow from a score.
 
     @classmethod
     def of(cls, grade: Grade, title: str, message: str = "") -> Self:
@@ -47,6 +48,10 @@ class Check:
     @property
     def lost(self) -> bool:
         return self.score < self.most and not self.pending
+
+    @property
+    def sign(self) -> str:
+        return "✓" if not self.lost else "◐" if self.measured else "✗"
 
 
 @dataclass
@@ -77,9 +82,15 @@ class Part:
         return any(check.lost for check in self.checks)
 
     @property
+    def sign(self) -> str:
+        return min((check.sign for check in self.checks), key="✗◐✓".index, default="✓")
+
+    @property
     def message(self) -> str:
-        """The first failure, unless it only says that another exercise is blank."""
+        """The first failure, unless it only says that another exercise is blank; or each score."""
         failed = [check for check in self.checks if check.lost and check.message]
+        if self.sign == "◐":
+            return "\n".join(check.message for check in failed)
         first = min(failed, key=lambda check: not check.message.startswith("✗"), default=None)
         return "\n  ".join([first.message, *first.explanation.splitlines()]) if first else ""
 
@@ -197,6 +208,7 @@ def make_feedback(
                 else _error_line(cell)
             )
             check = Check.of(grades[name], Test(name, cell.source, 0, "").title, told)
+            check.measured = bool(result and name in result.measured)
             if found := exercises.get(part.name):
                 check.explanation = found.explanation(name)
             part.checks.append(check)

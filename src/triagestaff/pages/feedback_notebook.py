@@ -51,7 +51,9 @@ def _score(chart: ScoreChart) -> str:
     rows = [f"| {name} | {figure(value)} |" for name, value in chart.baselines]
     interval = f"interval from {figure(score.low)} to {figure(score.high)}"
     rows.append(f"| **Yours** ({interval}) | **{figure(score.value)}** |")
-    return "\n".join([f"## {chart.name}\n", "| Model | Score |\n|---|--:|", *rows])
+    return "\n".join(
+        [f"## {chart.name}\n\n{chart.proviso}\n", "| Model | Score |\n|---|--:|", *rows]
+    )
 
 
 def _work(feedback: Feedback) -> list[NotebookNode]:
@@ -84,7 +86,7 @@ def _marks(part: Part | Check) -> str:
     return (
         "awaiting a TA"
         if part.pending
-        else f"{'✗' if part.lost else '✓'} {points(part.score)} / {points(part.most)}"
+        else f"{part.sign} {points(part.score)} / {points(part.most)}"
     )
 
 

@@ -26,6 +26,7 @@ class ExerciseRow:
     right: int
     wrong: int
     blank: int
+    mean: float | None  # share of the points, where they follow from a score
 
 
 @dataclass
@@ -101,7 +102,9 @@ def _exercise_row(name: str, most: float, graded: list[Mark]) -> ExerciseRow:
     short = [mark for mark in graded if (mark.parts[name] or 0) < most]
     exercises = [s.result.exercises.get(name) for s in short if s.result]
     blank = sum(found.blank for found in exercises if found)
-    return ExerciseRow(name, len(graded) - len(short), len(short) - blank, blank)
+    scored = any(mark.result and mark.result.only_falls_short(name) for mark in short)
+    mean = statistics.mean(mark.parts[name] or 0 for mark in graded) / most if scored else None
+    return ExerciseRow(name, len(graded) - len(short), len(short) - blank, blank, mean)
 
 
 def _question_row(question: Question, graded: list[Mark]) -> QuestionRow:

@@ -21,6 +21,14 @@ class ScoreChart:
         return self.scores[0].name
 
     @property
+    def proviso(self) -> str:
+        """For one student's score."""
+        names = " and ".join(f"`{name}`" for name in self.scores[0].put_right)
+        return f"This is with {names} put right, so the notebook's own figures may differ." * bool(
+            names
+        )
+
+    @property
     def values(self) -> list[float]:
         return sorted(score.value for score in self.scores)
 

@@ -20,15 +20,15 @@ from nbgrader.api import (
 )
 
 from ...model.assignment import Assignment, Question
-from ...model.cells import ADDED, cell_id, is_exercise, is_shown_with, key_of
+from ...model.cells import cell_id, is_shown_with
 from ...model.errors import CourseError
 from ...model.files import digest
 from ...model.result import Result
 from ...term.course import Course, real_class
 from ...term.marks import is_out_of_date
-from .. import inert, points, render
+from .. import inert, points
 from ..feedback import feedback_for, feedback_page
-from ..score_chart import ScoreChart
+from .own_work import own_work
 
 Json = dict[str, Any]
 LONGEST_COMMENT = 10_000
@@ -124,11 +124,12 @@ class Marking:
             self.course.folder("autograded", self.assignment.name, work.student.id)
         )
         text: object = cell and (cell.source, cell.get("attachments"))
-        if any(is_shown_with(each, question.id) for each in cells):
-            html += _own_work(cells, question, result)
+        if with_work := any(is_shown_with(each, question.id) for each in cells):
+            html += own_work(cells, self.assignment, question, result)
             text = result and result.answers.get(question.id)
         return {
             "html": html,
+            "with_work": with_work,
             "name": _name(work.student),
             "score": grade.auto_score if grade.manual_score is None else grade.manual_score,
             "blank": grade.auto_score == 0,
@@ -233,17 +234,6 @@ class Marking:
             / f"{work.name}.ipynb"
         )
         return nbformat.v4.reads(path.read_text("utf-8")).cells if path.exists() else []
-
-
-def _own_work(cells: list[NotebookNode], question: Question, result: Result | None) -> Markup:
-    """The cells that are tagged for this question, and those that the student added."""
-    shown = [
-        (cell, added or is_exercise(cell))
-        for cell in cells
-        if (added := key_of(cell).startswith(ADDED)) or is_shown_with(cell, question.id)
-    ]
-    charts = [ScoreChart([score]) for score in result.measured.values()] if result else []
-    return Markup(render("own_work.html", cells=shown, charts=charts))
 
 
 def _name(student: Student) -> str:

@@ -139,6 +139,8 @@ async function openAnswer(id) {
 }
 
 function drawAnswer(id, loaded) {
+  // After a long answer, the next one must not open in its middle.
+  if (id !== work && $("who").getBoundingClientRect().top < 0) $("who").closest(".card").scrollIntoView();
   [work, answer] = [id, loaded];
   remember("place", { number, work });
   let draft = recall(draftName());
@@ -152,7 +154,7 @@ function drawAnswer(id, loaded) {
   $("score").value = unsaved ? draft.score : answer.changed ? "" : (answer.score ?? "");
   $("comment").value = unsaved ? draft.comment : answer.comment;
   const notes = [
-    answer.changed && `This answer has changed since it was given ${answer.score}. Mark it again.`,
+    answer.changed && `This answer${answer.with_work ? ", or the work behind it," : ""} has changed since it was given ${answer.score}. Mark it again.`,
     answer.blank && !answer.changed && "No answer was given.",
     unsaved && "Your draft for this answer is not saved yet.",
     ...answer.repairs,
