@@ -21,6 +21,7 @@ from triagestaff.term.course import Course
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 SCRIPTS = Path(sysconfig.get_path("scripts"))
+SCALED = "07-decisions"
 STOCK = '\nc.Autograde.exporter_class = "nbconvert.exporters.NotebookExporter"\n'
 
 
@@ -122,7 +123,7 @@ def main() -> None:
             timed(["course", "build", name], root)
         start_up(root)
         compare(built, Path(folder), names, options.students)
-        scale(built, Path(folder), names[-1], options.students)
+        scale(built, Path(folder), SCALED if SCALED in names else names[-1], options.students)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from traitlets.config import Config
 from example_course import assignment_of, graded, lost, notebook_of, told
 from labcheck import Score
 from scored_project import project
-from scratch_course import cell, code, printed
+from scratch_course import cell, code, insert_after, printed
 from triagestaff.engine.job import Options
 from triagestaff.engine.proof import require_gradable
 from triagestaff.model.assignment import Assignment
@@ -113,6 +113,12 @@ def test_a_bad_limit_is_named(tmp_path, text, said):
         graded(nbformat.v4.new_notebook(), project(tmp_path / "a", **{"limits.toml": text}))
 
 
+def test_an_assignments_own_module_is_not_taken_for_a_library(tmp_path):
+    assignment = project(tmp_path / "a", **{"rich.py": ""})
+    result = graded(notebook_of(assignment, own="import rich, jinja2"), assignment)
+    assert "jinja2" in result.libraries and "rich" not in result.libraries
+
+
 def test_a_tas_mark_is_for_the_work_behind_the_answer_too(assignment):
     def answer(*added, **answers):
         notebook = notebook_of(assignment, **answers)
@@ -126,12 +132,14 @@ def test_a_tas_mark_is_for_the_work_behind_the_answer_too(assignment):
 def test_what_the_student_saw_is_kept_where_grading_cannot_show_it(assignment):
     notebook = notebook_of(assignment, own="print('run again')")
     cell(notebook, "show-guess").source += "\nprint('my threshold')"
-    notebook.cells += [code("# a long search"), code("open('gone.csv')")]
-    for each in (each for each in notebook.cells if each.cell_type == "code"):
+    insert_after(notebook, "guess", code("# a long search"), code("open('gone.csv')"))
+    for each in (
+        each for each in notebook.cells if each.cell_type == "code" and each.id != "guess"
+    ):
         each.outputs = [nbformat.v4.new_output("stream", text="as saved")]
     cells = graded(notebook, assignment).notebook.cells
     kept = [each.id[:12] for each in cells if "not made by grading:\nas saved" in printed(each)]
-    assert kept == ["show-guess", "student-cell", "student-cell"]
+    assert kept == ["student-cell", "student-cell", "show-guess"]
 
 
 def test_a_cell_that_needs_one_that_stopped_says_so_in_a_line(assignment):

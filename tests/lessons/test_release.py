@@ -103,7 +103,7 @@ def test_a_blank_release_runs_anywhere_and_says_not_attempted_yet(name, tmp_path
         errors = [out for out in found.get("outputs", []) if out.output_type == "error"]
         assert errors or not (is_test(found) and "with checking" in found.source)
         for error in errors:
-            blank = r"○ \w+(\.\w+)?: not attempted yet"  # a function, or a class's method
+            blank = r"○ (\w+(\.\w+)?|This exercise): not attempted yet|○ \w+ has no value yet"
             assert re.match(blank, error.traceback[0]), (found.id, error)
             assert len(error.traceback) == 2
 

@@ -4,7 +4,7 @@ import json
 import os
 import pickle
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -41,7 +41,7 @@ def grade(assignment: Assignment, submission: Path, options: Options | None = No
         submission=inputs.submission,
         tests=inputs.tests,
         grader=inputs.grader,
-        libraries=libraries([*inputs.libraries, *result.libraries]),
+        libraries=_libraries([*inputs.libraries, *result.libraries], assignment),
     )
 
 
@@ -58,8 +58,16 @@ def grade_answers(assignment: Assignment, answers: Mapping[str, str], options: O
 
 def assignment_inputs(assignment: Assignment) -> Result:
     """An empty result that says what any submission's would be made from."""
-    used = libraries(assignment.all_modules)
+    used = _libraries(assignment.all_modules, assignment)
     return Result("", assignment.tests_digest, grader_digest(assignment), used)
+
+
+def _libraries(modules: Iterable[str], assignment: Assignment) -> dict[str, str]:
+    """The assignment's own modules come first, whatever else of that name can be imported."""
+    own = {
+        name.split("/")[0].removesuffix(".py") for name in assignment.files if name.endswith(".py")
+    }
+    return libraries(module for module in modules if module.partition(".")[0] not in own)
 
 
 def inputs_of(assignment: Assignment, submission: Path) -> Result:
