@@ -12,9 +12,10 @@ import pandas as pd
 from nhamcs import INPUTS, load_visits, to_be_scored
 
 from labcheck import CheckFailed, on_copies, same_randomness
-from labcheck.failures import Stopped, origin
+from labcheck.failures import Stopped, describe_error, origin
 
 Model = Callable[[pd.DataFrame, pd.DataFrame], Any]
+Columns = Mapping[str, Any]
 
 ABSENT = {
     "IMMEDR": "is the triage level, the very thing to be predicted",
@@ -28,6 +29,22 @@ ABSENT = {
     "HOSPCODE": "is a number that the survey gives out afresh each year",
     "PATWT": "is the survey's weight, and no fact about the patient",
 }
+# Part of one of scikit-learn's errors -> what to do about it here.
+ADVICE = {
+    "Input X contains NaN": "This model cannot take gaps in its inputs. Fill them, for instance "
+    "with a SimpleImputer in a pipeline, or use a model that takes NaN.",
+    "Input y contains NaN": "Leave the visits that have no level out of the training rows.",
+    "Found unknown categories": "`visits` has codes that `train` lacks. "
+    'Give the encoder the option handle_unknown="ignore".',
+    "feature names should match": "The two tables need the same columns, in the same order. If "
+    "`get_dummies` made them, use a OneHotEncoder that is fitted on `train`, with "
+    'handle_unknown="ignore".',
+    "features as input": "The two tables need the same columns. Start both from INPUTS, since "
+    "`train` has more, and fit any encoder on `train` alone.",
+    "cardinality": "Keep the commonest codes and merge the rest, as "
+    "OrdinalEncoder(max_categories=...) does, or replace each code by its share of urgent visits.",
+}
+ONLY_INPUTS = "Take your inputs only from the columns in INPUTS, in `train` too."
 # What code puts in place of a column that it does not find.
 FILLERS = np.nan, 0, -9
 
@@ -39,20 +56,46 @@ def forecast(model: Model, train: pd.DataFrame, visits: pd.DataFrame) -> np.ndar
     except (KeyError, AttributeError, ValueError, NameError) as error:
         if failure := _absent_column(model, error):
             raise failure from None
+        for part, advice in ADVICE.items():
+            if part in str(error):
+                said, *details = describe_error(error)[1]
+                lines = [said.partition("\n")[0][:150], *details[:1]]
+                complaint = "✗ predict_urgent stopped with " + "\n  ".join(lines)
+                raise CheckFailed(complaint, [part], advice) from None
         raise
     return _as_probabilities(returned, len(visits))
 
 
 def check_on_a_sample(model: Model) -> None:
+    _require_fair(model)
+    print(f"✓ predict_urgent: a probability for each of {len(_sample()[1])} visits.")
+
+
+def rehearse(model: Model, train: pd.DataFrame, visits: pd.DataFrame) -> np.ndarray:
+    """Its forecasts, unless it fails its check: they would then say nothing about its mark."""
+    _require_fair(model)
+    return forecast(model, train, visits)
+
+
+def _require_fair(model: Model) -> None:
     train, visits = _sample()
-    if leaks := _silent_leaks(model, forecast(model, train, visits)):
+    usual = forecast(model, train, visits)
+    if leaks := _silent_leaks(model, usual):
         raise CheckFailed(
             f"✗ predict_urgent learns from {', '.join(leaks)} as an input, which `visits` does not "
             f"have. No error shows, because your code fills the gap.{_reasons(leaks)}",
             [f"fills in {' '.join(leaks)}"],
-            "Take your inputs only from the columns in INPUTS, in `train` too.",
+            ONLY_INPUTS,
         )
-    print(f"✓ predict_urgent: a probability for each of {len(visits)} visits.")
+    levels = train["IMMEDR"]
+    other = _trial(model, {}, {"IMMEDR": levels.mask(levels.between(1, 5), 6 - levels)})
+    if isinstance(other, np.ndarray) and np.array_equal(other, usual):
+        raise CheckFailed(
+            "✗ predict_urgent gives the same forecasts when the levels in `train` are changed.",
+            ["learns nothing"],
+            "Fit your model inside the function, on `train`, with no label among its inputs. "
+            "`raw_visits` and `clean_visits` hold 2019, on which the estimate tests it.",
+        )
 
 
 @cache
@@ -87,12 +130,13 @@ def _absent_column(model: Model, error: Exception) -> CheckFailed | None:
             f"✗ predict_urgent tries to drop {listed} from `visits`, which has only the columns "
             "in INPUTS.",
             ["drops an absent column"],
-            'Choose the columns that you want, or give `drop` the option errors="ignore".',
+            "Choose the columns that you want from both tables, starting from INPUTS.",
         )
     return CheckFailed(
         f"✗ predict_urgent needs {listed} from `visits`, which has only the columns in INPUTS."
         + _reasons(named),
         [f"reads {' '.join(named)}"],
+        ONLY_INPUTS,
     )
 
 
@@ -103,14 +147,12 @@ def _made_up(columns: list[str]) -> dict[str, Any]:
     return {name: others[name] for name in columns}
 
 
-def _trial(model: Model, given: Mapping[str, Any], scrambled: str = "") -> np.ndarray | Exception:
-    """The forecasts for the sample, with more columns in `visits` or one of `train` shuffled."""
+def _trial(model: Model, given: Columns, changed: Columns | None = None) -> np.ndarray | Exception:
+    """The forecasts for the sample, with more columns in `visits` or other values in `train`."""
     train, visits = _sample()
-    if scrambled:
-        train = train.assign(**{scrambled: np.random.default_rng(9).permutation(train[scrambled])})
     try:
         with contextlib.redirect_stdout(io.StringIO()):
-            returned = _call(model, train, visits[INPUTS].assign(**given))
+            returned = _call(model, train.assign(**changed or {}), visits[INPUTS].assign(**given))
         return _as_probabilities(returned, len(visits))
     except Stopped:
         raise
@@ -119,8 +161,8 @@ def _trial(model: Model, given: Mapping[str, Any], scrambled: str = "") -> np.nd
 
 
 def _silent_leaks(model: Model, usual: np.ndarray) -> list[str]:
-    def gap(given: Mapping[str, Any], scrambled: str = "") -> float:
-        found = _trial(model, given, scrambled)  # An error is no evidence either way.
+    def gap(given: Columns, changed: Columns | None = None) -> float:
+        found = _trial(model, given, changed)  # An error is no evidence either way.
         return np.nan if isinstance(found, Exception) else float(np.abs(found - usual).max())
 
     if not gap(_made_up(list(ABSENT))) > 1e-9:
@@ -128,7 +170,13 @@ def _silent_leaks(model: Model, usual: np.ndarray) -> list[str]:
     # A model that uses whatever `visits` has would learn something else from a filled column.
     if not any(gap(dict.fromkeys(ABSENT, filler)) < 1e-9 for filler in FILLERS):
         return []
-    return [name for name in ABSENT if gap(_made_up([name])) > 1e-9 and gap({}, name) > 1e-9]
+    shuffled = _sample()[0].sample(frac=1, random_state=9, ignore_index=True)
+    return [
+        name
+        for name in ABSENT
+        if gap(_made_up([name])) > 1e-9
+        and (name == "IMMEDR" or gap({}, {name: shuffled[name]}) > 1e-9)
+    ]
 
 
 def _as_probabilities(returned: Any, count: int) -> np.ndarray:

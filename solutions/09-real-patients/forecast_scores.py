@@ -58,6 +58,6 @@ def beside(
     """The baselines and the student's model, with the points that each would earn."""
     rows = {**baselines, "your model": (area[0], share[0])}
     table = pd.DataFrame(rows, index=["AUC", "loss saved"]).T
-    table[f"AUC points, of {AUC_POINTS}"] = table["AUC"].map(auc_points)
-    table[f"loss points, of {SAVED_POINTS}"] = table["loss saved"].map(saved_points)
-    return table.round(3)
+    table[f"of {AUC_POINTS} points"] = table["AUC"].map(auc_points)
+    table[f"of {SAVED_POINTS} points"] = table["loss saved"].map(saved_points)
+    return table.iloc[:, [0, 2, 1, 3]].round(3)

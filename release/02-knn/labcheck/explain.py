@@ -38,7 +38,8 @@ def failure(
         failed = CheckFailed(observed.partition("\n")[0], outcomes, why)
     else:
         slip: list[Place] = []
-        if not lesson.being_graded():  # A judge looks for it later, in the student's process.
+        # A judge looks for it later, in the student's process. A changed argument needs no more.
+        if not lesson.being_graded() and call.outcome != "changed":
             again = worth_repeating([each for each in calls if each.function is function])
             slip = find_slip(function, again, [n for part in now.parts for n in part.names])
         known = diagnosis.recognise(outcomes, now.diagnoses.get(name, {}))

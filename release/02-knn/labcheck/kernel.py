@@ -26,12 +26,14 @@ class Cells:
         self.passed: dict[str, bool] = {}  # each visible test that has run, by its code
         self.slow: dict[str, str] = {}  # an answer that was slow -> where its time went
         self.test = ""  # the code of the one that is running
+        self.source = ""  # of the cell that is running
         self.needs: list[str] | None = None  # of the cell that is running, if it is ours
         self.pace: Pace | None = None
         self.stderr: Any = None
 
     def before(self, info: Any) -> None:
         now, source = lesson.current, info.raw_cell
+        self.source = source
         tests = ((part, test) for part in now.parts for test in part.examples if test in source)
         part, self.test = next(tests, (None, ""))
         self.needs = part.names if part else now.provided.get(source.strip())
@@ -81,17 +83,21 @@ class Cells:
             return CheckFailed(
                 f"■ Interrupted{'.' if scene.function in ('', '<module>') else inside}"
             )
-        if isinstance(error, NameError) and scene_of(error).function.startswith("<"):
+        function = scene_of(error).function
+        ours = function.startswith("<") or f"def {function}(" in self.source
+        if isinstance(error, NameError) and ours:
             return self._missing(error.name or "")
         if not self.test and (failed := failing(needs, self.shell.user_ns)):
             return CheckFailed(f"✗ This cell needs {mend_first(failed)}")
         lines = describe_error(error)[1]
         if isinstance(error, AssertionError):
             return CheckFailed("\n  ".join([f"✗ {lines[0]}", *lines[1:]]))
-        uses = [f"It uses {', '.join(needs)}: see that each gives what its docstring says."]
-        return CheckFailed(
-            "\n  ".join([f"✗ This cell stopped with {lines[0]}", *lines[1:], *uses * bool(needs)])
-        )
+        if needs and function.partition(".")[0] not in needs:
+            each = "each" if needs[1:] else "it"
+            lines.append(
+                f"It uses {', '.join(needs)}: see that {each} gives what its docstring says."
+            )
+        return CheckFailed("\n  ".join([f"✗ This cell stopped with {lines[0]}", *lines[1:]]))
 
     def _missing(self, name: str) -> CheckFailed:
         if any(name in part.names for part in lesson.current.parts):

@@ -46,7 +46,7 @@ def check_choice(
     if not chosen:
         complaint = f"✗ {name} is {show(value)}, which is not among the options: {listed}."
         raise CheckFailed(complaint, ["no option"])
-    said = " and ".join(map(repr, chosen))
+    said = (", " if chosen[2:] else " and ").join(map(repr, chosen))
     if expected is None:
         print(f"✓ {name}: you chose {said}. Whether that is right is seen when it is graded.")
     elif not (right := _chosen(expected, options)):
@@ -100,12 +100,17 @@ class Score:
     low: float
     high: float
     baselines: dict[str, float] = field(default_factory=dict)
+    put_right: list[str] = field(default_factory=list)  # answers that grading replaced to get it
 
     def __post_init__(self) -> None:
         self.value, self.low, self.high = map(float, (self.value, self.low, self.high))
         self.baselines = {str(name): float(each) for name, each in self.baselines.items()}
         if not all(map(math.isfinite, [self.value, self.low, self.high, *self.baselines.values()])):
-            raise ValueError(f"The score {self.name!r} is not a finite number.")
+            raise CheckFailed(
+                f"✗ {self.name} cannot be worked out from your result.",
+                ["no score"],
+                "See whether it holds NaN or infinity.",
+            )
 
 
 class PartialCredit(float):
