@@ -15,6 +15,7 @@ from pathlib import Path
 from labcheck import CheckFailed, lesson
 from labcheck.errors import MEANINGS
 from labcheck.explain import in_part
+from lesson_code import checked_references
 from scratch_course import ASSIGNMENTS, REPOSITORY
 from triagestaff.engine.catalogue import Catalogue
 from triagestaff.engine.grade import grade_answers
@@ -44,7 +45,7 @@ def notebook(name, **answers):
     try:
         with contextlib.chdir(REPOSITORY / "release" / name):
             exec(assignment.setup, names)
-            for cell, source in (assignment.references | answers).items():
+            for cell, source in (checked_references(assignment) | answers).items():
                 file = f"<cell {cell}>"  # As in IPython, a cell's code can be read back.
                 linecache.cache[file] = len(source), None, source.splitlines(True), file
                 exec(compile(source, file, "exec"), names)

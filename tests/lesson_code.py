@@ -12,6 +12,8 @@ from triagestaff.model.variants import as_answer, read_variants, simulated_answe
 
 # The quickest lesson. `make test` takes it all the way, and `make sweeps` the others.
 END_TO_END = "06-handoffs"
+# A lesson's own modules, for its cells that run in this process.
+sys.path += [str(assignment.folder) for assignment in ASSIGNMENTS.values()]
 
 
 def heavy(name):
@@ -23,9 +25,13 @@ def swept(names=ASSIGNMENTS):
     return [pytest.param(name, marks=heavy(name)) for name in names]
 
 
-def tested(assignment):
+def checked_exercises(assignment):
     """Its exercises, without those that only a TA looks at."""
     return {name: each for name, each in assignment.exercises.items() if each.tests}
+
+
+def checked_references(assignment):
+    return {name: each.reference for name, each in checked_exercises(assignment).items()}
 
 
 def open_ended(assignment):
@@ -41,12 +47,8 @@ def right_answers(name):
 def namespace(name, **answers):
     """The notebook's names after its setup and answer cells, with some answers replaced."""
     assignment, names = ASSIGNMENTS[name], {"__name__": "__main__"}
-    sources = [answers.get(name, each.reference) for name, each in tested(assignment).items()]
-    # Its own modules stay importable, for the tests' cells.
-    if str(assignment.folder) not in sys.path:
-        sys.path.append(str(assignment.folder))
     with contextlib.chdir(assignment.folder):
-        for source in [assignment.setup, *sources]:
+        for source in [assignment.setup, *(checked_references(assignment) | answers).values()]:
             exec(source, names)
     return names
 

@@ -8,7 +8,7 @@ import copy
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-from lesson_code import graded_on, open_ended, tested
+from lesson_code import checked_exercises, graded_on, open_ended
 from scratch_course import ASSIGNMENTS
 from triagestaff.engine.grade import cores
 from triagestaff.engine.launch import launching
@@ -110,7 +110,7 @@ def main(names):
     total, survivors = 0, []
     with launching(), ThreadPoolExecutor(cores()) as pool:
         for name in names:
-            for exercise in tested(ASSIGNMENTS[name]).values():
+            for exercise in checked_exercises(ASSIGNMENTS[name]).values():
                 if exercise.name in open_ended(ASSIGNMENTS[name]):  # Another model is no mistake.
                     continue
                 assert passes(name, exercise.name, exercise.reference), "The reference fails."

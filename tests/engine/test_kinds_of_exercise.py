@@ -241,6 +241,7 @@ def test_the_authoring_page_quotes_the_example():
         (EXAMPLE.folder / "mistakes.py").read_text()
     ]
     sources += [each.source for lesson in ASSIGNMENTS.values() for each in lesson.cells]
+    sources += [path.read_text("utf-8") for path in (REPOSITORY / "source").rglob("*.py")]
     blocks = re.findall(r"```python\n(.*?)\n```", page, re.DOTALL)
     assert len(blocks) >= 6
     assert [block for block in blocks if not any(block in source for source in sources)] == []

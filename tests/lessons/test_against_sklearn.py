@@ -13,7 +13,7 @@ from sklearn.model_selection import StratifiedKFold, cross_val_score, train_test
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 
-from lesson_code import namespace
+from lesson_code import checked_exercises, namespace
 from scratch_course import ASSIGNMENTS
 
 pytestmark = pytest.mark.xdist_group("sklearn")
@@ -27,7 +27,7 @@ SCALERS = {
 
 @pytest.fixture(scope="module")
 def ours():
-    spaces = [(a.exercises, namespace(a.name)) for a in ASSIGNMENTS.values()]
+    spaces = [(checked_exercises(a), namespace(a.name)) for a in ASSIGNMENTS.values()]
     return SimpleNamespace(**{name: space[name] for names, space in spaces for name in names})
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from labcheck import CheckFailed
 from labcheck.diagnosis import recognise
-from lesson_code import graded_on, heavy, namespace, right_answers, swept, tested
+from lesson_code import checked_exercises, graded_on, heavy, namespace, right_answers, swept
 from scratch_course import ASSIGNMENTS, REPOSITORY
 from triagestaff.model.variants import mistakes
 
@@ -22,8 +22,8 @@ def test_every_exercise_has_mistakes_right_answers_and_hints(name):
     wrong = Counter(mistake.exercise for mistake in mistakes(assignment))
     right = Counter(answer.exercise for answer in right_answers(name))
     guide = tomllib.loads((assignment.folder / "exercises.toml").read_text("utf-8"))
-    assert list(guide) == list(tested(assignment))
-    for exercise in tested(assignment):
+    assert list(guide) == list(checked_exercises(assignment))
+    for exercise in checked_exercises(assignment):
         assert wrong[exercise] >= 3 and right[exercise] >= 2
         assert len(guide[exercise]["hints"]) in (2, 3)
 
@@ -73,7 +73,7 @@ def test_a_right_answer_passes_its_own_tests_and_those_that_build_on_it(name, an
     assignment = ASSIGNMENTS[name]
     users = {
         exercise.name
-        for exercise in tested(assignment).values()
+        for exercise in checked_exercises(assignment).values()
         if any(
             answer.exercise in part
             for part in [exercise.reference, *(t.source for t in exercise.tests)]

@@ -9,7 +9,7 @@ import pytest
 from packaging.version import Version
 
 from environments import VERSIONS, environment  # noqa: F401
-from lesson_code import tested
+from lesson_code import checked_exercises
 from lesson_figures import assert_expected_figures, assert_quoted_figures_were_printed
 from scratch_course import ASSIGNMENTS, REPOSITORY, cell, code, printed
 from triagestaff.commands.one_file import as_one_file
@@ -65,7 +65,7 @@ def test_a_lesson_runs_without_error_or_warning(environment, where, name, tmp_pa
         # A check prints the warnings of the calls that it makes.
         assert "(A warning" not in printed(found), f"{found.id}: {printed(found)}"
         assert not is_test(found) or re.search("✓|Points rise", printed(found)), found.id
-    total = len(tested(ASSIGNMENTS[name]))
+    total = len(checked_exercises(ASSIGNMENTS[name]))
     assert printed(notebook.cells.pop()).startswith(f"{total} of {total} exercises pass")
     outputs = [out for found in notebook.cells for out in found.get("outputs", [])]
     assert any("image/png" in out.get("data", {}) for out in outputs)

@@ -8,7 +8,7 @@ import sys
 import pytest
 from nbclient import NotebookClient
 
-from lesson_code import swept, tested
+from lesson_code import checked_exercises, swept
 from scratch_course import ASSIGNMENTS, REPOSITORY, cell, printed, read
 from triagestaff.model.cells import HIDDEN_TESTS, is_test
 from triagestaff.model.code import Code
@@ -118,7 +118,7 @@ def test_the_source_keeps_the_conventions(name):
         heading = f"{question.prompt.splitlines()[0]} ({question.points} points)"
         assert any(heading in each.source for each in read(REPOSITORY / "release" / name).cells)
         assert len(question.model_answer.split("\n\n")) == len(question.items)
-    for exercise in (each for each in tested(assignment).values() if not each.is_choice):
+    for exercise in (each for each in checked_exercises(assignment).values() if not each.is_choice):
         (defined,) = ast.parse(exercise.reference).body
         assert defined.name == exercise.name and ast.get_docstring(defined)
         assert {test.hidden for test in exercise.tests} == {True, False}
