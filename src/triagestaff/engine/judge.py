@@ -102,6 +102,9 @@ class Judge:
                         best = max(with_edits.best(exercise), best, key=lambda each: each.rank)
                 chosen_tries[name] = best
                 tests |= best.tests
+                for test in best.tests.values():
+                    if test.score:
+                        test.score = replace(test.score, put_right=sorted(best.spared))
                 if best.lost or best.spared:
                     exercises[name] = _exercise_result(best, name in notebook.attempted)
         tries.at_end.session.show()  # Even a notebook that no test has called on must have run.
@@ -126,12 +129,7 @@ class Judge:
                 *missing_libraries(assignment, tries.plan, missing, exercises),
             ],
             scores={name: float(test.points) for name, test in tests.items()} | written,
-            measured={
-                name: replace(test.score, put_right=sorted(each.spared))
-                for each in [Try(tests), *chosen_tries.values()]
-                for name, test in each.tests.items()
-                if test.score
-            },
+            measured={name: test.score for name, test in tests.items() if test.score},
             answers=notebook.answers,
             exercises=exercises,
             notebook=from_dict(
@@ -185,7 +183,9 @@ class Judge:
     ) -> None:
         session = tries.at_end.session
         if self.options.pictures:
-            scored = [t.exercise for t in self.assignment.tests if _has_score(tests.get(t.id))]
+            scored = [
+                t.exercise for t in self.assignment.tests if t.id in tests and tests[t.id].score
+            ]
             draw_pictures(tries, self.options.solved_outputs, scored)
         checked = OutputFilter(self.assignment.limits)
         ours, one_stopped = {step.cell for step in tries.plan.provided}, False
@@ -212,10 +212,6 @@ class Judge:
             if name.endswith(".py") and (room := room - path.stat().st_size) > 0:
                 found.append(Code(path.read_text("utf-8", "replace")))
         return found
-
-
-def _has_score(test: TestResult | None) -> bool:
-    return bool(test and test.score)
 
 
 def _imported(tries: Tries, modules: list[Code]) -> list[str]:

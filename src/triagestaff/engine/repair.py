@@ -64,6 +64,7 @@ class _Repair:
         self.claims = [self._recognise(cell) for cell in handed]  # which of our cells each one is
         self.chosen: dict[str, list[int]] = {}  # the handed cells that make up each answer
         self.defining: dict[str, list[int]] = {}  # those that define each exercise
+        self.saved: dict[str, Any] = {}  # the outputs that each cell came with
 
     def run(self) -> Repaired:
         for name in self.exercises:
@@ -152,11 +153,7 @@ class _Repair:
         work = self._work_shown_with(name)
         shown = [key_of(cell) for cell in result.cells if is_shown_with(cell, name)]
         edited = result.edited & {*shown}
-        for key in {*shown, *map(key_of, work)}:
-            added = [int(key.removeprefix(ADDED))] if key.startswith(ADDED) else []
-            for index in added or self.chosen.get(key) or self._claiming(key)[:1]:
-                if not added or self.claims[index] not in self.released:
-                    result.saved[key] = self.handed[index].saved_outputs
+        result.saved |= {key: self.saved.get(key) for key in [*shown, *map(key_of, work)]}
         if work:  # A TA's mark is for that as well.
             texts = [(cell.source.strip(), cell.get("attachments")) for cell in work]
             texts += [(c.source, None) for claim, c in result.handed if claim in edited]
@@ -236,6 +233,7 @@ class _Repair:
                 extra = _new_cell("code" if cell.kind == "code" else "markdown", source, [cell])
                 extra.id = f"{ADDED}{i}"
                 extras[after].append(extra)
+                self.saved[extra.id] = None if claim else cell.saved_outputs
                 self.result.own.add(extra.id)
                 self.result.position[extra.id] = i + 0.5
         return extras
@@ -245,6 +243,8 @@ class _Repair:
         if len(claiming) > 1:
             self.trouble["Cells appeared more than once"].append(name)
         chosen = [self.handed[i] for i in self.chosen.get(name, [])]
+        if came_as := chosen or claiming:
+            self.saved[name] = came_as[0].saved_outputs
         if name in self.questions and chosen:
             source = "\n\n".join(map(self._added_text, self.chosen[name]))
         elif chosen:

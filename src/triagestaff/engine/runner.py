@@ -103,12 +103,7 @@ class TestRunner:
             if output["output_type"] == "stream":
                 output["name"] = "stdout"
         if error is None:
-            value = None if test.source.rstrip().endswith(";") else value
-            score = value.score if type(value) is PartialCredit else None
-            result = _scored(test, value, outputs)
-            if score:  # A working answer that could score higher is no failure.
-                result.score, result.message = score, result.message.replace("✗", "◐", 1)
-            return result
+            return _scored(test, None if test.source.rstrip().endswith(";") else value, outputs)
         if isinstance(error, NameError) and earlier is not None:
             error = earlier
         error = not_attempted(error) if is_blank(error) else error
@@ -153,10 +148,13 @@ def _scored(test: Test, value: Any, outputs: list[Output]) -> TestResult:
     points = 0.0 if math.isnan(value) else max(0.0, float(value))
     if points > test.points + 1e-9:
         raise GraderFault(f"{test.id} gave {points:g} points, and is worth {test.points:g}.")
+    score = value.score if type(value) is PartialCredit else None
     if points > test.points - 1e-9:
-        return TestResult(test.points, test.points, outputs=outputs)
-    message = f"✗ This earned {points:.3g} of {test.points:g} points. {getattr(value, 'why', '')}"
-    return TestResult(points, test.points, outputs=outputs, message=message.strip()[:1000])
+        return TestResult(test.points, test.points, outputs=outputs, score=score)
+    sign = "◐" if score else "✗"  # A working answer that could score higher is no failure.
+    why = getattr(value, "why", "")
+    message = f"{sign} This earned {points:.3g} of {test.points:g} points. {why}".strip()[:1000]
+    return TestResult(points, test.points, outputs=outputs, message=message, score=score)
 
 
 def _message(error: BaseException) -> str:
