@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 from nbclient import NotebookClient
 
-from lesson_code import namespace
+from lesson_code import heavy, namespace
 from scratch_course import ASSIGNMENTS, REPOSITORY, cell, code, printed, read
 
 NAME = "00-arrays"
-pytestmark = [pytest.mark.sweep, pytest.mark.xdist_group(NAME)]
+pytestmark = heavy(NAME)
 
 
 @pytest.fixture(scope="module")

@@ -7,11 +7,11 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from explanations import in_feedback, in_the_notebook, load
-from lesson_code import graded_on, namespace
+from lesson_code import graded_on, heavy, namespace
 from triagelab import FEATURES, load_patients, load_split
 
 NAME = "01-patients"
-pytestmark = [pytest.mark.sweep, pytest.mark.xdist_group(NAME)]
+pytestmark = heavy(NAME)
 NO_SEED = next(attempt["code"] for attempt in load("first") if attempt["id"] == "B017")
 
 

@@ -12,13 +12,13 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from explanations import in_the_notebook
-from lesson_code import graded_on, namespace
+from lesson_code import graded_on, heavy, namespace
 from scratch_course import ASSIGNMENTS
 from triagelab import load_patients, load_split
 from triagestaff.model.variants import mistakes
 
 NAME = "02-knn"
-pytestmark = [pytest.mark.sweep, pytest.mark.xdist_group(NAME)]
+pytestmark = heavy(NAME)
 CELLS = {cell.id: cell.source for cell in ASSIGNMENTS[NAME].cells}
 MISTAKES = {f"{each.exercise}__{each.name}": each for each in mistakes(ASSIGNMENTS[NAME])}
 

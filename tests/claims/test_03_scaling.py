@@ -10,12 +10,12 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from explanations import in_the_notebook
 from labcheck import checking
-from lesson_code import namespace
+from lesson_code import heavy, namespace
 from scratch_course import ASSIGNMENTS
 from triagelab import FEATURES
 
 NAME = "03-scaling"
-pytestmark = [pytest.mark.sweep, pytest.mark.xdist_group(NAME)]
+pytestmark = heavy(NAME)
 LESSON = ASSIGNMENTS[NAME]
 
 

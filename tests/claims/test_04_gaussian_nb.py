@@ -9,12 +9,12 @@ from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.naive_bayes import CategoricalNB, GaussianNB
 
 from explanations import in_the_notebook
-from lesson_code import graded_on, namespace
+from lesson_code import graded_on, heavy, namespace
 from scratch_course import ASSIGNMENTS
 from triagelab import FEATURES, load_patients, load_split
 
 NAME = "04-gaussian-nb"
-pytestmark = [pytest.mark.sweep, pytest.mark.xdist_group(NAME)]
+pytestmark = heavy(NAME)
 LESSON = ASSIGNMENTS[NAME]
 ORANGE, GREEN, BLUE = 1, 3, 4  # rows of the model's tables
 SPIKES = np.isin(FEATURES, ["chest_pain", "consciousness"])

@@ -11,12 +11,12 @@ import pytest
 from sklearn.naive_bayes import CategoricalNB
 
 from explanations import in_the_notebook
-from lesson_code import graded_on, namespace
+from lesson_code import graded_on, heavy, namespace
 from scratch_course import ASSIGNMENTS, REPOSITORY
 from triagelab import FEATURES
 
 NAME = "05-categorical-nb"
-pytestmark = [pytest.mark.sweep, pytest.mark.xdist_group(NAME)]
+pytestmark = heavy(NAME)
 CLASSES_IN_SET_ORDER = """def count_table(values, y, n_values, alpha):
     kinds = np.array(list(set(y)))
     counts = [np.bincount(values[y == c], minlength=n_values) for c in kinds]

@@ -11,11 +11,11 @@ import numpy as np
 import pytest
 from sklearn.model_selection import cross_val_predict
 
-from lesson_code import graded_on, namespace
+from lesson_code import graded_on, heavy, namespace
 from scratch_course import ASSIGNMENTS, REPOSITORY
 
 NAME = "07-decisions"
-pytestmark = [pytest.mark.sweep, pytest.mark.xdist_group(NAME)]
+pytestmark = heavy(NAME)
 
 RECALIBRATED = "recalibrated, cost rule"
 FORESTS = ["forest, likeliest", "forest, cost rule"]
