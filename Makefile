@@ -34,6 +34,7 @@ mutants: $(READY)
 benchmark: $(READY)
 	$(BIN)/python benchmarks/grading.py
 	$(BIN)/python benchmarks/review.py
+	$(BIN)/python benchmarks/status.py
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)

@@ -92,7 +92,7 @@ class ScratchCourse(Course):
         return [printed(each) for each in cells if each.id.startswith("student-cell")]
 
     def feedback(self, name, student):
-        (page,) = self.folder("feedback", name, student).iterdir()
+        (page,) = self.folder("feedback", name, student).glob("*.html")
         return page.read_text("utf-8")
 
     def configure(self, *lines):

@@ -55,7 +55,7 @@ def test_a_mark_stands_again_when_the_text_that_it_is_for_comes_back(marked):
     assert score_with("First thoughts.") == "9"
     score_with("Other.")
     marked.mark(NAME, "s", QUESTION, 1)
-    assert score_with("First thoughts.") == "not fully marked"
+    assert score_with("First thoughts.") == "9"  # its own mark, not the other text's
     assert score_with("Other.") == "8"
 
 

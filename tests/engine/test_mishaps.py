@@ -10,6 +10,7 @@ import pytest
 
 from example_course import AUTOMATIC, EXAMPLE, FILE, NAME, notebook_of
 from scratch_course import SCRIPTS, code, zipped
+from triagestaff.engine.submission import attempts_folder
 
 MODULE = EXAMPLE.references["median"]
 FULL, BLANK = json.dumps(notebook_of()), json.dumps(notebook_of(blank=True))
@@ -74,6 +75,7 @@ def test_a_helper_notebook_and_a_module_one_folder_up_reach_the_notebook(weather
 
 
 def test_a_zero_that_looks_like_an_accident_is_pointed_out_and_the_advice_works(weather):
+    (weather.root / "course.toml").write_text('attempts = "latest"')
     weather.hand_in(NAME, "4", notebook_of())
     collect(weather, {f"b_2_20_{FILE}": FULL})
     weather.call("grade", NAME)
@@ -89,7 +91,7 @@ def test_a_zero_that_looks_like_an_accident_is_pointed_out_and_the_advice_works(
     assert "solved.py" in weather.call("export", NAME, "--out", "out.csv")
 
     folder = weather.folder("submitted", NAME, "2")
-    shutil.copy(next(folder.glob(".earlier/*/*.ipynb")), folder / "recovered.ipynb")
+    shutil.copy(attempts_folder(folder) / "1" / FILE, folder / "recovered.ipynb")
     collect(weather, uploads)
     assert "2  check" not in weather.call("grade", NAME)
     assert weather.record(NAME, "2").points == AUTOMATIC
@@ -97,7 +99,7 @@ def test_a_zero_that_looks_like_an_accident_is_pointed_out_and_the_advice_works(
     collect(weather, {f"b_2_22_{FILE}": json.dumps(notebook_of(median="pass"))})
     weather.call("grade", NAME)
     assert weather.record(NAME, "2").points < AUTOMATIC
-    assert len(list(folder.glob(".earlier/*/recovered.ipynb"))) == 1
+    assert len(list(attempts_folder(folder).glob("*/recovered.ipynb"))) == 1
 
 
 def test_a_missing_library_is_named_and_installing_it_is_enough(weather, tmp_path):

@@ -9,6 +9,7 @@ import zipfile
 import pytest
 
 from scratch_course import cell, read, zipped
+from triagestaff.engine.submission import attempts_folder
 from triagestaff.term.receipt import Receipt
 
 NAME = "01-odds"
@@ -142,10 +143,11 @@ def test_a_plain_folder(course, work, tmp_path):
 )
 def test_earlier_work_is_kept_and_an_old_download_undoes_nothing(course, work, names):
     collect(course, {names[0]: work("first")})
+    (course.root / "download.zip").rename(course.root / "old.zip")
     assert "1 replaced" in collect(course, {names[1]: work("second")})
-    (kept,) = course.folder("submitted", NAME, "1").glob(".earlier/*/odds.ipynb")
+    (kept,) = attempts_folder(course.folder("submitted", NAME, "1")).glob("*/odds.ipynb")
     assert kept.read_bytes() == work("first")
-    assert "older than the work already collected" in collect(course, {names[0]: work("first")})
+    assert "older than the work already collected" in course.call("collect", NAME, "old.zip")
     assert "earlier one was kept" in collect(course, {names[1].replace("ipynb", "pdf"): b"%PDF"})
     assert collected(course) == {"1": "second"}
 

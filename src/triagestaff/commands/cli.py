@@ -1,8 +1,11 @@
 """The `course` command. Each step imports its own work, so that the others start quickly."""
 
+import math
 import signal
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -16,6 +19,7 @@ from ..model.errors import CourseError
 if TYPE_CHECKING:
     from ..model.assignment import Assignment
     from ..term.course import Course
+    from ..term.term import Term
 
 
 class Commands(TyperGroup):
@@ -38,6 +42,13 @@ app = typer.Typer(
     rich_markup_mode=None,  # Its boxes take longer to load than all the rest of the help.
 )
 Name = Annotated[str, Argument(help="Such as 02-knn.")]
+Student = Annotated[str, Argument(help="The student's id.")]
+Undo = Annotated[bool, Option("--undo", help="Take it back.")]
+
+
+class Side(StrEnum):
+    mine = "mine"
+    new = "new"
 
 
 def lms_file(purpose: str) -> Any:
@@ -53,6 +64,16 @@ def opened(name: str) -> "tuple[Course, Assignment]":
     return course, course.assignment(name)
 
 
+@contextmanager
+def this_term() -> "Iterator[Term]":
+    from ..term.course import Course
+    from ..term.term import Term
+
+    course = Course.find()
+    with course.gradebook() as gradebook:
+        yield Term(course, gradebook)
+
+
 def printable(text: str) -> str:
     """Messages quote students' file names, which must not be able to steer a terminal."""
     return "".join(c if c.isprintable() or c == "\n" else "?" for c in text)
@@ -60,6 +81,23 @@ def printable(text: str) -> str:
 
 def say(lines: list[str]) -> None:
     print(printable("\n".join(lines)))
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from .version import version
+
+        print(version())
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[
+        bool, Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 @app.command()
@@ -90,17 +128,47 @@ def new(
 
 
 @app.command()
+def upgrade(
+    apply: Annotated[bool, Option("--apply", help="Make the changes, and build.")] = False,
+    skip: Annotated[
+        list[str] | None, Option(help="Leave this assignment. Can be repeated.")
+    ] = None,
+    conflicts: Annotated[
+        Side | None, Option(help="Whose text stands where both changed it. Default: leave it all.")
+    ] = None,
+) -> None:
+    """Show what the installed lessons and settings would change in this course."""
+    from ..term.course import Course
+    from .upgrade import upgrade
+
+    done = upgrade(
+        Course.find(),
+        apply,
+        skip or [],
+        conflicts.value if conflicts else "",
+        lambda line: say([line]),
+    )
+    raise typer.Exit(int(not done))
+
+
+@app.command()
 def build(assignment: Annotated[str | None, Argument(help="Default: all of them.")] = None) -> None:
     """Make the release, its handouts and the solution. A failure leaves the old ones in place."""
     from ..engine.launch import launching
 
     with launching(Path("source", assignment) if assignment else None):
+        from ..engine.proof import require_schemes_add_up
         from ..term.course import Course
         from .build import build
 
         course = Course.find()
-        for name in [assignment] if assignment else course.assignment_names():
-            source = course.assignment(name)
+        sources = [
+            *map(course.assignment, [assignment] if assignment else course.assignment_names())
+        ]
+        course.policy()  # What is quick to find wrong comes first.
+        for source in sources:
+            require_schemes_add_up(source)
+        for source in sources:
             handout = build(course, source)
             alone = f", or as {handout.with_suffix('.ipynb')} alone" * source.has_setup
             print(f"{source.name}: ready to post as {handout}{alone}")
@@ -112,16 +180,16 @@ def collect(
     path: Annotated[Path, Argument(exists=True, help="The LMS's zip, or a folder of notebooks.")],
     roster: Annotated[Path | None, lms_file("that lists the class")] = None,
     handed_in_at: Annotated[
-        str, Option(help="For new and changed work: '2027-02-01 17:00 +0100'.")
+        str, Option(help="For new and changed work: '2027-02-01 17:00', or with '+0100'.")
     ] = "",
 ) -> None:
     """Put a Canvas or Moodle download, or a folder of notebooks, into submitted/."""
     from ..lms.collect import collect
     from ..lms.tables import read_lms_file
-    from ..term.lateness import read_time
+    from ..term.times import read_time
 
     course, source = opened(assignment)
-    when = read_time(handed_in_at) if handed_in_at else None
+    when = read_time(handed_in_at, course.policy().zone) if handed_in_at else None
     say(
         collect(course, source, path, read_lms_file(roster) if roster else None, when).lines(
             source.name
@@ -157,20 +225,6 @@ def grade(
     safety, warn = summary.safety()
     typer.secho(safety, fg="yellow" if warn else None)
     raise typer.Exit(int(summary.failed))
-
-
-@app.command()
-def extend(
-    assignment: Name,
-    student: Annotated[str, Argument(help="The student's id.")],
-    hours: Annotated[
-        float, Option(min=0, max=24 * 366, help="After the due date. 0 withdraws it.")
-    ],
-) -> None:
-    """Give one student an extension."""
-    from ..term.lateness import extend
-
-    print(extend(*opened(assignment), student, hours))
 
 
 @app.command()
@@ -220,3 +274,90 @@ def export(
     from ..lms.export import export
 
     say(export(*opened(assignment), out, into, feedback, column, maximum))
+
+
+@app.command()
+def status(student: Annotated[str, Argument(help="Default: the whole class.")] = "") -> None:
+    """Show where each assignment stands and what to run next, or one student's term."""
+    from .status import class_status, student_status
+
+    with this_term() as term:
+        say(student_status(term, student) if student else class_status(term))
+
+
+@app.command()
+def totals(
+    out: Annotated[Path, Option(dir_okay=False, help="The CSV file to write.")],
+    missing_as_zero: Annotated[
+        bool, Option("--missing-as-zero", help="Count work that is due and not handed in as 0.")
+    ] = False,
+    as_of: Annotated[str, Option(help="Count what is due by this time. Default: now.")] = "",
+) -> None:
+    """Write each student's marks and weighted total."""
+    from ..term.course import Course
+    from .totals import write_totals
+
+    say(write_totals(Course.find(), out, missing_as_zero, as_of))
+
+
+@app.command()
+def extend(
+    assignment: Annotated[str, Argument(help="Such as 02-knn, or all.")],
+    student: Student,
+    hours: Annotated[
+        float | None, Option(min=0, max=24 * 366, help="After the due date. 0 withdraws it.")
+    ] = None,
+    days: Annotated[int | None, Option(min=0, max=366, help="After the due date.")] = None,
+    until: Annotated[str, Option(help="A new due date: '2027-02-03 17:00'.")] = "",
+) -> None:
+    """Give one student an extension, before or after they hand in."""
+    from ..term.arranging import extend
+    from ..term.course import Course
+
+    if (hours is None and days is None and not until) or math.isnan(hours or 0):
+        raise CourseError("Say how long, with --days, --hours or --until.")
+    course = Course.find()
+    source = None if assignment.lower() in ("all", "*") else course.assignment(assignment)
+    say([extend(course, source, student, hours or 0, days or 0, until)])
+
+
+@app.command()
+def excuse(assignment: Name, student: Student, undo: Undo = False) -> None:
+    """Leave one assignment out of one student's term."""
+    from ..term.arranging import excuse
+
+    say([excuse(*opened(assignment), student, undo)])
+
+
+@app.command()
+def drop(student: Student, undo: Undo = False) -> None:
+    """Take a student out of the class. Nothing is deleted."""
+    from ..term.arranging import drop
+    from ..term.course import Course
+
+    say([drop(Course.find(), student, undo)])
+
+
+@app.command()
+def attempts(
+    assignment: Name,
+    student: Student,
+    choose: Annotated[str, Option(help="The number of the one that counts, or auto.")] = "",
+    handed_in_at: Annotated[str, Option(help="Its time: '2027-02-01 17:00'.")] = "",
+    attempt: Annotated[
+        int, Option(min=0, help="The one that the time is for. Default: the latest.")
+    ] = 0,
+) -> None:
+    """List a student's attempts, choose the one that counts, or say when one came in."""
+    from ..term.arranging import change_attempts, find_student
+    from ..term.summary import grade_class
+    from .status import attempts_status
+
+    course, source = opened(assignment)
+    with course.lock(source.name), this_term() as term:
+        student, _ = find_student(term, student)
+        change_attempts(term, source.name, student, choose, handed_in_at, attempt)
+    if (choose or handed_in_at) and (summary := grade_class(course, source, [student])).failed:
+        raise CourseError(summary.rows[0].fault)
+    with this_term() as term:
+        say(attempts_status(term, source.name, student))

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import sysconfig
 from collections.abc import Collection
+from datetime import date, timedelta
 from pathlib import Path
 
 import nbformat
@@ -15,6 +16,7 @@ from ..model.assignment import Assignment
 from ..model.errors import CourseError
 from ..model.files import write_whole, write_zip
 from ..term.course import Course
+from ..term.policy import POLICY_FILE
 from .new import new_course
 from .simulated import Work, filled_in, simulate, write_samples
 
@@ -28,10 +30,12 @@ def run_week(folder: Path, only: Collection[str]) -> None:
     write_samples(course)
     assignments = [course.assignment(name) for name in only or course.assignment_names()]
     _write_canvas_gradebook(course, assignments)
+    late_at = _write_policy(course, assignments)
     for assignment in assignments:
         name, done = assignment.name, _write_canvas_download(course, assignment)
         _run(course, "course", "collect", name, f"lms/{name}.zip", "--roster", "lms/gradebook.csv")
         _run(course, "course", "grade", name)
+        _run(course, "course", "attempts", name, str(FIRST_ID + 1), "--handed-in-at", late_at)
         _mark_as_a_ta(course, assignment, done)
         _run(
             course,
@@ -45,6 +49,9 @@ def run_week(folder: Path, only: Collection[str]) -> None:
         )
         _run(course, "course", "report", name)
     _run(course, "nbgrader", "generate_feedback", "*", "--log-level=ERROR")
+    _run(course, "course", "status")
+    _run(course, "course", "status", str(FIRST_ID + 1))
+    _run(course, "course", "totals", "--out", "lms/totals.csv")
 
     shown = next((a for a in assignments if a.name == "02-knn"), assignments[0])
     name, program = shown.name, shlex.quote(str(Path(sysconfig.get_path("scripts"), "course")))
@@ -53,6 +60,7 @@ Every student above is simulated, and so were the TAs' marks. Where to look, in 
   a student's feedback  feedback/sample-middling/{name}/{shown.notebook_name}.html
   the class report      reports/{name}.html
   back to Canvas        lms/{name}-marks.csv and lms/{name}-feedback.zip
+  the term's totals     lms/totals.csv
   the marking page      cd {shlex.quote(str(course.root))} && {program} review {name}""")
 
 
@@ -61,6 +69,15 @@ def _run(course: Course, program: str, *arguments: str) -> None:
     module = "triagestaff" if program == "course" else program
     if subprocess.call([sys.executable, "-m", module, *arguments], cwd=course.root):
         raise CourseError("The demo stopped, because that command failed.")
+
+
+def _write_policy(course: Course, assignments: list[Assignment]) -> str:
+    """Everything was due a week ago. Returns the time at which the late student handed in."""
+    day = date.today() - timedelta(days=7)
+    due = "".join(f"\n[assignments.{a.name}]\ndue = {day}T17:00:00\n" for a in assignments)
+    rules = 'timezone = "America/New_York"\n\n[late]\npercent_per_day = 10\n'
+    write_whole(course.root / POLICY_FILE, rules + due)
+    return f"{day + timedelta(days=1)} 09:30"
 
 
 def _write_canvas_gradebook(course: Course, assignments: list[Assignment]) -> None:

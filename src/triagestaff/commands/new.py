@@ -9,7 +9,9 @@ from nbgrader.converters import GenerateAssignment
 from ..engine.launch import launching
 from ..model.errors import CourseError
 from ..model.files import read_tree, write_whole
-from ..term.course import CONFIG_FILE, Course, template_folder
+from ..model.template import CONFIG_FILE, Record, template_files, template_folder
+from ..term.course import Course
+from ..term.policy import POLICY_FILE
 from .build import prepare_handout
 
 EXAMPLE = "example"
@@ -21,9 +23,27 @@ GITIGNORE = """# Students' work and marks. Keep the rest private too: it holds t
 /exchange/
 /handouts/
 /.course/
+/.before-upgrade/
 gradebook.db*
 .ipynb_checkpoints/
 __pycache__/
+"""
+POLICY = """# The term's rules. All of them are optional, and docs/term.md explains each.
+# timezone = "America/New_York"
+attempts = "best"  # or "latest"
+
+# [late]
+# percent_per_day = 10  # of the mark earned, for each day begun
+# grace_minutes = 15
+# last_day = 5
+# free_days = 3
+
+# [totals]
+# drop_lowest = 1
+
+# [assignments.{name}]
+# due = 2027-02-01T17:00:00
+# weight = 2
 """
 
 
@@ -52,7 +72,10 @@ def new_course(
     if not (folder / ".gitignore").exists():
         write_whole(folder / ".gitignore", GITIGNORE)
 
+    Record.of(template_files(template)).write(folder)
+
     course = Course.find(folder)
+    write_whole(folder / POLICY_FILE, POLICY.format(name=course.assignment_names()[0]))
     with launching():
         for name in course.assignment_names():
             course.convert(GenerateAssignment, name)

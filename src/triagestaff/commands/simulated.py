@@ -13,11 +13,10 @@ from nbformat import NotebookNode
 
 from ..model.assignment import Assignment
 from ..model.cells import cell_id, is_shown_with
+from ..model.dropping import SOLUTION_MARKERS
 from ..model.files import write_whole
 from ..model.variants import Variant, mistakes, simulated_answers
 from ..term.course import SAMPLE_PREFIX, Course
-
-SOLUTION_MARKERS = re.compile(r"^ *### (BEGIN|END) SOLUTION\n?", re.MULTILINE)
 
 
 @dataclass

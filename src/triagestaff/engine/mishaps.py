@@ -1,5 +1,6 @@
 """Lost points that look like an accident. The instructor is told, with the way to mend each."""
 
+import os
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -9,7 +10,7 @@ from ..model.code import Code
 from ..model.result import ExerciseResult
 from .choose import answered
 from .schedule import Schedule
-from .submission import EARLIER, RECOVERED, HandedCell, Unreadable, read_cells
+from .submission import RECOVERED, HandedCell, Unreadable, earlier_notebooks, read_cells
 
 MOST_LOOKED_AT = 20
 NO_FILE = re.compile(r"(?:FileNotFoundError: |OSError: (?=Cannot save)|: (?=File `))(.{1,200})")
@@ -22,11 +23,7 @@ def work_elsewhere(
     """Exercises that are blank in the notebook, and answered in a script or an earlier upload."""
     limits = assignment.limits
     scripts = [path for name, path in files.items() if name.endswith(".py")]
-    earlier = [
-        path
-        for path in sorted(folder.glob(f"{EARLIER}/*/*.ipynb"))
-        if not any(each.is_symlink() for each in (path, *path.parents[:2]))
-    ]
+    earlier = earlier_notebooks(folder) if blank else []
     for path in [*scripts[:MOST_LOOKED_AT], *earlier[:MOST_LOOKED_AT]] if blank else []:
         try:
             if path in earlier:
@@ -37,7 +34,7 @@ def work_elsewhere(
         except Unreadable:
             continue
         if found := [name for name in answered(cells, assignment) if name in blank]:
-            name, listed = path.relative_to(folder).as_posix(), ", ".join(found)
+            name, listed = Path(os.path.relpath(path, folder)).as_posix(), ", ".join(found)
             if path in earlier:
                 where, mend = f"an earlier upload, {name},", "copy it"
             else:

@@ -8,6 +8,7 @@ from ..model.cells import SHOW_WITH, cell_id
 from ..model.code import Code
 from ..model.errors import CourseError
 from ..model.result import Result
+from ..model.variants import leftovers
 from ..sandbox.watchdog import GraderFault
 from .grade import grade_answers
 from .job import Options
@@ -37,6 +38,7 @@ def require_reference_passes(assignment: Assignment, options: Options) -> list[s
 
 def require_gradable(assignment: Assignment, options: Options) -> list[str]:
     """Raise `CourseError` if it must not be released. Returns what else its author should know."""
+    require_schemes_add_up(assignment)
     _require_nothing_given_away(assignment)
     _require_known_questions(assignment)
     try:
@@ -52,7 +54,27 @@ def require_gradable(assignment: Assignment, options: Options) -> list[str]:
             if points == test.points:
                 raise CourseError(f"{said} Make that test check an answer, or give it 0 points.")
             notes.append(said)
+    if left := leftovers(assignment):
+        notes.append(
+            f"No exercise is called {' or '.join(left)}, so its hints and mistakes were left out."
+        )
     return notes
+
+
+def require_schemes_add_up(assignment: Assignment) -> None:
+    for question in assignment.questions:
+        total = round(sum(points for points, _ in question.items), 6)
+        capped = total > question.points and re.search(
+            rf"\bat most {question.points:g}(?!\.?\d)", question.guidance, re.IGNORECASE
+        )
+        if question.items and total != question.points and not capped:
+            choice = f' If any of them will do, add the line "At most {question.points:g} points."'
+            raise CourseError(
+                f"{assignment.name}: {question.id} is worth {question.points:g} points, but the "
+                f"items of its mark scheme add up to {total:g}. Change one or the other."
+                + choice
+                * (total > question.points)
+            )
 
 
 def _graded(assignment: Assignment, answers: dict[str, str], options: Options) -> Result:

@@ -229,6 +229,12 @@ class _Repair:
                 ours = set(Code(self.released[claim].source).statements())
                 added = (text for text in cell.code.statements() if text not in ours)
                 source = "\n".join(text for text in added if _supplies_names(Code(text)))
+            if cell.code.defines & (given := self.assignment.dropped_names):
+                # Their answer to a dropped exercise must not take the place of the given one.
+                kept = (
+                    text for text in Code(source).statements() if not Code(text).defines & given
+                )
+                source = "\n".join(kept)
             if source:
                 extra = _new_cell("code" if cell.kind == "code" else "markdown", source, [cell])
                 extra.id = f"{ADDED}{i}"
@@ -251,7 +257,7 @@ class _Repair:
             source = chosen[0].source
         else:
             source = self.tests.get(name) or MARK_SCHEME.sub("", released.source)
-            matters = released.cell_type == "code"
+            matters = released.cell_type == "code" and name not in self.assignment.dropped
             if matters and not claiming and name not in self.added_later:
                 self.trouble["Missing cells were restored"].append(name)
             elif matters and any(

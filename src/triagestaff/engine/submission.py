@@ -16,7 +16,7 @@ from ..model.limits import MB, Limits
 
 # Browsers and mail programs add the second endings.
 NOTEBOOK_NAME = re.compile(r"\.ipynb(\.json|\.txt)?$", re.IGNORECASE)
-EARLIER = ".earlier"  # where files that were replaced are kept, in a student's folder
+EARLIER = ".earlier"  # in a student's folder: files that were replaced, from before attempts
 RECOVERED = "recovered.ipynb"  # what an instructor puts there, to have it graded
 PICTURES = ("image/png", "image/jpeg")
 
@@ -78,6 +78,22 @@ def submission_digest(folder: Path, limits: Limits) -> str:
         return digest({name: file_digest(path) for name, path in handed_in(folder, limits).items()})
     except Unreadable as error:
         return digest(str(error))
+
+
+def attempts_folder(folder: Path) -> Path:
+    """Where the other attempts at the work in `folder` are kept, each under its number."""
+    return folder.parent / ".attempts" / folder.name
+
+
+def earlier_notebooks(folder: Path) -> list[Path]:
+    attempts = sorted(attempts_folder(folder).glob("[0-9]*"))
+    replaced = [old for each in (*attempts, folder) for old in sorted(each.glob(f"{EARLIER}/*"))]
+    return [
+        path
+        for each in (*replaced, *attempts)
+        for path in sorted(each.glob("*.ipynb"))
+        if not any(part.is_symlink() for part in (path, *path.parents[:2]))
+    ]
 
 
 def links_in(folder: Path) -> list[str]:

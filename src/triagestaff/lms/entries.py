@@ -10,6 +10,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 
@@ -33,6 +34,7 @@ class Entry:
     size: int
     read: Callable[[], bytes]
     problem: str = ""
+    dated: str = ""  # its own date, and then its zip's, in a form that sorts
 
     @property
     def parts(self) -> list[str]:
@@ -61,7 +63,7 @@ def download(path: Path) -> Iterator[list[Entry]]:
             f"{path} is neither a folder nor a whole zip file. Download it again."
         ) from error
     with archive:
-        yield _wanted(_in_zip(archive))
+        yield _wanted(_in_zip(archive, _modified(path.stat())))
 
 
 class Unpacker:
@@ -131,11 +133,19 @@ def _in_folder(folder: Path) -> Iterator[Entry]:
                     "" if stat.S_ISREG(status.st_mode) else "it is a link, not an ordinary file"
                 )
                 yield Entry(
-                    path.relative_to(folder).as_posix(), status.st_size, path.read_bytes, problem
+                    path.relative_to(folder).as_posix(),
+                    status.st_size,
+                    path.read_bytes,
+                    problem,
+                    _modified(status),
                 )
 
 
-def _in_zip(archive: zipfile.ZipFile) -> Iterator[Entry]:
+def _modified(status: os.stat_result) -> str:
+    return f"{datetime.fromtimestamp(status.st_mtime):%Y%m%d%H%M%S.%f}"
+
+
+def _in_zip(archive: zipfile.ZipFile, saved: str = "") -> Iterator[Entry]:
     def read(info: zipfile.ZipInfo) -> bytes:
         with archive.open(info) as member:
             return member.read(info.file_size + 1)  # and no more, whatever the data expands to
@@ -152,4 +162,5 @@ def _in_zip(archive: zipfile.ZipFile) -> Iterator[Entry]:
         }
         if not info.filename.endswith(("/", "\\")):
             problem = next((text for text, holds in problems.items() if holds), "")
-            yield Entry(info.filename, info.file_size, partial(read, info), problem)
+            dated = "".join(f"{part:02}" for part in info.date_time) + f" {saved}"
+            yield Entry(info.filename, info.file_size, partial(read, info), problem, dated)

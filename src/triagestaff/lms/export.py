@@ -7,7 +7,8 @@ from ..model.errors import CourseError
 from ..model.files import write_whole
 from ..pages import counted, points
 from ..term.course import SAMPLE_PREFIX, Course
-from ..term.marks import marks_of
+from ..term.exported import note_exported
+from ..term.term import marks_of
 from .feedback_zip import write_feedback_zip
 from .marks_column import fill
 from .spreadsheet import left_blank, marks_table
@@ -49,7 +50,7 @@ def export(
             )
             lines = [f"{assignment.name}: {marks} and {blanks} in {out}", *blank]
         for each in everyone:
-            if each.late:
+            if each.late and not each.doubt:
                 lines.append(f"  {each.who}: {each.late}; {points(each.penalty)} points taken off.")
             lines += [f"  {each.who}: check. {text}" for text in each.warnings]
         if early := sum(each.result.format == 1 for each in everyone if each.result):
@@ -58,4 +59,5 @@ def export(
                 f"`course grade {assignment.name}` checks those marks with this one."
             )
         count = write_feedback_zip(course, gradebook, assignment, everyone, feedback)
+        note_exported(gradebook, assignment.name, filled.marks if into else everyone, bool(into))
     return [*lines, f"Feedback for {counted(count, 'student')} is in {feedback}"]

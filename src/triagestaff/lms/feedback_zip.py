@@ -23,7 +23,7 @@ def write_feedback_zip(
     path: Path,
 ) -> int:
     """Returns the number of students in it: those whose latest work has been graded."""
-    graded = [mark for mark in everyone if mark.submission]
+    graded = [mark for mark in everyone if mark.submission and not mark.doubt]
     with replacing(path) as partial:
         write_zip(
             partial,
@@ -40,7 +40,7 @@ def _entries(
         course.folder("autograded", assignment.name, mark.student),
     )
     feedbacks = {
-        name: feedback_for(course, gradebook, assignment.name, mark.student, name)
+        name: feedback_for(course, gradebook, assignment.name, mark.student, name, mark)
         for name in assignment.notebooks
         if (folder / f"{name}.ipynb").exists()
     }

@@ -12,8 +12,12 @@ from .tables import CANVAS_COLUMN, LmsFile, Person, at, number, plain
 @dataclass
 class Filled:
     column: str
-    count: int = 0
+    marks: list[Mark] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def count(self) -> int:
+        return len(self.marks)
 
 
 def fill(
@@ -67,7 +71,7 @@ def fill(
             text = f"{mark.score / mark.most * maximum:.2f}"
             person.cells.extend([""] * (column + 1 - len(person.cells)))
             person.cells[column] = text.replace(".", ",") if comma else text
-            result.count += 1
+            result.marks.append(mark)
     paired = {mark.student for _, mark in pairs if mark}
     unlisted = [s for s in everyone if s.student not in paired and s.status != "missing"]
     result.notes += [
@@ -97,7 +101,7 @@ def _pair(file: LmsFile, everyone: list[Mark]) -> list[tuple[Person, Mark | None
             return max(named, key=lambda s: s.status != "missing", default=None)
         if found := by_key.get(person.key):
             same = (
-                found.student.lower() == person.email
+                found.student.lower().partition("~")[0] == person.email
                 if "@" in found.student and person.email
                 else (
                     not person.name

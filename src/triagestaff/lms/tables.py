@@ -5,6 +5,7 @@ import csv
 import io
 import re
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 
 from ..model.errors import CourseError
@@ -13,6 +14,9 @@ LARGEST_MB = 50
 HEADER_WITHIN = 30  # rows from the top
 CANVAS_COLUMN = re.compile(r"(.+)\((\d+)\)")
 PARTICIPANT = re.compile(r"\D+?(\d+)")  # "Participant 123", in the site's language
+# Words in Moodle's Status column, in its commonest languages.
+DRAFT = re.compile(r"\b(draft|entwurf|brouillon|borrador|bozza|rascunho|concept)\b")
+LATE = re.compile(r"\b(late|zu spät|verspätet|en retard|tarde|in ritardo|atrasado|te laat)\b")
 
 
 def plain(text: str) -> str:
@@ -37,6 +41,10 @@ class Person:
     key: str  # Canvas's user id, or Moodle's participant id
     name: str
     email: str = ""
+    handed_in: str = ""  # the time, as the file has it
+    late: bool = False
+    draft: bool = False
+    extended: bool = False
 
 
 @dataclass
@@ -144,5 +152,17 @@ def _read_moodle(file: LmsFile) -> bool:
     file.people = [
         Person(row, str(int(id_)), at(row, name), at(row, email).lower()) for row, id_ in listed
     ]
+    status, changed = file.column("Status"), file.column("Last modified (submission)")
+    if changed is None and not file.column("Grade"):  # Their titles differ only in the brackets.
+        starts = [title.partition("(")[0].partition("（")[0] for title in file.header]
+        changed = next(
+            (i for i, pair in enumerate(pairwise(starts)) if pair[0] == pair[1] != ""), None
+        )
+    if status is None and email is not None:
+        status = email + 1
+    for person in file.people:
+        said = at(person.cells, status).casefold()
+        person.handed_in, person.draft = at(person.cells, changed), bool(DRAFT.search(said))
+        person.late, person.extended = bool(LATE.search(said)), "extension granted" in said
     file.lms = "moodle"
     return True

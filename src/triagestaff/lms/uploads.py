@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from ..engine.choose import Candidate, choose_notebook, run_by_another
 from ..engine.submission import NOTEBOOK_NAME
 from ..model.assignment import Assignment
-from ..term.lateness import EXCHANGE_FILES
+from ..term.times import EXCHANGE_FILES
 from .names import Upload
 
 # What Canvas and browsers add to the name of a file that they have seen before.

@@ -4,6 +4,7 @@ import copy
 import re
 import tomllib
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from fnmatch import fnmatch
 from functools import cache, cached_property
 from pathlib import Path
@@ -26,6 +27,7 @@ from .cells import (
     setting,
 )
 from .code import Code
+from .dropping import drop_exercises
 from .errors import CourseError
 from .files import list_tree, package_files
 from .limits import LIMITS_FILE, Limits
@@ -35,6 +37,7 @@ from .release import blank_notebook
 PRIVATE = "private"
 MISTAKES_FILE = "mistakes.py"
 EXERCISES_FILE = "exercises.toml"
+GUIDE_KEYS: dict[str, type] = {"hints": list, "rebuilds": list, "dropped": bool}
 PACKAGES = ("labcheck", "triagelab")  # ours, which a release carries
 MARK_SCHEME = re.compile(r"^.*BEGIN MARK SCHEME.*\n((?s:.*?))^.*END MARK SCHEME.*\n?", re.MULTILINE)
 PICTURE = re.compile(r"""!\[[^]\n]*]\(<?([^)>"\n]+?)>?(?: +"[^)]*)?\)|<img[^>]*src=["']([^"']+)""")
@@ -134,6 +137,12 @@ class Assignment:
                 )
             except (ValueError, nbformat.ValidationError) as error:
                 raise CourseError(f"{path} is not a readable notebook: {error}") from error
+        given = [name for each in found.values() for name in drop_exercises(each, self.dropped)]
+        if unknown := [name for name in self.dropped if name not in given]:
+            raise CourseError(
+                f"{self.folder / EXERCISES_FILE} drops {unknown[0]}, which is not the id of an "
+                "exercise. To drop a written question, delete its cells."
+            )
         return found
 
     @cached_property
@@ -183,6 +192,10 @@ class Assignment:
             elif is_test(cell):
                 found.append(Test(cell_id(cell), cell.source, points_of(cell), exercise))
         return found
+
+    def answer_of(self, cell: str) -> str:
+        """The exercise that a test is for. A question is its own answer."""
+        return next((test.exercise for test in self.tests if test.id == cell), cell)
 
     @cached_property
     def release(self) -> NotebookNode:
@@ -253,16 +266,48 @@ class Assignment:
         )
 
     @cached_property
-    def rebuilds(self) -> dict[str, list[str]]:
-        """For each name that an answer defines, the library code that it may not call."""
+    def guide(self) -> dict[str, dict[str, Any]]:
+        """exercises.toml."""
         path = self.folder / EXERCISES_FILE
         try:
-            guide = tomllib.loads(path.read_text("utf-8")) if path.exists() else {}
-            return {
-                name: list(each["rebuilds"]) for name, each in guide.items() if "rebuilds" in each
-            }
-        except (ValueError, TypeError) as error:
+            guide = tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {}
+        except ValueError as error:
             raise CourseError(f"{path}: {error}") from error
+        for name, each in guide.items():
+            if not isinstance(each, dict):
+                raise CourseError(f"{path}: {name} must stand under an [exercise]'s name.")
+            for key, kind in GUIDE_KEYS.items():
+                if not isinstance(each.get(key, kind()), kind):
+                    wanted = "true or false" if kind is bool else "a list"
+                    raise CourseError(f"{path}: {name}.{key} must be {wanted}.")
+            if close := [
+                k for k in each if k not in GUIDE_KEYS and get_close_matches(k.lower(), GUIDE_KEYS)
+            ]:
+                raise CourseError(
+                    f"{path}: {name} has {close[0]}. It takes: {', '.join(GUIDE_KEYS)}."
+                )
+        return guide
+
+    @property
+    def dropped(self) -> list[str]:
+        """The exercises whose answers are given to students."""
+        return [name for name, each in self.guide.items() if each.get("dropped")]
+
+    @cached_property
+    def dropped_names(self) -> set[str]:
+        cells = (cell for cell in self.code_cells if cell.id in self.dropped)
+        return set(self.dropped).union(*(cell.code.defines - cell.code.imports for cell in cells))
+
+    @property
+    def guided(self) -> set[str]:
+        """The names for which a hint or a ban makes sense."""
+        return set(self.exercises).union(*(each.code.defines for each in self.exercises.values()))
+
+    @cached_property
+    def rebuilds(self) -> dict[str, list[str]]:
+        """For each name that an answer defines, the library code that it may not call."""
+        listed = {name: each for name, each in self.guide.items() if name in self.guided}
+        return {name: each["rebuilds"] for name, each in listed.items() if "rebuilds" in each}
 
     @cached_property
     def code(self) -> list[Code]:

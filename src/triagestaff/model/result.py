@@ -52,11 +52,11 @@ class Result:
     measured: dict[str, Score] = field(default_factory=dict)  # by each test that gave a score
     answers: dict[str, str] = field(default_factory=dict)  # a digest of each answer's text
     exercises: dict[str, ExerciseResult] = field(default_factory=dict)
+    untouched: list[str] = field(default_factory=list, compare=False)  # exercises and questions
     format: int = FORMAT
 
     # These are not kept in the file.
     notebook: Any = field(default=None, compare=False, repr=False, metadata={"kept": False})
-    untouched: list[str] = field(default_factory=list, compare=False, metadata={"kept": False})
     protections: Any = field(default=None, compare=False, metadata={"kept": False})
 
     @property

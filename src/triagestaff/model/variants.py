@@ -16,16 +16,27 @@ class Variant:
     cell: str  # the answer cell of a student who wrote it
 
 
-def mistakes(assignment: Assignment) -> list[Variant]:
+def _listed(assignment: Assignment) -> list[Variant]:
     path = assignment.folder / MISTAKES_FILE
     found = read_variants(path) if path.exists() else []
     for mistake in found:
-        if mistake.exercise not in assignment.exercises or not mistake.sentence:
+        if not mistake.name or not mistake.sentence:
             raise CourseError(
                 f"{path}: {mistake.exercise}__{mistake.name} needs a docstring, and a name that "
                 f"starts with one of {', '.join(assignment.exercises)}."
             )
+    return found
+
+
+def mistakes(assignment: Assignment) -> list[Variant]:
+    found = (each for each in _listed(assignment) if each.exercise in assignment.exercises)
     return [as_answer(mistake, assignment) for mistake in found]
+
+
+def leftovers(assignment: Assignment) -> list[str]:
+    """Names that have hints or mistakes, and are neither in the notebook nor dropped from it."""
+    named = {mistake.exercise for mistake in _listed(assignment)} | assignment.guide.keys()
+    return sorted(named - assignment.guided - assignment.dropped_names)
 
 
 def simulated_answers(assignment: Assignment) -> list[Variant]:

@@ -13,7 +13,8 @@ from ..model.assignment import MARK_SCHEME, Test
 from ..model.cells import cell_id, is_exercise, is_question, is_test
 from ..model.result import ExerciseResult, Result
 from ..term.course import Course
-from ..term.lateness import apply_late_penalty
+from ..term.marks import NOT_GRADED, Mark
+from ..term.term import Term
 from . import points, render
 from .score_chart import ScoreChart
 
@@ -107,6 +108,7 @@ class Feedback:
     charts: list[ScoreChart] = field(default_factory=list)
     superseded_by: str = ""
     out_of_date: bool = False
+    explanations: list[str] = field(default_factory=list)  # of its attempt and its lateness
 
     @property
     def score(self) -> float:
@@ -158,19 +160,27 @@ class Feedback:
             (self.pending, f"A TA has yet to mark answers worth {points(self.pending)} points."),
             (self.penalty, f"{points(self.penalty)} points were taken off for lateness."),
         ]
-        return [text for applies, text in notices if applies]
+        return [text for applies, text in notices if applies] + self.explanations
 
 
 def feedback_for(
-    course: Course, gradebook: Gradebook, assignment: str, student: str, notebook: str
+    course: Course,
+    gradebook: Gradebook,
+    assignment: str,
+    student: str,
+    notebook: str,
+    mark: Mark | None = None,
 ) -> Feedback:
+    mark = mark or Term(course, gradebook).for_one(student).mark(assignment, student)
     folder = course.folder("autograded", assignment, student)
-    apply_late_penalty(course, gradebook, gradebook.find_submission(assignment, student))
-    return make_feedback(
+    feedback = make_feedback(
         nbformat.v4.reads((folder / f"{notebook}.ipynb").read_text("utf-8")),
         gradebook.find_submission_notebook(notebook, assignment, student),
         Result.read(folder),
     )
+    feedback.out_of_date = mark.status == NOT_GRADED
+    feedback.explanations = mark.explanations if mark.submission else []
+    return feedback
 
 
 def feedback_page(feedback: Feedback) -> str:

@@ -12,8 +12,10 @@ from ..model.cells import cell_id
 from ..model.errors import CourseError
 from ..model.files import write_whole
 from ..term.course import Course
-from ..term.marks import Mark, marks_of, maxima
+from ..term.marks import EXCUSED, Mark, maxima
+from ..term.term import marks_of
 from . import points, render
+from .alike import alike
 from .score_chart import ScoreChart
 
 STRUGGLING = 0.5  # of the automatic points
@@ -83,6 +85,7 @@ def write_report(course: Course, assignment: Assignment, out: Path) -> None:
             questions=[_question_row(question, graded) for question in assignment.questions],
             mistakes=mistakes.most_common(),
             unknown=_unknown(course, assignment, graded),
+            alike=alike(course, assignment, graded),
             attention=_attention(everyone, automatic, sum(most[name] for name in automatic)),
         )
     write_whole(out, page)
@@ -134,8 +137,9 @@ def _unknown(course: Course, assignment: Assignment, graded: list[Mark]) -> list
 def _attention(everyone: list[Mark], automatic: list[str], most: float) -> list[tuple[str, str]]:
     listed = []
     for mark in everyone:
-        reasons = [mark.late] if mark.late else []
-        reasons += mark.warnings
+        if mark.status == EXCUSED:
+            continue
+        reasons = [*filter(None, [mark.late, mark.doubt]), *mark.warnings]
         if not mark.submission:
             reasons.append(f"{mark.status.capitalize()}. {mark.note}")
         elif unchecked := [name for name in automatic if mark.parts[name] is None]:

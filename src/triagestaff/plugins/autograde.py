@@ -10,6 +10,7 @@ from nbgrader.converters import NbGraderException
 from ..engine.launch import launching
 from ..model.errors import CourseError
 from ..term.course import Course
+from ..term.late_plugin import LatePlugin
 from ..term.stock import UNCONFINED
 from ..term.summary import grade_class
 
@@ -45,6 +46,7 @@ class TwoProcessGrading(NotebookExporter):
         converter, log, assignment = self.parent, self.parent.log, course.assignment(name)
         if not assignment.has_setup:
             log.warning(UNCONFINED.format(name))
+            LatePlugin(course)  # nbgrader would not find one that lies in the course's folder.
             return False
         everyone = course.students("submitted", name)
         folders = {course.folder("submitted", name, student) for student in everyone}

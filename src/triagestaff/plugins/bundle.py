@@ -5,15 +5,17 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+import tomlkit
 from nbformat import NotebookNode
 from nbgrader.preprocessors import NbGraderPreprocessor
 
-from labcheck.lesson import DIAGNOSES_FILE, OUTLINE_FILE
+from labcheck.lesson import DIAGNOSES_FILE, EXERCISES_FILE, OUTLINE_FILE
 
 from ..engine.launch import launching
 from ..engine.proof import require_gradable
 from ..model.added_cells import add_course_cells
 from ..model.assignment import PRIVATE
+from ..model.dropping import drop_exercises
 from ..model.files import package_files
 from ..model.outline import outline
 from ..model.points import show_points
@@ -35,6 +37,7 @@ class BundleLab(NbGraderPreprocessor):
         for path in release.glob("*/"):
             if path.name.casefold() == PRIVATE and path.is_dir():
                 shutil.rmtree(path)
+        drop_exercises(nb, assignment.dropped)
         if not assignment.has_setup:
             return nb, resources
         for name in set(assignment.files) - set(assignment.released_files):
@@ -52,6 +55,11 @@ class BundleLab(NbGraderPreprocessor):
         }
         for name, content in {DIAGNOSES_FILE: diagnoses, OUTLINE_FILE: outline(assignment)}.items():
             files[name] = (json.dumps(content, indent=1) + "\n").encode()
+        if assignment.guide.keys() - assignment.guided:
+            kept = {
+                name: each for name, each in assignment.guide.items() if name in assignment.guided
+            }
+            files[EXERCISES_FILE] = tomlkit.dumps(kept).encode()
         resources["outputs"] = files
         show_points(nb)
         add_course_cells(nb)

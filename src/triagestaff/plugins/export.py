@@ -9,7 +9,7 @@ from nbgrader.plugins import ExportPlugin
 from ..lms.spreadsheet import as_csv, left_blank
 from ..model.files import write_whole
 from ..term.course import Course
-from ..term.marks import marks_of
+from ..term.term import marks_of
 
 
 class NoFalseZeros(ExportPlugin):
@@ -36,7 +36,7 @@ class NoFalseZeros(ExportPlugin):
                         *(
                             stored.name,
                             stored.duedate,
-                            s.submission and s.submission.timestamp,
+                            s.submission and s.lateness.at,
                             s.student,
                         ),
                         *(

@@ -8,6 +8,7 @@ from nbgrader.preprocessors import SaveCells
 from ..model.release import drop_unused_attachments
 from ..term.cells import bring_in_line
 from ..term.course import Course
+from ..term.due_dates import class_due_dates
 
 
 class SaveChangedCells(SaveCells):
@@ -18,4 +19,7 @@ class SaveChangedCells(SaveCells):
         drop_unused_attachments(nb)
         about, course = resources["nbgrader"], Course(self.parent.parent.coursedir, self.config)
         bring_in_line(course, about["assignment"], about["notebook"], nb.cells)
-        return super().preprocess(nb, resources)
+        saved = super().preprocess(nb, resources)
+        with course.gradebook() as gradebook:
+            class_due_dates(gradebook, course.policy())
+        return saved

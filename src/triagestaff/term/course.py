@@ -1,8 +1,10 @@
 """A course folder, as its nbgrader_config.py describes it."""
 
 import contextlib
+import importlib
 import platform
 import shutil
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -10,7 +12,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config, PyFileConfigLoader
@@ -18,13 +20,15 @@ from traitlets.config import Config, PyFileConfigLoader
 from ..engine.catalogue import Catalogue
 from ..engine.grade import assignment_inputs
 from ..engine.job import Options
+from ..engine.submission import attempts_folder
 from ..model.assignment import Assignment
 from ..model.errors import CourseError
 from ..model.files import digest, write_whole
 from ..model.limits import Limits
+from ..model.template import CONFIG_FILE, template_folder
 from .converting import convert
+from .policy import POLICY_FILE, Policy
 
-CONFIG_FILE = "nbgrader_config.py"
 SAMPLE_PREFIX = "sample-"
 
 
@@ -34,10 +38,15 @@ def real_class(students: Iterable[str]) -> list[str]:
     return [s for s in everyone if not s.startswith(SAMPLE_PREFIX)] or everyone
 
 
-def template_folder() -> Path:
-    """The course that this package was made from: a wheel's copy of it, or the checkout."""
-    package = Path(__file__).resolve().parents[1]
-    return package / "template" if (package / "template").is_dir() else package.parents[1]
+@contextlib.contextmanager
+def importing_from(root: Path) -> Iterator[None]:
+    """For a plug-in that lies beside the settings."""
+    sys.path.append(str(root))
+    importlib.invalidate_caches()
+    try:
+        yield
+    finally:
+        sys.path.remove(str(root))
 
 
 @dataclass
@@ -51,7 +60,8 @@ class Course:
         start = (start or Path.cwd()).resolve()
         for folder in (start, *start.parents):
             if (folder / CONFIG_FILE).is_file():
-                config = PyFileConfigLoader(CONFIG_FILE, str(folder)).load_config()
+                with importing_from(folder):
+                    config = PyFileConfigLoader(CONFIG_FILE, str(folder)).load_config()
                 config.CourseDirectory.setdefault("root", str(folder))
                 return cls(CourseDirectory(config=config), config)
         raise CourseError(f"{start} is not in a course: no {CONFIG_FILE} is in or above it.")
@@ -71,6 +81,10 @@ class Course:
         """Where one of nbgrader's steps, such as "submitted", keeps an assignment."""
         directory = getattr(self.directories, f"{step}_directory")
         return Path(self.root, self.directories.format_path(directory, student, assignment))
+
+    def attempt_results(self, assignment: str, student: str, number: int) -> Path:
+        """Where one of several attempts has its result, which is copied if it counts."""
+        return attempts_folder(self.folder("autograded", assignment, student)) / str(number)
 
     def students(self, step: str, assignment: str) -> list[str]:
         """The students who have a folder for the assignment in that step."""
@@ -107,6 +121,9 @@ class Course:
                 found[name] = list(self.assignment(name).exercises)
         return found
 
+    def policy(self) -> Policy:
+        return Policy.read(self.root / POLICY_FILE, self.assignment_names())
+
     @cached_property
     def limits(self) -> Limits:
         return Limits.from_config(self.config)
@@ -141,7 +158,7 @@ class Course:
     @contextlib.contextmanager
     def lock(self, assignment: str, say: Callable[[str], None] = print) -> Iterator[None]:
         """Wait until no other command is changing this assignment."""
-        lock = FileLock(self.workspace / f"{assignment}.lock")
+        lock = self._lock(assignment)
         try:
             lock.acquire(timeout=0)
         except Timeout:
@@ -153,6 +170,20 @@ class Course:
         finally:
             shutil.rmtree(self.staging(assignment), ignore_errors=True)
             lock.release()
+
+    @contextlib.contextmanager
+    def lock_if_free(self, assignment: str) -> Iterator[bool]:
+        """Says whether it got the lock, which this command may hold already."""
+        with contextlib.ExitStack() as held:
+            try:
+                held.enter_context(self._lock(assignment).acquire(timeout=0))
+                free = True
+            except Timeout:
+                free = False
+            yield free
+
+    def _lock(self, assignment: str) -> BaseFileLock:
+        return FileLock(self.workspace / f"{assignment}.lock", is_singleton=True)
 
     def staging(self, assignment: str) -> Path:
         """For the work in progress of whoever holds the assignment's lock."""
@@ -169,4 +200,5 @@ class Course:
         config.ClearMarkScheme.check_attachment_leakage = False
         if self.staging(assignment).is_dir():  # where a kill leaves nothing behind for long
             config.KernelManager.connection_file = str(self.staging(assignment) / "kernel.json")
-        return convert(converter, config, assignment)
+        with importing_from(self.root):
+            return convert(converter, config, assignment)

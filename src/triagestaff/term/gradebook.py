@@ -1,15 +1,20 @@
 """Write a result into nbgrader's gradebook, keeping the TAs' work."""
 
-from collections.abc import Collection
-from datetime import datetime
+from pathlib import Path
 
 from nbgrader.api import Comment, Grade, Gradebook, MissingEntry
 
 from ..model.assignment import Assignment
 from ..model.errors import CourseError
+from ..model.files import write_whole
 from ..model.result import Result
-from .provenance import note_inputs, note_set_aside, texts_marked
-from .scores import by_cell, scores_of
+from . import own_tables
+from .course import Course
+from .given import Given
+from .own_tables import GRADED
+from .provenance import changed_answers, texts_marked
+from .stored import by_cell, stored_for
+from .times import EXCHANGE_FILES, timestamp
 
 
 def require_built(gradebook: Gradebook, assignment: Assignment) -> None:
@@ -32,42 +37,70 @@ def require_built(gradebook: Gradebook, assignment: Assignment) -> None:
 
 
 def stored_scores(gradebook: Gradebook, assignment: str, student: str) -> dict[str, float | None]:
-    try:
-        submission = gradebook.find_submission(assignment, student)
-    except MissingEntry:
-        return {}
-    return scores_of(gradebook, submission)
+    stored = stored_for(gradebook, assignment, student)
+    return stored.scores if stored else {}
 
 
-def save_result(
+def make_current(
+    course: Course,
     gradebook: Gradebook,
     assignment: Assignment,
     student: str,
     result: Result,
-    changed: Collection[str],
-    handed_in_at: datetime | None,
+    handed: Path,
+    notebook: str,
 ) -> None:
-    """`changed` names the answers whose text is not the one that a TA may have marked."""
-    try:
-        submission = gradebook.find_submission(assignment.name, student)
-    except MissingEntry:
+    """Put the result for the files in `handed` into the gradebook and autograded/."""
+    folder = course.folder("autograded", assignment.name, student)
+    before = Result.read(folder)
+    if result.unreadable:  # What TAs marked earlier must still be told from what comes next.
+        result.answers = before.answers if before else {}
+    else:
+        _save_marks(gradebook, assignment, student, result, before, handed)
+        write_whole(folder / assignment.file_name, notebook)
+        for name in EXCHANGE_FILES:
+            if (handed / name).is_file() and not (handed / name).is_symlink():
+                write_whole(folder / name, (handed / name).read_bytes())
+            else:
+                (folder / name).unlink(missing_ok=True)
+    result.write(folder)  # Last: if we are killed before this, the student is graded again.
+
+
+def _save_marks(
+    gradebook: Gradebook,
+    assignment: Assignment,
+    student: str,
+    result: Result,
+    before: Result | None,
+    handed: Path,
+) -> None:
+    own_tables.take_write_lock(gradebook)  # so that no TA's mark comes in between
+    changed, given = set[str](), Given()
+    if stored := stored_for(gradebook, assignment.name, student):
+        submission = stored.submission
+        changed = changed_answers(result, before, assignment, stored, handed)
+        given = Given.read(gradebook, assignment, stored, texts_marked(before, stored))
+        given.save(gradebook, stored.id)
+    else:
         gradebook.update_or_create_student(student)
         with gradebook.db.no_autoflush:  # or SQLAlchemy warns about nbgrader's half-made rows
             submission = gradebook.add_submission(assignment.name, student)
-    submission.timestamp = handed_in_at or submission.timestamp
-    answer_of = {test.id: test.exercise for test in assignment.tests}
-    last_graded, set_aside = texts_marked(gradebook, submission)
+    submission.timestamp = timestamp(handed) or submission.timestamp
+    restored = set()
     for name, grade in by_cell(gradebook, Grade, submission):
-        grade.auto_score, answer = result.scores.get(name), answer_of.get(name, name)
-        if grade.manual_score is None:
+        grade.auto_score, answer = result.scores.get(name), assignment.answer_of(name)
+        stale = answer in changed or grade.needs_manual_grade
+        if stale and (score := given.score(name, result.answers.get(answer))) is not None:
+            grade.manual_score, grade.needs_manual_grade = score, False
+            restored.add(answer)
+        elif grade.manual_score is None:
             grade.needs_manual_grade = grade.auto_score is None
-        elif grade.needs_manual_grade:  # It stands again if the text that it is for has come back.
-            grade.needs_manual_grade = set_aside.get(name, "") != result.answers.get(answer)
-        elif answer in changed:
-            grade.needs_manual_grade, set_aside[name] = True, last_graded.get(answer, "")
-    if set_aside:
-        note_set_aside(gradebook, submission, set_aside)
+        elif stale:
+            grade.needs_manual_grade = True
     for name, comment in by_cell(gradebook, Comment, submission):
         comment.auto_comment = "No response." if name in result.untouched else None
-    note_inputs(gradebook, submission, result)
+        if name in restored and result.answers[name] in given.comments.get(name, {}):
+            comment.manual_comment = given.comments[name][result.answers[name]] or None
+    made_from = {"inputs": result.inputs, "files": result.submission, "answers": result.answers}
+    own_tables.write(gradebook, GRADED, submission.id, **made_from)
     gradebook.db.commit()

@@ -24,11 +24,13 @@ from ..model.files import write_whole
 from ..model.result import FORMAT, Result
 from ..model.variants import mistakes
 from ..sandbox.watchdog import GraderFault
-from . import lateness
+from .attempts import Attempt, guard_against_overwriting
 from .course import Course
-from .gradebook import require_built, save_result, stored_scores
-from .provenance import added_cells, changed_answers, holds
+from .gradebook import make_current, require_built, stored_scores
+from .provenance import added_cells, belongs_to, is_stored
 from .stock import grade_unconfined
+from .term import Term
+from .times import timestamp
 
 
 @dataclass
@@ -46,63 +48,101 @@ class Row:
         return self.result.status if self.result else "failed"
 
 
+@dataclass
+class Work:
+    """The attempts of one student's that may count, and those of them that are still to grade."""
+
+    student: str
+    attempts: list[Attempt]
+    waiting: list[Attempt]
+    before: Result | None
+    fault: str = ""
+
+
 class Grader:
     def __init__(self, course: Course, assignment: Assignment, gradebook: Gradebook) -> None:
         self.course, self.assignment, self.gradebook = course, assignment, gradebook
         self.notes: list[str] = []  # on the assignment itself
+        self._protections: Any = None  # as the latest judge found them
         assignment_inputs(assignment)  # A bad limit or file is named before anybody is graded.
         mistakes(assignment)
         require_built(gradebook, assignment)
+        self.term = Term(course, gradebook, assignment)
 
     def grade(self, students: Sequence[str], jobs: int, force: bool) -> Iterator[Row]:
         waiting = []
         for student in students:
-            if not force and (result := self._standing_result(student)):
-                if result.exercises and self._catalogue.explain(result):
-                    result.write(self._folder("autograded", student))
-                yield self._row(student, result, fresh=False)
+            if (work := self._work(student, force)).waiting:
+                waiting.append(work)
             else:
-                waiting.append(student)
+                yield self._row(work, fresh=False)
         if waiting and self.assignment.has_setup:
             with launching():
                 yield from self._judge_all(waiting, jobs)
         else:
             yield from map(self._grade_stock, waiting)
 
-    def _folder(self, step: str, student: str) -> Path:
-        return self.course.folder(step, self.assignment.name, student)
+    def _work(self, student: str, force: bool) -> Work:
+        name = self.assignment.name
+        guard_against_overwriting(
+            self.course.folder("submitted", name, student), self.course.limits
+        )
+        attempts = self.term.may_count(name, student, self.term.attempts(name, student))
+        work = Work(student, attempts, [], Result.read(self._graded(student)))
+        work.waiting = [each for each in attempts if force or not self._stands(work, each)]
+        return work
 
-    def _standing_result(self, student: str) -> Result | None:
-        """The earlier result, if it is whole and nothing that it depends on has changed."""
-        result = Result.read(self._folder("autograded", student))
+    def _graded(self, student: str) -> Path:
+        return self.course.folder("autograded", self.assignment.name, student)
+
+    def _place(self, work: Work, attempt: Attempt) -> Path:
+        if len(work.attempts) == 1:
+            return self._graded(work.student)
+        return self.course.attempt_results(self.assignment.name, work.student, attempt.number)
+
+    def _stands(self, work: Work, attempt: Attempt) -> bool:
+        """Whether the earlier result is whole, and nothing that it depends on has changed."""
+        folder, alone = self._place(work, attempt), len(work.attempts) == 1
+        result = work.before if alone else Result.read(folder)
+        if not result or result.format != FORMAT:
+            return False
+        if alone:
+            stored = self.term.stored(self.assignment.name).get(work.student)
+            whole = is_stored(result, self.assignment, folder, stored)
+        else:
+            whole = bool(result.unreadable) or (folder / self.assignment.file_name).exists()
         try:
-            today = result and result.format == FORMAT
-            current = today and holds(result, self.course, self.assignment, self.gradebook, student)
+            if not whole or not belongs_to(result, self.assignment, attempt.folder):
+                return False
         except OSError:
-            return None
-        return result if current else None
+            return False
+        if result.exercises and self._catalogue.explain(result):
+            result.write(folder)
+        return True
 
-    def _row(
-        self, student: str, result: Result, fresh: bool = True, before: Result | None = None
-    ) -> Row:
-        if not result.unreadable:
-            submission = self.gradebook.find_submission(self.assignment.name, student)
-            lateness.apply_late_penalty(self.course, self.gradebook, submission)
-        points = before.points if before and before.scores else None
-        return Row(student, replace(result, notebook=None), fresh=fresh, points_before=points)
+    def _row(self, work: Work, fresh: bool = True) -> Row:
+        if work.fault:
+            return Row(work.student, fault=work.fault)
+        if len(work.attempts) > 1:  # This puts the best one in the gradebook.
+            self.term.for_one(work.student).mark(self.assignment.name, work.student)
+        points = work.before.points if work.before and work.before.scores else None
+        if not (result := Result.read(self._graded(work.student))):
+            return Row(work.student, fault="Its attempts could not be compared.")
+        result.protections = self._protections if fresh else None
+        return Row(work.student, result, fresh=fresh, points_before=points)
 
-    def _grade_stock(self, student: str) -> Row:
-        before = Result.read(self._folder("autograded", student))
-        result = inputs_of(self.assignment, self._folder("submitted", student))
+    def _grade_stock(self, work: Work) -> Row:
+        student, handed = work.student, work.attempts[-1].folder
+        result = inputs_of(self.assignment, handed)
         try:
-            grade_unconfined(self.course, self.assignment, student)
+            grade_unconfined(self.course, self.assignment, student, handed)
             result.scores = stored_scores(self.gradebook, self.assignment.name, student)
         except Unreadable as error:
             result.unreadable = str(error)
         except CourseError as error:
             return Row(student, fault=str(error))
-        result.write(self._folder("autograded", student))
-        return self._row(student, result, before=before)
+        result.write(self._graded(student))
+        return self._row(work)
 
     @cached_property
     def _options(self) -> Options:
@@ -130,33 +170,36 @@ class Grader:
             if all(output.output_type != "error" for output in cell.outputs)
         }
 
-    def _judge_all(self, students: list[str], jobs: int) -> Iterator[Row]:
+    def _judge_all(self, waiting: list[Work], jobs: int) -> Iterator[Row]:
         self._require_reference_passes()
-        options, catalogue, queue = self._options, self._catalogue, iter(students)
+        options, catalogue = self._options, self._catalogue
+        queue = iter([(work, attempt) for work in waiting for attempt in work.waiting])
         pool = ThreadPoolExecutor(jobs)  # Each thread only waits for a judge's process.
         try:
-            running: dict[Future[Result], str] = {}
+            running: dict[Future[Result], tuple[Work, Attempt]] = {}
             while True:
                 # Only a few at a time, so that memory does not grow with the class.
-                for student in islice(queue, 2 * jobs - len(running)):
-                    running[pool.submit(self._judge, student, options)] = student
+                for work, attempt in islice(queue, 2 * jobs - len(running)):
+                    running[pool.submit(self._judge, attempt.folder, options)] = work, attempt
                 if not running:
                     return
                 for done in wait(running, return_when=FIRST_COMPLETED).done:
-                    student = running.pop(done)
+                    work, attempt = running.pop(done)
+                    work.waiting.remove(attempt)
                     try:
                         catalogue.explain(result := done.result())
-                        yield self._save(student, result)
+                        self._save(work, attempt, result)
                     except (GraderFault, Exception) as error:
                         self.gradebook.db.rollback()
-                        yield Row(student, fault=str(error).strip() or repr(error))
+                        work.fault = str(error).strip() or repr(error)
+                    if not work.waiting:
+                        yield self._row(work)
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
-    def _judge(self, student: str, options: Options) -> Result:
-        folder = self._folder("submitted", student)
+    def _judge(self, folder: Path, options: Options) -> Result:
         try:
-            lateness.timestamp(folder)
+            timestamp(folder)
         except Unreadable as error:
             return replace(inputs_of(self.assignment, folder), unreadable=str(error))
         return grade(self.assignment, folder, options)
@@ -174,26 +217,24 @@ class Grader:
             ) from failure
         self.course.note_proven(self.assignment)
 
-    def _save(self, student: str, result: Result) -> Row:
-        folder, handed = self._folder("autograded", student), self._folder("submitted", student)
-        before = Result.read(folder)
-        if result.unreadable:  # What TAs marked earlier must still be told from what comes next.
-            result.answers = before.answers if before else {}
-        else:
-            _warn_of_a_fall_to_zero(result, before)
-            changed = changed_answers(
-                result, before, self.course, self.assignment, self.gradebook, student
-            )
-            when = lateness.timestamp(handed)
-            save_result(self.gradebook, self.assignment, student, result, changed, when)
-            write_whole(
-                folder / self.assignment.file_name, nbformat.v4.writes(result.notebook) + "\n"
-            )
-            for name in lateness.EXCHANGE_FILES:
-                if (handed / name).is_file() and not (handed / name).is_symlink():
-                    write_whole(folder / name, (handed / name).read_bytes())
-        result.write(folder)  # Last: if we are killed before this, the student is graded again.
-        return self._row(student, result, before=before)
+    def _save(self, work: Work, attempt: Attempt, result: Result) -> None:
+        self._protections = result.protections or self._protections
+        notebook = "" if result.unreadable else nbformat.v4.writes(result.notebook) + "\n"
+        if len(work.attempts) > 1:
+            write_whole(self._place(work, attempt) / self.assignment.file_name, notebook)
+            result.write(self._place(work, attempt))
+            return
+        if not result.unreadable and attempt.latest:
+            _warn_of_a_fall_to_zero(result, work.before)
+        make_current(
+            self.course,
+            self.gradebook,
+            self.assignment,
+            work.student,
+            result,
+            attempt.folder,
+            notebook,
+        )
 
 
 def _warn_of_a_fall_to_zero(result: Result, before: Result | None) -> None:

@@ -1,86 +1,112 @@
-"""When work came in, and what nbgrader's due dates, extensions and plug-in make of that."""
+"""What being late costs: by course.toml, or else by nbgrader's plug-in."""
 
-import logging
-import re
-from datetime import UTC, datetime
-from pathlib import Path
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta, tzinfo
 
-import nbformat
-from nbgrader.api import Gradebook, MissingEntry, SubmittedAssignment
-from nbgrader.preprocessors import AssignLatePenalties
-from nbgrader.utils import parse_utc
+from .attempts import Attempt
+from .due_dates import days_after
+from .policy import Late
+from .times import duration, shown
 
-from ..engine.submission import Unreadable
-from ..model.assignment import Assignment
-from ..model.errors import CourseError
-from .course import Course
-
-TIMESTAMP_FILE = "timestamp.txt"
-EXCHANGE_FILES = (TIMESTAMP_FILE, "submission_secret.txt")  # which nbgrader's exchange adds
+Plugin = Callable[[float, float], float]  # from the points earned and the seconds late
 
 
-def read_time(text: str) -> datetime:
-    """As UTC. The year comes first and the zone is given, so that nothing has to be guessed."""
-    try:
-        when = datetime.fromisoformat(
-            re.sub(r" ?(UTC|Z)$", "+00:00", text.strip(), flags=re.IGNORECASE)
-            .replace(" +", "+")
-            .replace(" -", "-")
+@dataclass(frozen=True)
+class Lateness:
+    """Of one attempt."""
+
+    at: datetime | None = None
+    seconds: float = 0
+    days: int = 0  # begun, once the grace period is over
+    free_days: int = 0  # of those
+    closed: bool = False  # It came after the last day.
+    doubt: str = ""  # why it cannot be worked out
+
+
+@dataclass(frozen=True)
+class Deadline:
+    """One student's, for one assignment."""
+
+    due: datetime | None = None
+    extended: bool = False
+    zone: tzinfo | None = None
+    late: Late | None = None
+    plugin: Plugin | None = None
+
+    @property
+    def costs(self) -> bool:
+        if self.late:
+            return bool(self.late.percent_per_day) or self.late.last_day is not None
+        return bool(self.plugin and self.due)
+
+    def lateness(
+        self, attempt: Attempt, attempts: Sequence[Attempt], free_days: int = 0
+    ) -> Lateness:
+        at, receipt = attempt.at, attempt.receipt
+        if not at or not self.due:
+            return Lateness(at, doubt=self._doubt(attempt, attempts) if self.costs else "")
+        found = Lateness(at, max(0, (at - self.due).total_seconds()))
+        if found.seconds and self.costs and receipt.extended and not self.extended:
+            lms = receipt.lms.capitalize()
+            return replace(found, doubt=f"{lms} shows an extension. Give it with `course extend`.")
+        if not self.late or at <= self.due + timedelta(minutes=self.late.grace_minutes):
+            return found
+        days = max(1, (at - self.due).days - 1)
+        while at > days_after(self.due, days, self.zone):
+            days += 1
+        if self.late.last_day is not None and days > self.late.last_day:
+            return replace(found, days=days, closed=True)
+        spent = min(days, free_days) if self.late.percent_per_day else 0
+        return replace(found, days=days, free_days=spent)
+
+    def _doubt(self, attempt: Attempt, attempts: Sequence[Attempt]) -> str:
+        receipt = attempt.receipt
+        if not self.due:
+            return f"{receipt.late_in_lms}, and course.toml gives no due date." * receipt.late
+        if receipt.late:
+            return f"{receipt.late_in_lms}, and its time is not known."
+        if attempt.latest and any(a.receipt.late or (a.at and a.at > self.due) for a in attempts):
+            return "It came after a late attempt, and its time is not known."
+        return receipt.doubt
+
+    def penalty(self, lateness: Lateness, earned: float) -> float:
+        if lateness.doubt or not lateness.seconds:
+            return 0
+        if self.late:
+            return earned * self._percent(lateness) / 100
+        return min(earned, max(0, self.plugin(earned, lateness.seconds))) if self.plugin else 0
+
+    def _percent(self, lateness: Lateness) -> float:
+        daily = self.late.percent_per_day if self.late else 0
+        return 100 if lateness.closed else min(100, daily * (lateness.days - lateness.free_days))
+
+    def explained(self, lateness: Lateness) -> str:
+        """For the student."""
+        if lateness.doubt or not (lateness.seconds and lateness.at and self.due and self.costs):
+            return ""
+        said = (
+            f"This came in on {shown(lateness.at, self.zone)}, {duration(lateness.seconds)} after "
+            f"your {'extended ' * self.extended}due date, {shown(self.due, self.zone)}."
         )
-    except ValueError:
-        when = None
-    if when is None or when.tzinfo is None:
-        raise CourseError(
-            f"Write {text!r} with the year first and a zone, as in '2027-02-01 17:00 +0100'."
-        )
-    return when.astimezone(UTC).replace(tzinfo=None)
-
-
-def timestamp(folder: Path) -> datetime | None:
-    """When the work was handed in, if nbgrader's exchange or the instructor has said so."""
-    path = folder / TIMESTAMP_FILE
-    if not path.is_file() or path.is_symlink():
-        return None
-    text = path.read_text("utf-8-sig", errors="replace").strip()[:100]
-    try:
-        return parse_utc(text) if text else None
-    except (ValueError, OverflowError) as error:
-        raise Unreadable(f"{TIMESTAMP_FILE} holds {text!r}, which is not a time.") from error
-
-
-def apply_late_penalty(
-    course: Course, gradebook: Gradebook, submission: SubmittedAssignment
-) -> None:
-    """Ask nbgrader's plug-in again: a due date, an extension or a TA's mark may have changed."""
-    for notebook in submission.notebooks:
-        if submission.total_seconds_late or notebook.late_submission_penalty is not None:
-            about = {
-                "notebook": notebook.name,
-                "assignment": submission.name,
-                "student": submission.student_id,
-            }
-            step = AssignLatePenalties(
-                config=course.config, log=logging.Logger("quiet", logging.ERROR)
+        if not self.late:
+            return said
+        if not lateness.days:
+            return f"{said} That is within the grace period, and costs nothing."
+        if lateness.closed:
+            return f"{said} That is after the last day for late work, so it earns nothing."
+        if not self.late.percent_per_day:
+            return f"{said} That is before the last day for late work, and costs nothing."
+        said += f" That counts as {_days(lateness.days)} late."
+        if lateness.free_days:
+            said += f" It used {lateness.free_days} of your free late days."
+        if charged := lateness.days - lateness.free_days:
+            said += (
+                f" At {self.late.percent_per_day:g}% a day, {_days(charged)} "
+                f"cost{'s' * (charged == 1)} {self._percent(lateness):g}% of your points."
             )
-            step.preprocess(
-                nbformat.v4.new_notebook(),
-                {"nbgrader": about | {"db_url": course.directories.db_url}},
-            )
-            gradebook.db.expire_all()
+        return said
 
 
-def extend(course: Course, assignment: Assignment, student: str, hours: float) -> str:
-    with course.gradebook() as gradebook:
-        try:
-            submission = gradebook.find_submission(assignment.name, student)
-        except MissingEntry as error:
-            raise CourseError(
-                f"{student} has no graded work for {assignment.name}. Collect and grade it first."
-            ) from error
-        if submission.assignment.duedate is None:
-            raise CourseError(
-                f"{assignment.name} has no due date to extend. docs/lms.md shows how to set one."
-            )
-        gradebook.grant_extension(assignment.name, student, hours=hours)
-        apply_late_penalty(course, gradebook, submission)
-        return f"{student}: {assignment.name} is due at {submission.duedate} UTC."
+def _days(number: int) -> str:
+    return f"{number} day{'s' * (number != 1)}"

@@ -1,34 +1,43 @@
-"""Where each student stands in an assignment. Exports and the report all go by this."""
+"""Where a student stands in an assignment. Whatever shows or exports a mark goes by this."""
 
 from dataclasses import dataclass, field
 
-from nbgrader.api import Gradebook, Student, SubmittedAssignment
+from nbgrader.api import Student, SubmittedAssignment
 
 from ..model.assignment import Assignment
-from ..model.errors import CourseError
+from ..model.files import digest
 from ..model.result import Result
-from .course import Course, real_class
-from .gradebook import require_built
-from .lateness import apply_late_penalty
-from .provenance import holds
+from .attempts import Attempt
+from .lateness import Deadline, Lateness
 from .receipt import Receipt
+from .stored import Stored
+from .times import duration
 
-NOT_GRADED, NOT_MARKED = "not graded yet", "not fully marked"
+NOT_GRADED, NOT_MARKED, HELD = "not graded yet", "not fully marked", "held back"
+MISSING, EXCUSED = "missing", "excused"
 
 
 @dataclass
 class Mark:
     student: str
-    status: str  # graded, repaired, unreadable, missing, or one of the two above
+    status: str  # graded, repaired, unreadable, or one of the five above
     most: float
     note: str = ""
     person: Student | None = None
     submission: SubmittedAssignment | None = None
-    receipt: Receipt = field(default_factory=Receipt)
+    receipt: Receipt = field(default_factory=Receipt)  # the latest attempt's
     result: Result | None = None
     parts: dict[str, float | None] = field(default_factory=dict)  # None while it awaits a TA
     unanswered: set[str] = field(default_factory=set)  # written questions
     penalty: float = 0
+    comments: dict[str, str] = field(default_factory=dict)
+    deadline: Deadline = Deadline()
+    attempts: list[Attempt] = field(default_factory=list)
+    attempt: Attempt | None = None  # the one that counts
+    why_that_one: str = ""
+    lateness: Lateness = Lateness()
+    doubt: str = ""  # why it is held back, or will be once it is marked
+    free_days: tuple[int, int] = 0, 0  # the fewest and the most that it may turn out to use
 
     @property
     def name(self) -> str:
@@ -41,7 +50,8 @@ class Mark:
 
     @property
     def warnings(self) -> list[str]:
-        return self.result.warnings if self.result else []
+        own = self.attempt.receipt.warnings if self.attempt else []
+        return own + (self.result.warnings if self.result else [])
 
     @property
     def raw_score(self) -> float | None:
@@ -55,9 +65,51 @@ class Mark:
 
     @property
     def late(self) -> str:
-        hours = self.submission.total_seconds_late / 3600 if self.submission else 0
-        said = [f"{hours:.1f} hours late"] * (hours > 0) + ["late in Canvas"] * self.receipt.late
+        seconds, receipt = self.lateness.seconds, self.attempt and self.attempt.receipt
+        said = [f"{duration(seconds)} late"] * (seconds > 0)
+        said += [f"late in {receipt.lms.capitalize()}"] if receipt and receipt.late else []
         return ", ".join(said)
+
+    @property
+    def explanations(self) -> list[str]:
+        """For the student: which attempt this is, and what its time cost."""
+        said = [self.why_that_one, self.deadline.explained(self.lateness)]
+        if self.doubt:
+            said.append("This mark is not final: your instructor has something to settle first.")
+        return list(filter(None, said))
+
+    @property
+    def fingerprint(self) -> str:
+        """Changes when the student has something new to read."""
+        found = self.result.exercises.values() if self.result else []
+        told = [(each.messages, each.mistakes) for each in found]
+        work = self.result and self.result.answers
+        marks = self.parts, round(self.penalty, 4), sorted(self.comments.items())
+        return digest(marks, self.explanations, work, told)
+
+    def add_marks(self, stored: Stored, assignment: Assignment) -> dict[str, float]:
+        """Returns the penalty for each notebook, as nbgrader keeps it."""
+        part_of = {test.id: test.exercise or test.id for test in assignment.tests}
+        self.submission, self.comments = stored.submission, stored.comments
+        self.parts = dict.fromkeys(maxima(assignment), 0)
+        earned = dict.fromkeys(stored.penalties, 0.0)
+        for notebook, name, automatic, manual, extra, needs_a_ta in stored.grades:
+            part, score = part_of.get(name, name), automatic if manual is None else manual
+            if name not in part_of and automatic == 0:
+                self.unanswered.add(part)
+            if needs_a_ta or score is None:
+                self.parts[part] = None
+                continue
+            earned[notebook] += score + (extra or 0)
+            if (so_far := self.parts.get(part, 0)) is not None:
+                self.parts[part] = so_far + score + (extra or 0)
+        if waiting := [part for part, score in self.parts.items() if score is None]:
+            self.status, self.note = NOT_MARKED, f"A TA has yet to mark {', '.join(waiting)}."
+        penalties = {
+            key: self.deadline.penalty(self.lateness, each) for key, each in earned.items()
+        }
+        self.penalty = sum(penalties.values())
+        return penalties
 
 
 def maxima(assignment: Assignment) -> dict[str, float]:
@@ -68,82 +120,3 @@ def maxima(assignment: Assignment) -> dict[str, float]:
     for question in assignment.questions:
         points[question.id] = points.get(question.id, 0) + question.points
     return points
-
-
-def marks_of(course: Course, gradebook: Gradebook, assignment: Assignment) -> list[Mark]:
-    people = {student.id: student for student in gradebook.students}
-    built = any(each.name == assignment.name for each in gradebook.assignments)
-    submissions = (
-        {s.student_id: s for s in gradebook.assignment_submissions(assignment.name)}
-        if built
-        else {}
-    )
-    most = sum(maxima(assignment).values())
-    found, next_step = [], f"Run `course grade {assignment.name}`."
-    try:
-        require_built(gradebook, assignment)
-    except CourseError:
-        next_step = f"Run `course build {assignment.name}`, then `course grade {assignment.name}`."
-    for student in real_class({*people, *course.students("submitted", assignment.name)}):
-        mark = Mark(student, "missing", most, person=people.get(student))
-        _assess(mark, course, assignment, gradebook, submissions.get(student))
-        if mark.status == NOT_GRADED:
-            mark.note = "Its marks are out of date. " * (student in submissions) + next_step
-        if mark.submission:
-            apply_late_penalty(course, gradebook, mark.submission)
-            _add_marks(mark, mark.submission, assignment)
-        found.append(mark)
-    return found
-
-
-def _assess(
-    mark: Mark,
-    course: Course,
-    assignment: Assignment,
-    gradebook: Gradebook,
-    submission: SubmittedAssignment | None,
-) -> None:
-    handed, graded = (
-        course.folder(step, assignment.name, mark.student) for step in ("submitted", "autograded")
-    )
-    if not handed.is_dir() and not submission:
-        return
-    mark.receipt, result = Receipt.read(handed), Result.read(graded)
-    mark.status = NOT_GRADED
-    if is_out_of_date(course, assignment, gradebook, mark.student):
-        return
-    if result and result.unreadable:
-        mark.status, mark.note = result.status, result.unreadable
-    elif submission:
-        mark.result, mark.submission = result, submission
-        mark.note = " ".join([*result.repairs, *result.warnings]) if result else ""
-        mark.status = result.status if result else "graded"
-
-
-def is_out_of_date(
-    course: Course, assignment: Assignment, gradebook: Gradebook, student: str
-) -> bool:
-    """Whether the student has to be graded before their marks can be shown or exported."""
-    folder = course.folder("autograded", assignment.name, student)
-    result = Result.read(folder)
-    if result is None and not assignment.has_setup:  # Stock `nbgrader autograde` leaves none.
-        return not any(folder.glob("*.ipynb"))
-    return not holds(result, course, assignment, gradebook, student)
-
-
-def _add_marks(mark: Mark, submission: SubmittedAssignment, assignment: Assignment) -> None:
-    part_of = {test.id: test.exercise or test.id for test in assignment.tests}
-    mark.parts = dict.fromkeys(maxima(assignment), 0)
-    for notebook in submission.notebooks:
-        mark.penalty += notebook.late_submission_penalty or 0
-        for grade in notebook.grades:
-            part = part_of.get(grade.name, grade.name)
-            if grade.name not in part_of and grade.auto_score == 0:
-                mark.unanswered.add(part)
-            so_far = mark.parts.get(part, 0)
-            unmarked = grade.needs_manual_grade or (
-                grade.auto_score is None and grade.manual_score is None
-            )
-            mark.parts[part] = None if unmarked or so_far is None else so_far + grade.score
-    if waiting := [part for part, score in mark.parts.items() if score is None]:
-        mark.status, mark.note = NOT_MARKED, f"A TA has yet to mark {', '.join(waiting)}."

@@ -1,150 +1,84 @@
-"""What the gradebook's marks were made from. It is kept in the gradebook, and so with any backup.
-
-nbgrader passes over the tables here.
-"""
+"""What the gradebook's marks were made from, and whether they still belong to it."""
 
 import contextlib
 import json
 from collections.abc import Iterable
-from typing import Any
+from pathlib import Path
 
-from nbgrader.api import Gradebook, MissingEntry, SubmittedAssignment
-from sqlalchemy import JSON, Column, MetaData, String, Table, inspect
-from sqlalchemy.schema import CreateTable
+from nbgrader.api import Gradebook
 
 from ..engine.grade import is_current
 from ..engine.repair import repair
-from ..engine.submission import EARLIER, Unreadable, read_cells
+from ..engine.submission import Unreadable, earlier_notebooks, read_cells
 from ..model.assignment import Assignment
 from ..model.result import Result
-from . import format_1
+from . import format_1, own_tables
 from .course import Course
-from .lateness import timestamp
-from .scores import scores_of
+from .own_tables import ADDED
+from .stored import Stored
+from .times import timestamp
 
 
-def _table(name: str, *columns: Column[Any]) -> Table:
-    return Table(name, MetaData(), Column("key", String(128), primary_key=True), *columns)
+def belongs_to(result: Result | None, assignment: Assignment, handed: Path) -> bool:
+    """Whether a result is from today's inputs."""
+    current = format_1.is_current if result and result.format == 1 else is_current
+    return result is not None and current(result, assignment, handed)
 
 
-# By the id of nbgrader's submission: digests of the inputs, the files, and each answer's text.
-GRADED = _table(
-    "course_graded",
-    Column("inputs", String(32)),
-    Column("files", String(32)),
-    Column("answers", JSON),
-)
-# By the same id: for each TA's mark whose answer has changed, a digest of the text it is for.
-SET_ASIDE = _table("course_set_aside", Column("answers", JSON))
-# By assignment: cells that were added after it was first built.
-ADDED = _table("course_added_cells", Column("cells", JSON))
-
-
-def _read(gradebook: Gradebook, table: Table, key: str) -> Any:
-    if not inspect(gradebook.db.connection()).has_table(table.name):
-        return None
-    return gradebook.db.execute(table.select().where(table.c.key == key)).first()
-
-
-def _write(gradebook: Gradebook, table: Table, key: str, **values: Any) -> None:
-    """As part of the caller's transaction."""
-    gradebook.db.execute(CreateTable(table, if_not_exists=True))
-    gradebook.db.execute(table.delete().where(table.c.key == key))
-    gradebook.db.execute(table.insert().values(key=key, **values))
-
-
-def note_inputs(gradebook: Gradebook, submission: SubmittedAssignment, result: Result) -> None:
-    made_from = {"inputs": result.inputs, "files": result.submission, "answers": result.answers}
-    _write(gradebook, GRADED, submission.id, **made_from)
-
-
-def texts_marked(gradebook: Gradebook, submission: SubmittedAssignment) -> list[dict[str, str]]:
-    """Digests of the answers as last graded, and of the texts that the marks set aside are for."""
-    rows = (_read(gradebook, table, submission.id) for table in (GRADED, SET_ASIDE))
-    return [dict(row.answers) if row else {} for row in rows]
-
-
-def note_set_aside(
-    gradebook: Gradebook, submission: SubmittedAssignment, answers: dict[str, str]
-) -> None:
-    _write(gradebook, SET_ASIDE, submission.id, answers=answers)
-
-
-def holds(
-    result: Result | None,
-    course: Course,
-    assignment: Assignment,
-    gradebook: Gradebook,
-    student: str,
-) -> bool:
-    """Whether a result belongs to today's inputs, and the gradebook's marks belong to it."""
-    if result is None:
-        return False
-    current = format_1.is_current if result.format == 1 else is_current
-    if not current(result, assignment, course.folder("submitted", assignment.name, student)):
-        return False
+def is_stored(result: Result, assignment: Assignment, graded: Path, stored: Stored | None) -> bool:
+    """Whether the gradebook's marks, and the graded notebook, are this result's."""
     if result.unreadable:
         return True
-    if not any(course.folder("autograded", assignment.name, student).glob("*.ipynb")):
+    if not stored or not any((graded / f"{name}.ipynb").exists() for name in assignment.notebooks):
         return False
-    try:
-        submission = gradebook.find_submission(assignment.name, student)
-    except MissingEntry:
-        return False
-    noted = _read(gradebook, GRADED, submission.id)
-    same = (
-        noted.inputs == result.inputs if noted else result.format == 1 or not assignment.has_setup
-    )
-    return bool(same) and scores_of(gradebook, submission) == result.scores
+    if stored.graded:
+        return bool(stored.graded.inputs == result.inputs and stored.scores == result.scores)
+    return (result.format == 1 or not assignment.has_setup) and stored.scores == result.scores
+
+
+def texts_marked(before: Result | None, stored: Stored) -> dict[str, str]:
+    """Digests of the answers that the gradebook's marks are for, where that is known."""
+    if stored.graded:
+        return dict(stored.graded.answers)
+    if before and (before.unreadable or (before.format == 1 and before.scores == stored.scores)):
+        return before.answers
+    return {}
 
 
 def changed_answers(
-    result: Result,
-    before: Result | None,
-    course: Course,
-    assignment: Assignment,
-    gradebook: Gradebook,
-    student: str,
+    result: Result, before: Result | None, assignment: Assignment, stored: Stored, handed: Path
 ) -> set[str]:
     """The answers whose text is not the one that a TA may have marked in this gradebook."""
-    try:
-        submission = gradebook.find_submission(assignment.name, student)
-    except MissingEntry:
-        return set()
-    scores = scores_of(gradebook, submission)
-    if noted := _read(gradebook, GRADED, submission.id):
-        files, marked = noted.files, [noted.answers]
-    elif before and (before.unreadable or (before.format == 1 and before.scores == scores)):
-        files, marked = before.submission, [before.answers]
+    if texts := texts_marked(before, stored):
+        files = stored.graded.files if stored.graded else before and before.submission
+        marked = [texts]
     else:
-        files, marked = "", _possibly_marked(result, course, assignment, submission, scores)
+        files, marked = "", _possibly_marked(result, assignment, stored, handed)
     changed = {n for n, text in result.answers.items() if any(m.get(n) != text for m in marked)}
     # The same files hold the same code, whichever of its cells a later grader takes for the answer.
     return changed - set(assignment.exercises) if files == result.submission else changed
 
 
 def _possibly_marked(
-    result: Result,
-    course: Course,
-    assignment: Assignment,
-    submission: SubmittedAssignment,
-    scores: dict[str, float | None],
+    result: Result, assignment: Assignment, stored: Stored, handed: Path
 ) -> list[dict[str, str]]:
     """A gradebook of format 1 does not say which upload it knows, so look at all that we have."""
-    folder = course.folder("submitted", assignment.name, submission.student_id)
     found = []
-    for path in folder.glob(f"{EARLIER}/*/*.ipynb"):
+    for path in earlier_notebooks(handed):
         with contextlib.suppress(Unreadable):
             found.append(
                 repair(read_cells(path.read_bytes(), assignment.limits), assignment).answers
             )
-    overwritten = scores != result.scores or timestamp(folder) not in (None, submission.timestamp)
+    overwritten = stored.scores != result.scores or timestamp(handed) not in (
+        None,
+        stored.timestamp,
+    )
     return found or [{}] * overwritten
 
 
 def added_cells(course: Course, gradebook: Gradebook, assignment: str) -> list[str]:
     """Cells that students cannot be said to have deleted, since they may never have had them."""
-    noted = _read(gradebook, ADDED, assignment)
+    noted = own_tables.read(gradebook, ADDED, assignment)
     earlier = course.workspace / "added" / f"{assignment}.json"  # where format 1 kept them
     if not noted and earlier.exists():
         note_added_cells(gradebook, assignment, cells := json.loads(earlier.read_bytes()))
@@ -153,5 +87,5 @@ def added_cells(course: Course, gradebook: Gradebook, assignment: str) -> list[s
 
 
 def note_added_cells(gradebook: Gradebook, assignment: str, cells: Iterable[str]) -> None:
-    _write(gradebook, ADDED, assignment, cells=sorted(cells))
+    own_tables.write(gradebook, ADDED, assignment, cells=sorted(cells))
     gradebook.db.commit()

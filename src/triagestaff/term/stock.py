@@ -1,6 +1,7 @@
 """Assignments with no `setup` cell are graded by nbgrader's own steps."""
 
 import glob
+import shutil
 from pathlib import Path
 
 from nbgrader.converters import Autograde
@@ -13,8 +14,12 @@ from .course import Course
 UNCONFINED = "{} has no `setup` cell, so stock nbgrader runs it: unconfined, with your own rights."
 
 
-def grade_unconfined(course: Course, assignment: Assignment, student: str) -> None:
-    files = handed_in(course.folder("submitted", assignment.name, student), course.limits)
+def grade_unconfined(
+    course: Course, assignment: Assignment, student: str, handed: Path | None = None
+) -> None:
+    """`handed` is the attempt to grade, if not the latest."""
+    latest = course.folder("submitted", assignment.name, student)
+    files = handed_in(handed or latest, course.limits)
     names = [name for name in files if name.removesuffix(".ipynb") in assignment.notebooks]
     if not names:
         raise Unreadable(f"No notebook is called {' or '.join(assignment.notebooks)}.")
@@ -25,8 +30,11 @@ def grade_unconfined(course: Course, assignment: Assignment, student: str) -> No
             raise Unreadable(f"{name} {error}.") from error
     # nbgrader deletes the earlier result before it starts, so let it work elsewhere.
     staging = str(course.staging(assignment.name).relative_to(course.root))
-    course.convert(
-        Autograde, assignment.name, student_id=glob.escape(student), autograded_directory=staging
-    )
+    folders = {"student_id": glob.escape(student), "autograded_directory": staging}
+    if handed and handed != latest:
+        folders["submitted_directory"] = elsewhere = f"{staging}/.submitted"
+        copy = course.directories.format_path(elsewhere, student, assignment.name)
+        shutil.copytree(handed, copy, symlinks=True)
+    course.convert(Autograde, assignment.name, **folders)
     graded = Path(course.directories.format_path(staging, student, assignment.name))
     replace_folder(graded, course.folder("autograded", assignment.name, student))

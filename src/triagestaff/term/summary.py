@@ -1,7 +1,7 @@
 """One run of grading, as `course grade` and `nbgrader autograde` both make it."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from ..engine.grade import cores
@@ -9,8 +9,11 @@ from ..model.assignment import Assignment
 from ..sandbox.confine import Protections
 from .course import SAMPLE_PREFIX, Course
 from .grader import Grader, Row
-from .receipt import Receipt
+from .marks import HELD, Mark
+from .roster import left_out
 from .stock import UNCONFINED
+from .term import Term
+from .times import duration
 
 
 @dataclass
@@ -20,6 +23,7 @@ class Summary:
     missing: list[str]
     flagged_late: list[str]
     notes: list[str] = field(default_factory=list)
+    marks: list[Mark] = field(default_factory=list)
 
     @property
     def failed(self) -> bool:
@@ -42,7 +46,7 @@ class Summary:
 
         rows = [(row.student, row.status, note) for row in self.rows if (note := _note(row))]
         rows += [(student, "missing", "") for student in self.missing]
-        rows += [(student, "late", "Canvas marks it as late.") for student in self.flagged_late]
+        rows += [(mark.student, *said) for mark in self.marks for said in _about_attempts(mark)]
         rows += [(row.student, "changed", note) for row in self.rows if (note := _change(row))]
         rows += [
             (row.student, "check", warning)
@@ -92,6 +96,25 @@ def _note(row: Row) -> str:
     return " ".join(row.result.repairs)
 
 
+def _about_attempts(mark: Mark) -> Iterator[tuple[str, str]]:
+    if not mark.attempt:
+        return
+    if mark.doubt:
+        yield HELD, mark.doubt
+    elif mark.lateness.seconds:
+        yield "late", f"By {duration(mark.lateness.seconds)}."
+    elif mark.attempt.receipt.late and not mark.lateness.at:
+        yield "late", f"{mark.attempt.receipt.late_in_lms}."
+    if not mark.attempt.latest and mark.submission:
+        yield (
+            "attempts",
+            mark.why_that_one.replace("your latest", "the latest").replace(
+                "Your instructor", "You"
+            ),
+        )
+    yield from (("check", warning) for warning in mark.attempt.receipt.warnings)
+
+
 def _change(row: Row) -> str:
     if not row.result or row.result.unreadable or row.points_before in (None, row.result.points):
         return ""
@@ -110,18 +133,19 @@ def grade_class(
 ) -> Summary:
     with course.lock(assignment.name, say), course.gradebook() as gradebook:
         rows, grader = [], Grader(course, assignment, gradebook)
-        for row in grader.grade(students, jobs or cores(), force):
+        passed_over = left_out(gradebook, assignment.name)
+        for row in grader.grade(
+            [s for s in students if s not in passed_over], jobs or cores(), force
+        ):
             rows.append(row)
             progress(row)
-        present = set(course.students("submitted", assignment.name))
-        missing = sorted(
-            s.id
-            for s in gradebook.students
-            if s.id not in present and not s.id.startswith(SAMPLE_PREFIX)
-        )
-    late = [
-        s for s in students if Receipt.read(course.folder("submitted", assignment.name, s)).late
-    ]
-    return Summary(
-        assignment, sorted(rows, key=lambda row: row.student), missing, late, grader.notes
-    )
+        term = Term(course, gradebook, assignment)
+        marks = term.marks(assignment.name, [row.student for row in rows])
+        present = {*course.students("submitted", assignment.name), *passed_over}
+        missing = sorted(s for s in term.people.keys() - present if not s.startswith(SAMPLE_PREFIX))
+    notes = list(grader.notes)
+    if skipped := sorted(passed_over.intersection(students)):
+        notes.append(f"Dropped or excused, and not graded: {', '.join(skipped)}.")
+    late = [mark.student for mark in marks if mark.receipt.late]
+    rows.sort(key=lambda row: row.student)
+    return Summary(assignment, rows, missing, late, notes, sorted(marks, key=lambda m: m.student))

@@ -24,8 +24,10 @@ from ...model.cells import cell_id, is_shown_with
 from ...model.errors import CourseError
 from ...model.files import digest
 from ...model.result import Result
+from ...term.attempts import attempts_in
 from ...term.course import Course, real_class
-from ...term.marks import is_out_of_date
+from ...term.roster import left_out
+from ...term.term import Term
 from .. import inert, points
 from ..feedback import feedback_for, feedback_page
 from .own_work import own_work
@@ -95,6 +97,7 @@ class Marking:
             .all()
         )
         students = set(real_class(student for _, _, student in rows))
+        students -= left_out(self.gradebook, self.assignment.name)
         used: dict[str, int] = {}
         for (text,) in session.query(Comment.manual_comment).filter(Comment.cell_id.in_(cells)):
             used[text] = used.get(text, 0) + 1
@@ -149,7 +152,12 @@ class Marking:
         grade.manual_score, grade.needs_manual_grade = score, False
         self._row(Comment, work, question.id).manual_comment = text or None
         self.gradebook.db.commit()
-        return self.progress(question) | {"version": self.answer(question, work_id)["version"]}
+        version, student = self.answer(question, work_id)["version"], work.student.id
+        if len(attempts_in(self.course.folder("submitted", self.assignment.name, student))) > 1:
+            # Another attempt may now be the likeliest best.
+            term = Term(self.course, self.gradebook, self.assignment).for_one(student)
+            term.mark(self.assignment.name, student)
+        return self.progress(question) | {"version": version}
 
     def tests(self, work_id: str) -> Json:
         work = self._work(work_id)
@@ -204,9 +212,6 @@ class Marking:
             self.course, self.gradebook, self.assignment.name, work.student.id, work.name
         )
         feedback.student = ""
-        feedback.out_of_date = is_out_of_date(
-            self.course, self.assignment, self.gradebook, work.student.id
-        )
         return feedback_page(feedback)
 
     def _lock(self, work_id: str) -> None:

@@ -1,0 +1,53 @@
+"""`course totals`: a table of the term."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from ..lms.spreadsheet import as_csv
+from ..model.errors import CourseError
+from ..model.files import write_whole
+from ..pages import counted
+from ..term.course import Course
+from ..term.marks import MISSING
+from ..term.term import Term
+from ..term.times import now, read_time
+from ..term.totals import begun, total_of
+
+
+def write_totals(course: Course, out: Path, missing_as_zero: bool, as_of: str) -> list[str]:
+    with course.gradebook() as gradebook:
+        term, names = Term(course, gradebook), course.assignment_names()
+        at = read_time(as_of, term.policy.zone) if as_of else now()
+        if not (students := term.students(*names)):
+            raise CourseError("The course has no students yet. `course collect` brings them.")
+        marks, with_work = {name: term.marks(name, students) for name in names}, begun(term)
+        totals = [
+            total_of(
+                dict(zip(names, own, strict=True)), term.policy, with_work, at, missing_as_zero
+            )
+            for own in zip(*marks.values(), strict=True)
+        ]
+        rows: list[list[Any]] = [["student_id", "name", *names, "total", "total_so_far", "note"]]
+        for total in totals:
+            first = total.marks[names[0]]
+            rounded = (each and round(each, 2) for each in (total.percent, total.so_far))
+            cells = *map(total.points.get, names), *rounded, "; ".join(total.notes)
+            rows.append([first.student, first.name, *cells])
+    write_whole(out, as_csv(rows).encode("utf-8-sig"))
+
+    done = sum(total.percent is not None for total in totals)
+    lines = [
+        f"{counted(done, 'total')} in percent, and {counted(len(totals) - done, 'blank')}, in {out}"
+    ]
+    lacking = Counter((name, t.marks[name].status) for t in totals for name in t.lacking)
+    waiting = [name for name in names if all(name not in (*t.points, *t.lacking) for t in totals)]
+    for name in (name for name in names if name not in waiting):
+        said = [f"out of {marks[name][0].most:g}", f"weight {term.policy.rules(name).weight:g}"]
+        said += [f"{count} {status}" for (other, status), count in lacking.items() if other == name]
+        lines.append(f"  {name}: {', '.join(said)}")
+    if waiting:
+        lines.append(f"  Not due yet, and not counted: {', '.join(waiting)}")
+    if any(status == MISSING for _, status in lacking):
+        lines.append("Missing work leaves a total blank. To count it as 0, add --missing-as-zero.")
+    return lines

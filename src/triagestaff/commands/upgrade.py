@@ -1,0 +1,208 @@
+"""`course upgrade`: bring a course up to the installed lessons and settings."""
+
+import shutil
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+from ..engine.launch import launching
+from ..model.errors import CourseError
+from ..model.files import read_tree, write_whole
+from ..model.template import CONFIG_FILE, Record, content_digest, template_files, template_folder
+from ..term.course import SAMPLE_PREFIX, Course
+from ..term.stored import read_stored
+from .build import build
+from .merging import Merger, same_lesson
+
+BACKUPS = ".before-upgrade"
+
+
+@dataclass
+class Step:
+    """For one assignment, the settings, or the docs. It is taken whole or not at all."""
+
+    name: str
+    paths: list[str]
+    changes: dict[str, bytes | None] = field(default_factory=dict)  # None removes the file.
+    edited: bool = False
+    conflicts: list[str] = field(default_factory=list)
+    left: str = ""  # why it stays as it is
+
+    @property
+    def is_assignment(self) -> bool:
+        return self.paths[0].startswith("source/")
+
+
+def upgrade(
+    course: Course, apply: bool, skip: Collection[str], side: str, say: Callable[[str], None]
+) -> bool:
+    """`side` settles conflicts: "mine", "new", or "" for neither. Returns whether all went well."""
+    template = template_folder()
+    if template == course.root.resolve():
+        raise CourseError("This is the package's own copy of the course. Update it with git.")
+    skipped = {
+        course.assignment(name).name if name in course.assignment_names() else name for name in skip
+    }
+    own, new = _own_files(course), template_files(template)
+    base, fresh = Record.read(course.root, template, own), Record.of(new)
+    steps = _steps(base, new)
+    if unknown := skipped - {step.name for step in steps}:
+        raise CourseError(f"There is no assignment {min(unknown)!r} to skip.")
+    has_lessons = any(path in own for path in base.digests if path.startswith("source/"))
+    for step in steps:
+        had, has = (any(path in files for path in step.paths) for files in (base.digests, own))
+        if all(base.digests.get(path) == fresh.digests.get(path) for path in step.paths):
+            continue
+        if not has and (had or not has_lessons):
+            continue  # The instructor took it out, or teaches another subject.
+        _plan(step, base, own, new, side)
+        if step.name in skipped:
+            step.left = "skipped"
+        elif step.is_assignment and _has_work(course, step.name):
+            step.left, step.conflicts = "kept as it is, since it has submissions", []
+        elif step.conflicts and not side and step.name != "docs":
+            step.left = "kept as it is, because of conflicts"
+
+    listed = [step for step in steps if step.changes or step.conflicts]
+    backup, done = course.root / BACKUPS / f"{datetime.now():%Y-%m-%d-%H%M%S}", True
+    if apply:
+        base.write(course.root)  # A course that is half upgraded is like no earlier version.
+    with launching():
+        for step in steps:
+            if apply and not step.left:
+                done &= _take(step, course, own, backup)
+            if apply and not step.left:
+                base.digests = {p: d for p, d in base.digests.items() if p not in step.paths}
+                base.digests |= {p: d for p, d in fresh.digests.items() if p in step.paths}
+                base.texts |= fresh.texts
+                base.write(course.root)
+            for line in _described(step, own, side) if step in listed else []:
+                say(line)
+    for line in _advice(listed, apply, side, backup.relative_to(course.root), backup.exists()):
+        say(line)
+    return done
+
+
+def _place(course: Course, path: str) -> Path:
+    top, _, rest = path.partition("/")
+    if top == "source":
+        return course.root / str(course.directories.source_directory) / rest
+    return course.root / path
+
+
+def _own_files(course: Course) -> dict[str, bytes]:
+    found = {CONFIG_FILE: (course.root / CONFIG_FILE).read_bytes()}
+    for part in ("source", "docs"):
+        found |= {f"{part}/{n}": content for n, content in read_tree(_place(course, part)).items()}
+    return found
+
+
+def _steps(base: Record, new: Mapping[str, bytes]) -> list[Step]:
+    """The settings come first, since the lessons are built with them."""
+    steps: dict[str, Step] = {}
+    for path in sorted({*base.digests, *new}, key=lambda path: (path != CONFIG_FILE, path)):
+        name = path.split("/")[1 if path.startswith("source/") else 0]
+        steps.setdefault(name, Step(name, [])).paths.append(path)
+    return list(steps.values())
+
+
+def _has_work(course: Course, name: str) -> bool:
+    with course.gradebook() as gradebook:
+        students = [*course.students("submitted", name), *read_stored(gradebook, name)]
+    return any(not student.startswith(SAMPLE_PREFIX) for student in students)
+
+
+def _plan(
+    step: Step, base: Record, own: Mapping[str, bytes], new: Mapping[str, bytes], side: str
+) -> None:
+    merger = Merger(side == "new", step.conflicts)
+    for path in step.paths:
+        mine, theirs, text = own.get(path), new.get(path), base.text(path)
+        old = base.digests.get(path)
+        now, coming = (None if each is None else content_digest(each) for each in (mine, theirs))
+        if coming in (old, now):
+            step.edited |= now != old and now != coming
+            continue
+        notebook = path.endswith(".ipynb")
+        own_text = (mine or b"").decode("utf-8-sig", "replace")
+        if now == old or (notebook and mine and text and same_lesson(text, own_text, path)):
+            step.changes[path] = theirs
+            continue
+        step.edited = True
+        if mine and theirs and text and "\ufffd" not in own_text:
+            merge = merger.notebook if notebook else merger.text
+            merged: bytes | None = merge(text, own_text, theirs.decode(), path).encode()
+        else:
+            merged = merger.value(old, mine, theirs, path)
+        if merged != mine:
+            step.changes[path] = merged
+
+
+def _take(step: Step, course: Course, own: Mapping[str, bytes], backup: Path) -> bool:
+    """If the result does not build, everything is put back."""
+
+    def put(files: Mapping[str, bytes | None]) -> None:
+        for path, content in files.items():
+            if content is None:
+                _place(course, path).unlink(missing_ok=True)
+            else:
+                write_whole(_place(course, path), content)
+
+    before = {path: own.get(path) for path in step.changes}
+    for path in before.keys() & own.keys():
+        write_whole(backup / path, own[path])
+    try:
+        put(step.changes)
+        if step.changes:
+            course = Course.find(course.root)
+        if step.changes and step.is_assignment and step.name in course.assignment_names():
+            build(course, course.assignment(step.name), lambda _: None)
+    except BaseException as error:
+        put(before)
+        folder = _place(course, f"source/{step.name}")
+        if step.is_assignment and not read_tree(folder):
+            shutil.rmtree(folder, ignore_errors=True)
+        if not isinstance(error, Exception):
+            raise
+        step.left = f"put back as it was, since the result does not work: {error}"
+    return not step.left
+
+
+def _described(step: Step, own: Mapping[str, bytes], side: str) -> list[str]:
+    if step.is_assignment and not any(path in own for path in step.paths):
+        what = "new"
+    elif step.is_assignment:
+        what = "changes in " + ", ".join(path.split("/", 2)[2] for path in step.changes)
+    else:
+        what = "changes"
+    what = (
+        what + ", with your edits kept" * (step.edited and side != "new")
+        if step.changes
+        else "no change"
+    )
+    stands = {"mine": " (yours stands)", "new": " (the new one stands)", "": ""}[side]
+    conflicts = (f"  conflict: {where}{stands}" for where in dict.fromkeys(step.conflicts))
+    return [f"{step.name}: {step.left or what}", *conflicts]
+
+
+def _advice(listed: list[Step], apply: bool, side: str, backup: Path, backed_up: bool) -> list[str]:
+    taken, lines = [step for step in listed if step.changes and not step.left], []
+    if any(step.conflicts for step in listed) and not side:
+        lines.append(
+            "In a conflict, you and the new version changed the same thing. Add --conflicts mine "
+            f"or --conflicts new to say whose stands. The new files are in {template_folder()}."
+        )
+    if not taken:
+        return [
+            *lines,
+            "Nothing else is left to upgrade." if listed else "The course is up to date.",
+        ]
+    if not apply:
+        return [
+            *lines,
+            "Nothing was changed. `course upgrade --apply` does it. Add --skip NAME for an "
+            "assignment that students already have.",
+        ]
+    kept = f" The files that were replaced are in {backup}." * backed_up
+    return [*lines, f"Upgraded. Post the new handouts, and run `course status`.{kept}"]

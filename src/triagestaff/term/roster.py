@@ -1,0 +1,36 @@
+"""What the instructor has decided for each student. It can be decided before any work is in."""
+
+from collections import defaultdict
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from nbgrader.api import Gradebook
+
+from . import own_tables
+from .own_tables import ARRANGED
+
+EVERY = "all"  # in place of an assignment's name
+
+
+@dataclass
+class Arrangements:
+    dropped: bool = False
+    excused: list[str] = field(default_factory=list)
+    # By assignment, or EVERY: `days` and `hours`, or `until`. None leaves it to nbgrader's own.
+    extensions: dict[str, dict[str, Any]] | None = None
+    chosen: dict[str, int] = field(default_factory=dict)  # by assignment, the attempt that counts
+
+    def save(self, gradebook: Gradebook, student: str) -> None:
+        own_tables.write(gradebook, ARRANGED, student, arrangements=asdict(self))
+        gradebook.db.commit()
+
+
+def read_arrangements(gradebook: Gradebook) -> defaultdict[str, Arrangements]:
+    rows = own_tables.select(gradebook, ARRANGED)
+    return defaultdict(Arrangements, {row.key: Arrangements(**row.arrangements) for row in rows})
+
+
+def left_out(gradebook: Gradebook, assignment: str) -> set[str]:
+    """Those whose work on it needs no mark."""
+    arranged = read_arrangements(gradebook).items()
+    return {student for student, own in arranged if own.dropped or assignment in own.excused}

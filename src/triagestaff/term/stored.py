@@ -1,0 +1,89 @@
+"""What nbgrader's gradebook holds for an assignment, read in a few queries for any class."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from nbgrader.api import (
+    Assignment,
+    BaseCell,
+    Comment,
+    Grade,
+    Gradebook,
+    SubmittedAssignment,
+    SubmittedNotebook,
+)
+from sqlalchemy import select
+from sqlalchemy.orm import load_only
+
+from . import own_tables
+from .own_tables import GRADED
+
+
+@dataclass
+class Stored:
+    """One student's rows, as they were when they were read."""
+
+    submission: SubmittedAssignment
+    id: str
+    timestamp: Any
+    extension: Any
+    penalties: dict[str, float | None] = field(default_factory=dict)  # by the id of each notebook
+    grades: list[Any] = field(default_factory=list)
+    comments: dict[str, str] = field(default_factory=dict)  # the TAs', by cell
+    graded: Any = None  # its row in course_graded
+
+    @property
+    def scores(self) -> dict[str, float | None]:
+        return {name: automatic for _, name, automatic, *_ in self.grades}
+
+
+def read_stored(gradebook: Gradebook, assignment: str, student: str = "") -> dict[str, Stored]:
+    """By student: everybody's, or the one's."""
+    session, work, notebook = gradebook.db, SubmittedAssignment, SubmittedNotebook
+    wanted = [work.assignment_id.in_(select(Assignment.id).where(Assignment.name == assignment))]
+    wanted += [work.student_id == student] if student else []
+    ids = select(work.id).where(*wanted)
+    # Left to itself, nbgrader adds up every score of each row that is loaded.
+    few = load_only(work.student_id, work.timestamp, work.extension)
+    rows = session.query(work).options(few).filter(*wanted).populate_existing()
+    found = {row.student_id: Stored(row, row.id, row.timestamp, row.extension) for row in rows}
+    by_id, by_notebook = {each.id: each for each in found.values()}, {}
+
+    def of_notebooks(*columns: Any) -> Any:
+        return select(*columns).where(notebook.assignment_id.in_(ids))
+
+    def of_cells(kind: Any, *columns: Any) -> Any:
+        return (
+            select(kind.notebook_id, BaseCell.name, *columns)
+            .join(BaseCell, BaseCell.id == kind.cell_id)
+            .where(kind.notebook_id.in_(of_notebooks(notebook.id)))
+        )
+
+    run = session.connection().execute
+    columns = notebook.id, notebook.assignment_id, notebook.late_submission_penalty
+    for key, owner, penalty in run(of_notebooks(*columns)):
+        if owner in by_id:  # Another command may have added it just now.
+            by_notebook[key], by_id[owner].penalties[key] = by_id[owner], penalty
+    marks = Grade.auto_score, Grade.manual_score, Grade.extra_credit, Grade.needs_manual_grade
+    for row in run(of_cells(Grade, *marks)).all():
+        if row[0] in by_notebook:
+            by_notebook[row[0]].grades.append(row)
+    written = of_cells(Comment, Comment.manual_comment).where(Comment.manual_comment != "")
+    for key, name, text in run(written):
+        if key in by_notebook:
+            by_notebook[key].comments[name] = text
+    for row in own_tables.select(gradebook, GRADED, GRADED.c.key.in_(ids)):
+        if row.key in by_id:
+            by_id[row.key].graded = row
+    return found
+
+
+def stored_for(gradebook: Gradebook, assignment: str, student: str) -> Stored | None:
+    return read_stored(gradebook, assignment, student).get(student)
+
+
+def by_cell(gradebook: Gradebook, kind: Any, submission: SubmittedAssignment) -> list[Any]:
+    """Grades or comments with their cells' names. `.name` would make a query for each."""
+    rows = gradebook.db.query(BaseCell.name, kind).join(BaseCell, BaseCell.id == kind.cell_id)
+    notebooks = [notebook.id for notebook in submission.notebooks]
+    return list(rows.filter(kind.notebook_id.in_(notebooks)).order_by(BaseCell.name))

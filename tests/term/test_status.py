@@ -1,0 +1,71 @@
+"""The roster, `course status` and `course totals`."""
+
+import re
+
+import pytest
+
+from scratch_course import records
+from term_course import FILE, NAME, OTHER, WRONG, collect, exported, mark_all, set_policy, work
+from triagestaff.model.files import read_tree
+
+pytestmark = pytest.mark.sweep
+
+
+def line(course):
+    """The five counts, and the next command."""
+    row = re.search(rf"^{NAME} .*?((?: +\d+){{5}}) *(\w*)$", course.call("status"), re.MULTILINE)
+    return [*map(int, row[1].split()), row[2]]
+
+
+def test_status_follows_the_week(course):
+    assert line(course) == [0, 0, 0, 0, 0, ""]
+    collect(course, {f"a_{s}_{s}_{FILE}": work(course) for s in (1, 2)})
+    assert line(course) == [2, 0, 0, 0, 0, "grade"]
+    course.call("grade", NAME)
+    mark_all(course, "1")
+    assert line(course) == [2, 2, 1, 0, 0, "review"]
+    mark_all(course, "2")
+    assert line(course) == [2, 2, 2, 0, 0, "export"]
+    exported(course)
+    assert line(course) == [2, 2, 2, 2, 0, ""]
+    course.mark(NAME, "1", "why-logs", 3, "Only a comment is new.")
+    assert line(course) == [2, 2, 2, 2, 1, "export"]
+    assert re.search("26 / 26 +changed since", course.call("status", "1"))
+    assert "Nobody on the roster" in course.call("status", "77", ok=False)
+
+
+def test_dropping_and_excusing_delete_nothing_and_can_be_undone(course):
+    entries = {f"a_{s}_{s}_{FILE}": work(course) for s in (1, 2, 3)}
+    collect(course, entries)
+    course.call("grade", NAME)
+    mark_all(course, *"123")
+    before = read_tree(course.root / "submitted")
+    course.call("drop", "2")
+    course.call("excuse", NAME, "3")
+    assert "Dropped" in collect(course, entries)
+    assert "1 graded" in course.call("grade", NAME, "--force")
+    assert exported(course) == {"1": 26, "3": "excused"}
+    course.call("drop", "2", "--undo")
+    course.call("excuse", NAME, "3", "--undo")
+    assert exported(course) == dict.fromkeys("123", 26)
+    assert read_tree(course.root / "submitted") == before
+
+
+def test_totals_count_what_is_due_and_make_no_false_zero(course):
+    def totals(*options):
+        course.call("totals", "--out", "totals.csv", *options)
+        rows = records(course.root / "totals.csv", "student_id")
+        return {student: row["total"] for student, row in rows.items()}
+
+    set_policy(course, more=f"weight = 3\n[assignments.{OTHER}]\ndue = 2027-02-08T17:00:00")
+    collect(course, {f"a_{s}_{s}_{FILE}": work(course, **WRONG) for s in (1, 2, 3, 4)})
+    collect(course, {"a_1_9_spread.ipynb": work(course, name=OTHER)}, name=OTHER)
+    for name in (NAME, OTHER):
+        course.call("grade", name)
+    mark_all(course, *"124", score=1.75)  # 19.5 of 26
+    mark_all(course, "1", name=OTHER)
+    course.call("extend", OTHER, "4", "--days", "30")
+    assert totals("--as-of", "2027-02-05 12:00") == {"1": "75", "2": "75", "3": "", "4": "75"}
+    later = "--as-of", "2027-02-09 12:00"
+    assert totals(*later) == {"1": "81.25", "2": "", "3": "", "4": "75"}
+    assert totals(*later, "--missing-as-zero") == {"1": "81.25", "2": "56.25", "3": "", "4": "75"}

@@ -1,0 +1,48 @@
+"""A term of the tiny course, through the real commands."""
+
+import json
+
+from scratch_course import records, zipped
+
+NAME, OTHER, FILE = "01-odds", "02-spread", "odds.ipynb"  # 20 automatic points, and 3 + 3 written
+WRONG = {"log_loss": "def log_loss(y, p): return -np.mean(y * np.log(np.clip(p, 1e-15, 1)))"}  # -4
+POLICY = """timezone = "America/New_York"
+[late]
+percent_per_day = 10
+{late}
+[assignments.01-odds]
+due = 2027-02-01T17:00:00
+{more}"""
+ON_TIME, A_DAY_LATE, TWO_DAYS_LATE = "2027-02-01 16:00", "2027-02-02 09:30", "2027-02-03 09:30"
+
+
+def set_policy(course, late="", more="", top=""):
+    (course.root / "course.toml").write_text(f"{top}\n" + POLICY.format(late=late, more=more))
+
+
+def work(course, text="", name=NAME, **answers):
+    return json.dumps(course.solved(name, **answers | ({"why-costs": text} if text else {})))
+
+
+def collect(course, entries, *options, at="", name=NAME, ok=True):
+    (course.root / "d.zip").write_bytes(zipped(entries))
+    when = ["--handed-in-at", at] if at else []
+    return course.call("collect", name, "d.zip", *options, *when, ok=ok)
+
+
+def mark_all(course, *students, score=3, name=NAME):
+    for student in students:
+        for question in course.assignment(name).questions:
+            course.mark(name, student, question.id, score)
+
+
+def exported(course, name=NAME):
+    """Each student's mark, or why there is none."""
+    course.call("export", name, "--out", "out.csv")
+    rows = records(course.root / "out.csv", "student_id")
+    return {s: float(row["score"]) if row["score"] else row["status"] for s, row in rows.items()}
+
+
+def feedback(course, student):
+    course.run("nbgrader", "generate_feedback", NAME, "--force")
+    return course.feedback(NAME, student)
