@@ -11,7 +11,7 @@ from triagestaff.commands.new import new_course
 from triagestaff.commands.simulated import filled_in, hand_in, simulate
 from triagestaff.model.result import Result
 from triagestaff.term.course import Course
-from triagestaff.term.exported import note_exported
+from triagestaff.term.exported import Sent
 from triagestaff.term.gradebook import make_current
 from triagestaff.term.term import marks_of
 
@@ -43,7 +43,7 @@ def fill(course: Course, name: str) -> None:
         )
         marks = marks_of(course, gradebook, assignment)
         assert all(mark.score is not None for mark in marks)
-        note_exported(gradebook, name, marks, True)
+        Sent(gradebook, name, "lms").note(marks)
 
 
 def main() -> None:

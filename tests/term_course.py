@@ -1,5 +1,6 @@
 """A term of the tiny course, through the real commands."""
 
+import csv
 import json
 
 from scratch_course import records, zipped
@@ -14,6 +15,12 @@ percent_per_day = 10
 due = 2027-02-01T17:00:00
 {more}"""
 ON_TIME, A_DAY_LATE, TWO_DAYS_LATE = "2027-02-01 16:00", "2027-02-02 09:30", "2027-02-03 09:30"
+
+
+def save(path, rows, separator=",", encoding="utf-8", newline="\n"):
+    with path.open("w", encoding=encoding, newline="") as file:
+        csv.writer(file, delimiter=separator, lineterminator=newline).writerows(rows)
+    return path
 
 
 def set_policy(course, late="", more="", top=""):

@@ -19,7 +19,7 @@ MOVED = {
     "collecting.choosing": ["lms.uploads"],
     "collecting.collect": ["lms.collect"],
     "collecting.entries": ["lms.entries"],
-    "collecting.names": ["lms.names"],
+    "collecting.names": ["lms.system", "lms.systems", "lms.moodle"],
     "collecting.receipt": ["term.receipt"],
     "course": ["term.course"],
     "demo.students": ["commands.simulated"],
@@ -57,7 +57,7 @@ MOVED = {
     "review.launch": ["pages.marking.launch"],
     "sandbox.limits": ["model.limits"],
     "sandbox.plain": ["sandbox.wire"],
-    "tables": ["lms.tables"],
+    "tables": ["lms.tables", "lms.systems"],
 }
 PACKAGES = {name.partition(".")[0] for name in MOVED if "." in name}
 RENAMED = {

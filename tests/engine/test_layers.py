@@ -13,7 +13,7 @@ from scratch_course import REPOSITORY
 from triagestaff.forwards import MOVED
 
 SOURCE = REPOSITORY / "src"
-LAYERS = "labcheck model sandbox engine term pages lms plugins commands".split()
+LAYERS = "labcheck model sandbox engine term pages lms gradescope plugins commands".split()
 
 
 def layer_of(module):

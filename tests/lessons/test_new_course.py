@@ -71,5 +71,6 @@ def test_the_demo_goes_all_the_way(tmp_path):
     assert "9 graded (1 repaired), 1 unreadable, 1 missing" in said
     assert sum(bool(row[3]) for row in table(demo.root / "lms" / f"{NAME}-marks.csv")[2:]) == 5
     assert len(zipfile.ZipFile(demo.root / "lms" / f"{NAME}-feedback.zip").namelist()) == 6
+    assert "Next: course review" in said and len(table(demo.root / "lms" / "totals.csv")) == 9
     assert "What to look at" in demo.feedback(NAME, "sample-middling")
     assert (demo.root / "reports" / f"{NAME}.html").exists()

@@ -54,8 +54,9 @@ def test_what_builds_on_a_dropped_exercise_uses_the_given_answer(tmp_path):
     course = ScratchCourse.find(new.new_course(tmp_path / "course", blank=True).root)
     course.hand_in("example", "ann", course.solved("example", median=WRONG_MEDIAN))
     guide = course.folder("source", "example") / "exercises.toml"
+    shutil.copytree(guide.parent, guide.parent.with_name("a-copy"))
     guide.write_text(guide.read_text().replace("[median]", "[median]\ndropped = true"))
-    course.call("build")
+    course.call("build", "example")
     course.call("grade", "example")
     assert "median" not in course.assignment("example").exercises
     assert not course.lost("example", "ann")

@@ -45,7 +45,10 @@ def test_a_deduction_is_explained_follows_an_extension_and_shows_in_nbgrader(cou
     mark_all(course, *"1234")
     assert exported(course) == {"1": 26, "2": 20.8, "3": 23.4, "4": 26}
     page = feedback(course, "2")
-    assert "Wed 3 Feb 2027, 09:30 EST, 40.5 hours after" in page and "2 days cost 20%" in page
+    assert (
+        "Wed 3 Feb 2027, 09:30 EST, 1 day 16 hours 30 minutes after" in page
+        and "2 days cost 20%" in page
+    )
     with course.gradebook() as gradebook:
         assert gradebook.find_assignment(NAME).duedate == datetime(2027, 2, 1, 22)
         extended = gradebook.find_submission(NAME, "3")
@@ -87,7 +90,7 @@ def test_a_late_second_attempt_never_costs_the_first_its_marks(course, policy):
     collect(course, {upload(1, 2, late=True): work(course, "Second.")}, at=f"{A_DAY_LATE} -0500")
     assert exported(course) == {"1": "not graded yet"}
     course.call("grade", NAME)
-    assert exported(course) == {"1": 26} and "attempt 1 of 2" in feedback(course, "1")
+    assert exported(course) == {"1": 26} and "and not the latest" in feedback(course, "1")
 
     assert "not fully marked" in course.call("attempts", NAME, "1", "--choose", "2")
     course.mark(NAME, "1", "why-costs", 1)
@@ -127,6 +130,7 @@ def test_a_damaged_attempt_holds_the_mark_only_if_it_could_be_better(course):
     course.call("grade", NAME)
     mark_all(course, "1", "2")
     assert exported(course) == {"1": 26, "2": "held back"}
+    assert "Your latest upload could not be read" in feedback(course, "1")
     assert "22 / 26" in course.call("attempts", NAME, "2", "--choose", "1")
 
 
@@ -174,6 +178,21 @@ def test_an_attempt_that_nbgraders_exchange_overwrites_is_kept(course):
         assert exported(course) == {"ann": 26}
 
 
+def test_one_collect_from_the_exchange_after_the_deadline_loses_no_attempt(course):
+    set_policy(course)
+    for when, answers in [("2027-02-01 21:00:00.5 UTC", {}), ("2027-02-02 23:00:00.5 UTC", WRONG)]:
+        folder = course.root / "exchange" / "triage" / "inbound" / f"ann+{NAME}+{when}+abc"
+        folder.mkdir(parents=True)
+        (folder / FILE).write_text(work(course, **answers))
+        (folder / "timestamp.txt").write_text(when)
+    course.run("nbgrader", "collect", NAME)
+    for _ in range(2):
+        course.call("grade", NAME)
+    mark_all(course, "ann")
+    assert exported(course) == {"ann": 26}
+    assert len(attempts_in(course.folder("submitted", NAME, "ann"))) == 2
+
+
 @pytest.mark.parametrize("step", range(3))
 def test_an_interrupted_collect_loses_no_time_and_no_attempt(course, monkeypatch, step):
     set_policy(course)
@@ -215,6 +234,12 @@ def test_moodle_gives_each_students_time_drafts_and_a_shared_address(course):
         **{"home@example.edu~ann": 26, "home@example.edu~bo": 23.4, "cy@example.edu": 26},
         **dict.fromkeys(["di@example.edu", "ed@example.edu"], "held back"),
     }
+    sheet = course.root / "sheet.csv"
+    sent_in = sheet.read_text().replace("Draft (not submitted)", "Submitted")
+    sheet.write_text(sent_in.replace("Monday, 1 February 2027, 9:00 AM", "2027-02-02 09:00"))
+    collect(course, entries, "--roster", "sheet.csv")
+    course.call("grade", NAME)
+    assert exported(course)["cy@example.edu"] == 23.4
     assert "3 marks" in course.call("export", NAME, "--into", "sheet.csv", "--out", "up.csv")
 
 

@@ -69,3 +69,9 @@ def test_totals_count_what_is_due_and_make_no_false_zero(course):
     later = "--as-of", "2027-02-09 12:00"
     assert totals(*later) == {"1": "81.25", "2": "", "3": "", "4": "75"}
     assert totals(*later, "--missing-as-zero") == {"1": "81.25", "2": "56.25", "3": "", "4": "75"}
+
+
+@pytest.mark.parametrize("command", [["totals"], ["export", NAME], ["report", NAME]])
+def test_no_output_overwrites_the_courses_own_files(course, command):
+    for own in ("gradebook.db", "course.toml", f"source/{NAME}/{FILE}"):
+        assert "course's own files" in course.call(*command, "--out", own, ok=False)

@@ -1,6 +1,5 @@
 """From each LMS's download to its filled-in file and feedback zip."""
 
-import csv
 import io
 import json
 import zipfile
@@ -9,6 +8,7 @@ import nbformat
 import pytest
 
 from scratch_course import ScratchCourse, records, table, zipped
+from term_course import save
 from triagestaff.lms.tables import number
 
 pytestmark = pytest.mark.xdist_group("export")
@@ -38,7 +38,6 @@ CANVAS = [
     ["Excused, Flo", "6", "", "flo", "A", "", "EX", ""],
     ["Sample, Sam", "9", "", "sample-strong", "A", "", "", ""],
 ]
-MARKS = ["13.00", "11.00", "", "", "", "EX", ""]
 MOODLE_HEADER = (
     "Identifier,Full name,Email address,Status,Grade,Maximum Grade,Grade can be changed,"
     "Last modified (submission),Last modified (grade),Feedback comments"
@@ -48,12 +47,6 @@ GERMAN_HEADER = (
     "werden,"
     "Zuletzt geändert (Abgabe),Zuletzt geändert (Bewertung),Feedback als Kommentar"
 ).split(",")
-
-
-def save(path, rows, separator=",", encoding="utf-8", newline="\n"):
-    with path.open("w", encoding=encoding, newline="") as file:
-        csv.writer(file, delimiter=separator, lineterminator=newline).writerows(rows)
-    return path
 
 
 def mark_all(course, student, comment=None):
@@ -88,10 +81,12 @@ def test_canvas_from_download_to_upload(canvas, tmp_path):
     said = canvas.run(
         "course", "export", NAME, "--into", "canvas.csv", "--out", tmp_path / "out.csv"
     )
-    expected = CANVAS[:3] + [
-        [*row[:6], mark, row[7]] for row, mark in zip(CANVAS[3:], MARKS, strict=True)
+    assert table(tmp_path / "out.csv") == [
+        ["Student", "ID", "Section", "HW 1: Odds (71)"],
+        ["    Points Possible", "", "", "13.00"],
+        ["Ng, Ann", "1", "A", "13.00"],
+        ["'=1+1, Bo", "2", "A", "11.00"],
     ]
-    assert table(tmp_path / "out.csv") == expected
     for listed in [
         "(3): not fully marked",
         "(4): unreadable",
@@ -159,7 +154,7 @@ def commas(rows):
 )
 def test_a_file_as_people_save_it_gives_the_same_marks(canvas, tmp_path, rows, form):
     saved = save(tmp_path / "in.csv", rows, **form)
-    canvas.call("export", NAME, "--into", saved, "--out", tmp_path / "out.csv")
+    canvas.call("export", NAME, "--into", saved, "--out", tmp_path / "out.csv", "--whole-file")
     marks = ("13,00", "11,00") if form.get("separator") == ";" else ("13.00", "11.00")
     expected = [
         [*row[:6], marks[row[3] == "bo"], row[7]] if row[3:4] in (["ann"], ["bo"]) else row
@@ -173,7 +168,6 @@ def test_a_file_as_people_save_it_gives_the_same_marks(canvas, tmp_path, rows, f
 @pytest.mark.parametrize(
     ("rows", "form", "message"),
     [
-        (CANVAS, {"encoding": "utf-16"}, "not UTF-8"),
         ([["a", "b", "c"], ["1", "2", "3"]], {}, "not a Canvas gradebook or a Moodle"),
         ([[*CANVAS[0][:6], "Homework (71)"], *CANVAS[1:]], {}, "Name it with --column"),
         ([CANVAS[0], *CANVAS[3:]], {}, "Give it with --maximum"),
@@ -244,6 +238,12 @@ def test_moodle_from_download_to_upload_in_two_languages(course):
     mark_all(course, "bo@example.edu")
 
     course.call("export", NAME, "--into", "sheet.csv", "--out", "out.csv", "--feedback", "back.zip")
+    assert table(course.root / "out.csv") == [
+        ["Identifier", "Full name", "Grade", "Last modified (grade)"],
+        ["Participant 31", "Ann Ng", "100.00", "-"],
+        ["Participant 32", "Bø_de Vries", "84.62", "-"],
+    ]
+    course.call("export", NAME, "--into", "sheet.csv", "--out", "out.csv", "--whole-file")
     assert table(course.root / "out.csv") == sheet(
         MOODLE_HEADER, "Participant", "100.00", ("100.00", "84.62", "")
     )
@@ -256,7 +256,7 @@ def test_moodle_from_download_to_upload_in_two_languages(course):
         assert "For Bø_de Vries" in archive.read(archive.namelist()[1]).decode()
 
     save(course.root / "de.csv", sheet(GERMAN_HEADER, "Teilnehmer/in", "50,00"))
-    course.call("export", NAME, "--into", "de.csv", "--out", "out.csv")
+    course.call("export", NAME, "--into", "de.csv", "--out", "out.csv", "--whole-file")
     assert table(course.root / "out.csv") == sheet(
         GERMAN_HEADER, "Teilnehmer/in", "50,00", ("50,00", "42,31", "")
     )

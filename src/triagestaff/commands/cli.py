@@ -46,15 +46,20 @@ Student = Annotated[str, Argument(help="The student's id.")]
 Undo = Annotated[bool, Option("--undo", help="Take it back.")]
 
 
+class Shown(StrEnum):
+    visible = "at-once"
+    after_due_date = "after-due-date"
+    after_published = "after-published"
+    hidden = "never"
+
+
 class Side(StrEnum):
     mine = "mine"
     new = "new"
 
 
 def lms_file(purpose: str) -> Any:
-    return Option(
-        exists=True, dir_okay=False, help=f"The Canvas gradebook or Moodle worksheet {purpose}."
-    )
+    return Option(exists=True, dir_okay=False, help=f"The LMS's gradebook or worksheet {purpose}.")
 
 
 def opened(name: str) -> "tuple[Course, Assignment]":
@@ -182,19 +187,27 @@ def collect(
     handed_in_at: Annotated[
         str, Option(help="For new and changed work: '2027-02-01 17:00', or with '+0100'.")
     ] = "",
+    groups: Annotated[
+        Path | None, Option(exists=True, dir_okay=False, help="A table of who is in which group.")
+    ] = None,
+    match: Annotated[
+        list[str] | None, Option(help="Whose an id in the download is: 20417=ang. Can be repeated.")
+    ] = None,
 ) -> None:
-    """Put a Canvas or Moodle download, or a folder of notebooks, into submitted/."""
+    """Put an LMS's download, or a folder of notebooks, into submitted/."""
     from ..lms.collect import collect
-    from ..lms.tables import read_lms_file
+    from ..lms.systems import read_lms_file
     from ..term.times import read_time
 
     course, source = opened(assignment)
     when = read_time(handed_in_at, course.policy().zone) if handed_in_at else None
-    say(
-        collect(course, source, path, read_lms_file(roster) if roster else None, when).lines(
-            source.name
-        )
-    )
+    if bad := [pair for pair in match or [] if not all(pair.partition("="))]:
+        raise CourseError(f"Write --match {bad[0]} as ID=STUDENT.")
+    matches = {
+        key.strip(): whose.strip() for key, _, whose in (p.partition("=") for p in match or [])
+    }
+    listed = read_lms_file(roster) if roster else None
+    say(collect(course, source, path, listed, when, groups, matches).lines(source.name))
 
 
 @app.command()
@@ -269,11 +282,61 @@ def export(
     maximum: Annotated[
         float | None, Option(min=0.01, help="The LMS's maximum, if its file has none.")
     ] = None,
+    only_changed: Annotated[
+        bool,
+        Option("--only-changed", help="Leave out those with nothing new since the last export."),
+    ] = False,
+    whole_file: Annotated[
+        bool, Option("--whole-file", help="Keep every cell of the LMS's file, however old.")
+    ] = False,
 ) -> None:
     """Write the marks, and a zip of feedback for the LMS's bulk upload."""
     from ..lms.export import export
 
-    say(export(*opened(assignment), out, into, feedback, column, maximum))
+    say(export(*opened(assignment), out, into, feedback, column, maximum, whole_file, only_changed))
+
+
+@app.command()
+def comment(
+    assignment: Name,
+    address: Annotated[str, Argument(help="Of the assignment's page in Canvas.")],
+    send: Annotated[
+        bool, Option("--send", help="Post them. Without it, they are only counted.")
+    ] = False,
+) -> None:
+    """Post marks and reasons as Canvas comments, which a phone can show. Needs CANVAS_TOKEN."""
+    from ..lms.canvas_comments import post_comments
+
+    raise typer.Exit(
+        int(not post_comments(*opened(assignment), address, send, lambda line: say([line])))
+    )
+
+
+@app.command()
+def gradescope(
+    assignment: Name,
+    out: Annotated[Path, Option(dir_okay=False, help="The zip to write.")],
+    show_hidden: Annotated[
+        Shown, Option(help="When students see the hidden tests.")
+    ] = Shown.after_due_date,
+    attempts: Annotated[
+        int | None, Option(min=1, help="How many are graded. Default: all.")
+    ] = None,
+    minutes: Annotated[
+        int, Option(min=1, max=40, help="The timeout that you set in Gradescope.")
+    ] = 10,
+    library: Annotated[
+        list[str] | None,
+        Option(help="Another installed one that students may use. Can be repeated."),
+    ] = None,
+) -> None:
+    """Write an autograder for Gradescope."""
+    from ..gradescope.package import write_autograder
+    from ..gradescope.settings import Settings
+
+    course, source = opened(assignment)
+    settings = Settings(source.name, show_hidden.name, attempts, minutes)
+    say(write_autograder(course, source, settings, library or [], out))
 
 
 @app.command()
@@ -356,6 +419,7 @@ def attempts(
     course, source = opened(assignment)
     with course.lock(source.name), this_term() as term:
         student, _ = find_student(term, student)
+        student = term.owner(source.name, student)
         change_attempts(term, source.name, student, choose, handed_in_at, attempt)
     if (choose or handed_in_at) and (summary := grade_class(course, source, [student])).failed:
         raise CourseError(summary.rows[0].fault)

@@ -105,9 +105,12 @@ def _write_canvas_download(course: Course, assignment: Assignment) -> dict[str, 
         for cell in notebook.cells if number == 2 else []:
             cell.metadata = {}
         content = nbformat.writes(notebook).encode()[: 5000 if number == 3 else None]
-        late = "LATE_" if number == 1 else ""
+        late, ids = "LATE_" if number == 1 else "", f"{student}_{70000 + number}"
         files.append(
-            (f"studentsimulated_{late}{student}_{70000 + number}_{assignment.file_name}", content)
+            (
+                f"student{number + 1}simulated_{late}{ids}_{assignment.file_name}",
+                content,
+            )
         )
     write_zip(course.root / "lms" / f"{assignment.name}.zip", files)
     return done

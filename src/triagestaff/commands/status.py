@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from datetime import datetime
 
 from ..model.errors import CourseError
 from ..model.result import Result
@@ -142,7 +143,7 @@ def student_status(term: Term, typed: str) -> list[str]:
 def attempts_status(term: Term, name: str, student: str) -> list[str]:
     mark = term.mark(name, student)
     rows: list[list[object]] = [["Attempt", "Handed in", "Late", "Automatic points", "", "Folder"]]
-    for attempt in sorted(mark.attempts, key=lambda each: each.number):
+    for attempt in sorted(mark.attempts, key=lambda a: (a.latest, a.at or datetime.min)):
         counts, late = attempt is mark.attempt, mark.deadline.lateness(attempt, mark.attempts)
         result = mark.result if counts else None
         result = result or Result.read(term.course.attempt_results(name, student, attempt.number))

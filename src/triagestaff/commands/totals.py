@@ -16,6 +16,8 @@ from ..term.totals import begun, total_of
 
 
 def write_totals(course: Course, out: Path, missing_as_zero: bool, as_of: str) -> list[str]:
+    course.require_not_own(out)
+    as_of += " 23:59:59" * (len(as_of) == len("2027-02-01"))
     with course.gradebook() as gradebook:
         term, names = Term(course, gradebook), course.assignment_names()
         at = read_time(as_of, term.policy.zone) if as_of else now()

@@ -101,7 +101,10 @@ def _require_own(
         bool(names & {name, *exercise.names}) for name, exercise in assignment.exercises.items()
     )
     likeliest = max(shared, key=lambda other: (shared[other], other == assignment.name))
-    if likeliest != assignment.name:
+    whole = (
+        0 < len(assignment.exercises) == shared[assignment.name]
+    )  # Another may be a longer copy.
+    if likeliest != assignment.name and not whole:
         raise Unreadable(f"is the notebook of {likeliest}, not of {assignment.name}")
     if not shared[likeliest] and not names & assignment.points.keys():
         raise Unreadable(f"holds none of the exercises of {assignment.name}")

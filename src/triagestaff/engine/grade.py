@@ -4,13 +4,14 @@ import json
 import os
 import pickle
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from ..model.assignment import Assignment
 from ..model.cells import cell_id
-from ..model.inputs import grader_digest, libraries
+from ..model.inputs import libraries
+from ..model.limits import Limits
 from ..model.result import Result
 from ..sandbox.channel import Channel
 from ..sandbox.watchdog import GraderFault
@@ -59,7 +60,7 @@ def grade_answers(assignment: Assignment, answers: Mapping[str, str], options: O
 def assignment_inputs(assignment: Assignment) -> Result:
     """An empty result that says what any submission's would be made from."""
     used = _libraries(assignment.all_modules, assignment)
-    return Result("", assignment.tests_digest, grader_digest(assignment), used)
+    return Result("", assignment.tests_digest, assignment.grader_digest, used)
 
 
 def _libraries(modules: Iterable[str], assignment: Assignment) -> dict[str, str]:
@@ -75,15 +76,19 @@ def inputs_of(assignment: Assignment, submission: Path) -> Result:
     return replace(assignment_inputs(assignment), submission=files)
 
 
-def is_current(result: Result, assignment: Assignment, submission: Path) -> bool:
+def is_current(
+    result: Result,
+    assignment: Assignment,
+    submission: Path,
+    digest_of: Callable[[Path, Limits], str] = submission_digest,
+) -> bool:
     """Whether grading again would start from the same inputs. Files taken away change nothing."""
     return (
         result.tests == assignment.tests_digest
-        and result.grader == grader_digest(assignment)
+        and result.grader == assignment.grader_digest
         and result.libraries == libraries(result.libraries)
         and (
-            not submission.exists()
-            or result.submission == submission_digest(submission, assignment.limits)
+            not submission.exists() or result.submission == digest_of(submission, assignment.limits)
         )
     )
 

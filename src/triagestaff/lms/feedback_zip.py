@@ -1,6 +1,5 @@
 """One zip of feedback, named so that the LMS's bulk upload gives each student their own."""
 
-import io
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -8,61 +7,29 @@ from nbgrader.api import Gradebook
 
 from ..model.assignment import Assignment
 from ..model.files import replacing, write_zip
-from ..pages.feedback import feedback_for, feedback_page
-from ..pages.feedback_notebook import feedback_notebook
+from ..pages.feedback import feedbacks_of
 from ..term.course import Course
 from ..term.marks import Mark
-from .names import MOODLE
+from .systems import SYSTEMS
 
 
 def write_feedback_zip(
-    course: Course,
-    gradebook: Gradebook,
-    assignment: Assignment,
-    everyone: list[Mark],
-    path: Path,
+    course: Course, gradebook: Gradebook, assignment: Assignment, everyone: list[Mark], path: Path
 ) -> int:
     """Returns the number of students in it: those whose latest work has been graded."""
-    graded = [mark for mark in everyone if mark.submission and not mark.doubt]
+    graded = [mark for mark in everyone if mark.has_feedback]
+
+    def entries() -> Iterator[tuple[str, bytes]]:
+        written = set()
+        for mark in graded:
+            system = SYSTEMS.get(mark.receipt.lms, SYSTEMS["folder"])
+            for name, content in system.feedback(
+                mark, feedbacks_of(course, gradebook, assignment, mark)
+            ):
+                if name not in written:  # The LMS gives a group's to all its members.
+                    written.add(name)
+                    yield name, content
+
     with replacing(path) as partial:
-        write_zip(
-            partial,
-            (entry for each in graded for entry in _entries(course, gradebook, assignment, each)),
-        )
+        write_zip(partial, entries())
     return len(graded)
-
-
-def _entries(
-    course: Course, gradebook: Gradebook, assignment: Assignment, mark: Mark
-) -> Iterator[tuple[str, bytes]]:
-    receipt, folder = (
-        mark.receipt,
-        course.folder("autograded", assignment.name, mark.student),
-    )
-    feedbacks = {
-        name: feedback_for(course, gradebook, assignment.name, mark.student, name, mark)
-        for name in assignment.notebooks
-        if (folder / f"{name}.ipynb").exists()
-    }
-    pages = (
-        (f"{name}-feedback.html", feedback_page(feedback).encode())
-        for name, feedback in feedbacks.items()
-    )
-    if receipt.lms == "canvas":
-        # The student receives it under the name that they handed in, so it must be of that kind.
-        if receipt.entry.lower().endswith(".zip"):
-            write_zip(packed := io.BytesIO(), pages)
-            content = packed.getvalue()
-        else:
-            content = feedback_notebook(list(feedbacks.values())).encode()
-        start, _, last = receipt.entry.rpartition("_")
-        yield (
-            f"{start}_{'feedback-' * last.startswith('link')}{last}",
-            content,
-        )  # Canvas skips "link…".
-    elif receipt.lms == "moodle" and (found := MOODLE.fullmatch(receipt.entry)):
-        person = found["name"].replace("_", " ").lstrip(".~") or "Participant"
-        prefix = person + found["prefix"][len(found["name"]) :]
-        yield from ((prefix + name, page) for name, page in pages)
-    else:
-        yield from ((f"{mark.student}/{name}", page) for name, page in pages)

@@ -18,12 +18,13 @@ def as_csv(rows: Iterable[list[Any]]) -> str:
 def _cell(value: Any) -> Any:
     if isinstance(value, float):
         return f"{round(value, 4):g}"
-    # A spreadsheet would run it as a formula.
-    if isinstance(value, str) and (
-        value.lstrip().startswith(("=", "+", "-", "@")) or value[:1] in ("\t", "\r")
-    ):
-        return f"'{value}"
-    return value
+    return as_text(value) if isinstance(value, str) else value
+
+
+def as_text(value: str) -> str:
+    """So that a spreadsheet does not run it as a formula."""
+    formula = value.lstrip().startswith(("=", "+", "-", "@")) or value[:1] in ("\t", "\r")
+    return f"'{value}" if formula else value
 
 
 def marks_table(assignment: Assignment, everyone: list[Mark]) -> bytes:
@@ -43,13 +44,7 @@ def marks_table(assignment: Assignment, everyone: list[Mark]) -> bytes:
         ]
     ]
     for each in everyone:
-        notebooks = each.submission.notebooks if each.submission else []
-        comments = [
-            f"{c.name}: {c.manual_comment}"
-            for nb in notebooks
-            for c in nb.comments
-            if c.manual_comment
-        ]
+        comments = [f"{name}: {text}" for name, text in each.comments.items()]
         rows.append(
             [
                 *(

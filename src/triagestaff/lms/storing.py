@@ -11,7 +11,7 @@ from ..model.limits import Limits
 from ..term.attempts import Attempt, add_attempt, attempts_in, guard_against_overwriting
 from ..term.receipt import RECEIPT_FILE, Receipt
 from ..term.times import TIMESTAMP_FILE, parse_timestamp, timestamp_text
-from .names import Upload
+from .system import Upload
 from .uploads import Choice
 
 
@@ -93,7 +93,10 @@ class Store:
                 arrival, last, lambda: any(map(holds_it, known[:-1])) and not holds_it(last)
             )
         ):
-            new = not any(holds_it(each) and _same_time(arrival, each) for each in known)
+            same = [each for each in known if holds_it(each) and _same_time(arrival, each)]
+            if same and arrival.own_time and arrival.at and not same[0].at:
+                write_whole(same[0].folder / TIMESTAMP_FILE, timestamp_text(arrival.at))
+            new = not same
             if new:
                 self._add(files, arrival, latest=False)
             choice.notes.append(
@@ -151,7 +154,8 @@ class Store:
 
     def _complete(self, attempt: Attempt, files: dict[str, bytes], arrival: Arrival) -> None:
         """The same work again. It keeps the time and the flag with which it first came."""
-        if arrival.own_time and arrival.at and not attempt.at:
+        sent_in = attempt.receipt.draft and not arrival.draft  # Only now is it handed in.
+        if arrival.own_time and arrival.at and (sent_in or not attempt.at):
             files[TIMESTAMP_FILE] = timestamp_text(arrival.at)
         for name, content in files.items():
             write_whole(attempt.folder / name, content)
@@ -180,7 +184,8 @@ def _is_older(arrival: Arrival, last: Attempt, seen_before: Callable[[], bool]) 
 
 
 def _same_time(arrival: Arrival, attempt: Attempt) -> bool:
-    return not (arrival.own_time and attempt.at) or arrival.at == attempt.at
+    """The same files at a later time could never count instead."""
+    return not (arrival.own_time and arrival.at and attempt.at) or attempt.at <= arrival.at
 
 
 def _with_time_from(files: dict[str, bytes], arrival: Arrival) -> Arrival:

@@ -1,27 +1,33 @@
-"""The file of students and marks that Canvas or Moodle exports, read so that it can be refilled."""
+"""A table of students, as an LMS exports it or a spreadsheet saves it again."""
 
 import codecs
 import csv
 import io
 import re
+import unicodedata
+import zipfile
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
 from pathlib import Path
 
+from bs4 import UnicodeDammit
+
 from ..model.errors import CourseError
+from ..model.limits import MB
 
 LARGEST_MB = 50
+LARGEST_SHEET = 20_000, 2_000  # rows and columns
 HEADER_WITHIN = 30  # rows from the top
-CANVAS_COLUMN = re.compile(r"(.+)\((\d+)\)")
-PARTICIPANT = re.compile(r"\D+?(\d+)")  # "Participant 123", in the site's language
-# Words in Moodle's Status column, in its commonest languages.
-DRAFT = re.compile(r"\b(draft|entwurf|brouillon|borrador|bozza|rascunho|concept)\b")
-LATE = re.compile(r"\b(late|zu spät|verspätet|en retard|tarde|in ritardo|atrasado|te laat)\b")
 
 
 def plain(text: str) -> str:
-    """Text with only its letters and digits, in lower case."""
-    return "".join(filter(str.isalnum, text.casefold()))
+    """Text with only its letters and digits, in lower case and without accents."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
+
+
+def words(name: str) -> list[str]:
+    """In an order that is the same for "Ann Ng" and "Ng, Ann"."""
+    return sorted(filter(None, map(plain, re.split(r"[\s,_]+", name))))
 
 
 def number(text: str) -> float | None:
@@ -35,12 +41,24 @@ def number(text: str) -> float | None:
     return float(f"{plain(found[1])}.{found[2] or 0}") if found else None
 
 
+def as_id(text: str) -> str:
+    """A spreadsheet may have saved 1042 as 1042.0 or 1,042. "" if it is no whole number."""
+    found = re.fullmatch(r"(\d{1,18}|\d{1,3}(?:[,.\s]\d{3}){1,5})(?:[.,]00?)?", text)
+    return str(int(plain(found[1]))) if found else ""
+
+
+def at(row: list[str], column: int | None) -> str:
+    return row[column].strip() if column is not None and column < len(row) else ""
+
+
 @dataclass
 class Person:
     cells: list[str]  # the row itself
-    key: str  # Canvas's user id, or Moodle's participant id
+    key: str  # what the LMS's file knows them by
     name: str
     email: str = ""
+    group: str = ""
+    logins: tuple[str, ...] = ()  # other ids of theirs, in lower case
     handed_in: str = ""  # the time, as the file has it
     late: bool = False
     draft: bool = False
@@ -51,9 +69,9 @@ class Person:
 class LmsFile:
     path: Path
     rows: list[list[str]]
-    separator: str
-    newline: str
-    encoding: str
+    separator: str = ","
+    newline: str = "\r\n"
+    encoding: str = "utf-8-sig"  # in which to write it back
     lms: str = ""
     header: list[str] = field(default_factory=list)
     body: list[list[str]] = field(default_factory=list)
@@ -63,106 +81,79 @@ class LmsFile:
         wanted = set(map(plain, names))
         return next((i for i, title in enumerate(self.header) if plain(title) in wanted), None)
 
+    def cell(self, row: list[str], *names: str) -> str:
+        return at(row, self.column(*names))
+
     def to_bytes(self) -> bytes:
-        text = io.StringIO()
-        csv.writer(text, delimiter=self.separator, lineterminator=self.newline).writerows(self.rows)
-        return text.getvalue().encode(self.encoding)
+        return table_bytes(self.rows, self.separator, self.newline, self.encoding)
 
 
-def at(row: list[str], column: int | None) -> str:
-    return row[column].strip() if column is not None and column < len(row) else ""
+def table_bytes(
+    rows: list[list[str]],
+    separator: str = ",",
+    newline: str = "\r\n",
+    encoding: str = "utf-8-sig",
+    quote_all: bool = False,
+) -> bytes:
+    text = io.StringIO()
+    quoting = csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL
+    csv.writer(text, delimiter=separator, lineterminator=newline, quoting=quoting).writerows(rows)  # type: ignore[arg-type]
+    return text.getvalue().encode(encoding)
 
 
-def read_lms_file(path: Path) -> LmsFile:
-    if path.stat().st_size > LARGEST_MB * 2**20:
+def readings(path: Path) -> Iterator[LmsFile]:
+    """The file with each separator or sheet, and each row that could be its header."""
+    if path.stat().st_size > LARGEST_MB * MB:
         raise CourseError(f"{path} is larger than {LARGEST_MB} MB, so it is no file of marks.")
-    content = path.read_bytes()
-    encoding = "utf-8-sig" if content.startswith(codecs.BOM_UTF8) else "utf-8"
-    try:
-        text = content.decode(encoding)
-    except UnicodeDecodeError as error:
-        raise CourseError(
-            f"{path} is not UTF-8 text. Save it as “CSV UTF-8”, or export it again."
-        ) from error
+    for file in _sheets(path) if zipfile.is_zipfile(path) else _separated(path):
+        filled = [row for row in file.rows if any(map(str.strip, row))]
+        for position in range(min(HEADER_WITHIN, len(filled))):
+            file.header, file.body, file.people = filled[position], filled[position + 1 :], []
+            if sum(map(bool, file.header)) > 1:
+                yield file
 
-    problem = "it has neither Canvas's ID column nor Moodle's “Participant 123” identifiers"
+
+def _separated(path: Path) -> Iterator[LmsFile]:
+    content = path.read_bytes()
+    if content.startswith((b"\xd0\xcf\x11\xe0", b"PK\x03\x04")):
+        raise CourseError(f"{path} is an old, locked or damaged workbook. Save it as .xlsx or CSV.")
+    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    bare = not content.startswith(codecs.BOM_UTF8) and text.encode(errors="replace") == content
+    newline, unpaired = "\r\n" if "\r\n" in text else "\n", None
     for separator in ",;\t|":
         try:
             rows = list(csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True))
         except csv.Error as error:
-            header = text[:2000].splitlines()[:HEADER_WITHIN]
-            if any(line.count(separator) > 2 for line in header):
-                problem = f"its quotation marks do not pair up ({error})"
+            if any(line.count(separator) > 2 for line in text[:2000].splitlines()[:HEADER_WITHIN]):
+                unpaired = error
             continue
-        file = LmsFile(path, rows, separator, "\r\n" if "\r\n" in text else "\n", encoding)
-        filled = [row for row in rows if any(map(str.strip, row))]
-        for position in range(min(HEADER_WITHIN, len(filled))):
-            file.header, file.body = filled[position], filled[position + 1 :]
-            if sum(map(bool, file.header)) > 2 and (_read_canvas(file) or _read_moodle(file)):
-                return file
-    raise CourseError(f"{path} is not a Canvas gradebook or a Moodle grading worksheet: {problem}.")
-
-
-def _read_canvas(file: LmsFile) -> bool:
-    key, name = file.column("ID"), file.column("Student", "LastName")
-    if key is None or (
-        name is None and not any(CANVAS_COLUMN.fullmatch(t.strip()) for t in file.header)
-    ):
-        return False
-    for row in file.body:
-        # A spreadsheet may have saved 1042 as 1042.0 or 1,042.
-        found = re.fullmatch(r"(\d+|\d{1,3}(?:[,.\s]\d{3})+)(?:[.,]00?)?", at(row, key))
-        if found:
-            names = filter(None, [at(row, name or 0), at(row, file.column("FirstName"))])
-            file.people.append(Person(row, str(int(plain(found[1]))), ", ".join(names)))
-        elif re.match(r"\d", at(row, key)):
-            raise CourseError(
-                f"{file.path}: {at(row, key)!r} is not a Canvas user id. Export the file again."
-            )
-    file.lms = "canvas"
-    return True
-
-
-def _read_moodle(file: LmsFile) -> bool:
-    """Its headers follow the site's language, so in other languages go by what a column holds."""
-    key = file.column("Identifier")
-    if key is None:
-        key = next(i for i, title in enumerate(file.header) if title.strip())
-        if (
-            not file.body
-            or PARTICIPANT.fullmatch(at(file.header, key))
-            or not PARTICIPANT.fullmatch(at(file.body[0], key))
-        ):
-            return False
-        if len(file.header) < 6:
-            return False
-    listed = [
-        (row, found[1]) for row in file.body if (found := PARTICIPANT.fullmatch(at(row, key)))
-    ]
-    email, name = file.column("Email address"), file.column("Full name")
-    if email is None:
-        addresses = (
-            i
-            for i in range(len(file.header))
-            if any(re.fullmatch(r"\S+@\S+", at(r, i)) for r, _ in listed)
+        yield LmsFile(path, rows, separator, newline, "utf-8" if bare else "utf-8-sig")
+    if unpaired:
+        raise CourseError(
+            f"{path} cannot be read: its quotation marks do not pair up ({unpaired})."
         )
-        email = next(addresses, None)
-    if name is None and email is not None:  # With names hidden, it has neither.
-        name = key + 1
-    file.people = [
-        Person(row, str(int(id_)), at(row, name), at(row, email).lower()) for row, id_ in listed
-    ]
-    status, changed = file.column("Status"), file.column("Last modified (submission)")
-    if changed is None and not file.column("Grade"):  # Their titles differ only in the brackets.
-        starts = [title.partition("(")[0].partition("（")[0] for title in file.header]
-        changed = next(
-            (i for i, pair in enumerate(pairwise(starts)) if pair[0] == pair[1] != ""), None
-        )
-    if status is None and email is not None:
-        status = email + 1
-    for person in file.people:
-        said = at(person.cells, status).casefold()
-        person.handed_in, person.draft = at(person.cells, changed), bool(DRAFT.search(said))
-        person.late, person.extended = bool(LATE.search(said)), "extension granted" in said
-    file.lms = "moodle"
-    return True
+
+
+def _sheets(path: Path) -> list[LmsFile]:
+    import openpyxl  # slow to load
+
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(info.file_size for info in archive.infolist()) > LARGEST_MB * MB:
+                raise ValueError(f"it holds more than {LARGEST_MB} MB")
+        found = []
+        for sheet in openpyxl.load_workbook(
+            io.BytesIO(path.read_bytes()), True, data_only=True
+        ).worksheets:
+            sheet.reset_dimensions()  # which programs often state wrongly
+            rows: list[list[str]] = []
+            for row in sheet.values:
+                if len(rows) >= LARGEST_SHEET[0] or len(row) > LARGEST_SHEET[1]:
+                    raise ValueError(
+                        "a sheet has over {:,} rows or {:,} columns".format(*LARGEST_SHEET)
+                    )
+                rows.append(["" if value is None else str(value) for value in row])
+            found.append(LmsFile(path, rows))
+    except Exception as error:  # It has many ways to refuse a file.
+        raise CourseError(f"{path} cannot be read as an .xlsx workbook: {error}") from error
+    return found

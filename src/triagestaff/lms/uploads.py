@@ -9,7 +9,7 @@ from ..engine.choose import Candidate, choose_notebook, run_by_another
 from ..engine.submission import NOTEBOOK_NAME
 from ..model.assignment import Assignment
 from ..term.times import EXCHANGE_FILES
-from .names import Upload
+from .system import Upload
 
 # What Canvas and browsers add to the name of a file that they have seen before.
 AGAIN = re.compile(r"(?:-(\d{1,3})| ?\((\d{1,3})\)|-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})$")

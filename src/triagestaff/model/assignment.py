@@ -242,6 +242,12 @@ class Assignment:
         return tests_digest(self)
 
     @cached_property
+    def grader_digest(self) -> str:
+        from .inputs import grader_digest
+
+        return grader_digest(self)
+
+    @cached_property
     def files(self) -> list[str]:
         """Those beside the notebook, private ones included."""
         return [name for name in list_tree(self.folder) if not name.endswith(".ipynb")]

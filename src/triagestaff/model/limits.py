@@ -12,7 +12,7 @@ from .errors import CourseError
 MB = 2**20
 LIMITS_FILE = "limits.toml"
 # Collecting and confining are the whole course's business.
-NOT_PER_ASSIGNMENT = {"sandbox", "submission_mb", "submission_files"}
+NOT_PER_ASSIGNMENT = {"sandbox", "first_user", "submission_mb", "submission_files"}
 
 
 class Count(Int):  # type: ignore[type-arg]
@@ -52,6 +52,9 @@ class Limits(Configurable):
     nesting = _count(100, "For brackets within brackets in a notebook's file.")
     sandbox = Bool(
         True, help="Off, each process starts afresh and unconfined, as on macOS and Windows."
+    ).tag(config=True)
+    first_user = Count(
+        0, min=0, help="Under root, each process becomes a user from this id up. 0 changes no user."
     ).tag(config=True)
 
     @classmethod

@@ -5,11 +5,11 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from . import inert
-
 
 @cache
 def _environment() -> Environment:
+    from . import inert  # slow to load, and some commands want only the wording below
+
     environment = Environment(
         loader=PackageLoader(__name__),
         autoescape=True,

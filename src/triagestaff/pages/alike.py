@@ -43,12 +43,12 @@ def alike(course: Course, assignment: Assignment, graded: list[Mark]) -> list[Al
     reader, texts = _Reader(assignment), dict[Passage, str]()
     holders: dict[Passage, set[str]] = defaultdict(set)
     passages: dict[str, list[Passage]] = {}
-    for mark in graded:
-        path = course.folder("autograded", assignment.name, mark.student) / assignment.file_name
+    for mark in {mark.owner: mark for mark in graded}.values():  # A team's work is one piece.
+        path = course.folder("autograded", assignment.name, mark.owner) / assignment.file_name
         own = dict(reader.passages(nbformat.v4.reads(path.read_text("utf-8")).cells))
-        passages[mark.who] = list(own)
+        passages[mark.team or mark.who] = list(own)
         for passage, text in own.items():
-            holders[passage].add(mark.who)
+            holders[passage].add(mark.team or mark.who)
             texts.setdefault(passage, text)
 
     solution, found = dict(reader.passages(assignment.cells)), list[Alike]()

@@ -9,7 +9,7 @@ from nbgrader.api import Grade, Gradebook, SubmittedNotebook
 
 from labcheck.explain import in_part
 
-from ..model.assignment import MARK_SCHEME, Test
+from ..model.assignment import MARK_SCHEME, Assignment, Test
 from ..model.cells import cell_id, is_exercise, is_question, is_test
 from ..model.result import ExerciseResult, Result
 from ..term.course import Course
@@ -181,6 +181,18 @@ def feedback_for(
     feedback.out_of_date = mark.status == NOT_GRADED
     feedback.explanations = mark.explanations if mark.submission else []
     return feedback
+
+
+def feedbacks_of(
+    course: Course, gradebook: Gradebook, assignment: Assignment, mark: Mark
+) -> dict[str, Feedback]:
+    """By notebook."""
+    folder = course.folder("autograded", assignment.name, mark.owner)
+    return {
+        name: feedback_for(course, gradebook, assignment.name, mark.owner, name, mark)
+        for name in assignment.notebooks
+        if mark.submission and (folder / f"{name}.ipynb").exists()
+    }
 
 
 def feedback_page(feedback: Feedback) -> str:

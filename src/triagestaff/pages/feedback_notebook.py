@@ -91,7 +91,23 @@ def _marks(part: Part | Check) -> str:
 
 
 def _comment(part: Part) -> str:
-    return f"From your TA:\n\n{_verbatim(part.comment)}" if part.comment else ""
+    return f"From your TA:\n\n{_remark(part.comment)}" if part.comment else ""
+
+
+def _remark(text: str) -> str:
+    """As it was typed, except that Jupyter draws its $formulas$."""
+
+    def literal(piece: str) -> str:
+        escaped = re.sub(r"[\\`*_\[\]<>&#|~!+=-]|(?<=\d)[.)]", lambda m: f"&#{ord(m[0])};", piece)
+        return escaped.replace("$", r"<span>\$</span>").replace("\n", "<br>")
+
+    def formula(piece: str) -> str:
+        return "$" + piece.replace("<", r"\lt ").replace(">", r"\gt ").replace("`", "'") + "$"
+
+    pieces = inert.FORMULA.split(text)
+    return "> " + "".join(
+        formula(each) if i % 2 else literal(each) for i, each in enumerate(pieces)
+    )
 
 
 def _verbatim(text: str) -> str:

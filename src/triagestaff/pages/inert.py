@@ -20,7 +20,7 @@ LONGEST_HTML = 500_000
 MATHML = """math mrow mi mn mo ms mtext mspace msub msup msubsup mfrac msqrt mroot mover munder
     munderover mtable mtr mtd mstyle mpadded mphantom menclose""".split()
 MATHML_ATTRIBUTES = {"display", "mathvariant", "stretchy", "accent", "width", "minsize", "maxsize"}
-FORMULA = re.compile(r"\$(?=\S)([^$\n]{1,500})(?<=\S)\$(?!\d)")  # but not "$5 or $10"
+FORMULA = re.compile(r"\$\$?(?=\S)([^$\n]{1,500})(?<=\S)\$\$?(?!\d)")  # but not "$5 or $10"
 PICTURE = re.compile(r"data:image/(png|jpeg|gif);base64,[A-Za-z0-9+/=\s]*")
 
 

@@ -49,6 +49,7 @@ class Unknown:
 
 
 def write_report(course: Course, assignment: Assignment, out: Path) -> None:
+    course.require_not_own(out)
     with course.gradebook() as gradebook:
         everyone = marks_of(course, gradebook, assignment)
         graded = [mark for mark in everyone if mark.submission]
@@ -127,7 +128,7 @@ def _unknown(course: Course, assignment: Assignment, graded: list[Mark]) -> list
     listed = []
     for (exercise, _), members in sorted(groups.items(), key=lambda group: -len(group[1])):
         first, message = members[0]
-        path = course.folder("autograded", assignment.name, first.student) / assignment.file_name
+        path = course.folder("autograded", assignment.name, first.owner) / assignment.file_name
         cells = nbformat.v4.reads(path.read_text("utf-8")).cells
         example = next((cell.source for cell in cells if cell_id(cell) == exercise), "")
         listed.append(Unknown(exercise, [mark.who for mark, _ in members], message, example))

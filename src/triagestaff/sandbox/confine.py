@@ -13,6 +13,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import psutil
+
+import labcheck
+
 from ..model.limits import MB, Limits
 
 SYSTEM = [
@@ -39,6 +43,7 @@ OPENAT2 = 437
 REFUSED_IOCTLS = [0x40086602, 0x401C5820, 0x8901, 0x8902]
 NEW_NAMESPACES = 0x10000000 | 0x40000000 | 0x08000000 | 0x00020000  # user, network, IPC, mount
 PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER, PR_SET_NO_NEW_PRIVS = 1, 36, 38
+USERS = 40_000  # A container may have only 65,536 ids.
 TRUNCATE_ABI, SIGNAL_SCOPE_ABI = 3, 6
 
 
@@ -101,15 +106,22 @@ def readable_paths(hidden: Iterable[Path]) -> list[Path]:
 def confine(scratch: Path, readable: list[Path], limits: Limits) -> Protections:
     """From here on, this process and its children can change nothing outside `scratch`."""
     abi = landlock_version()  # before any unshare
-    namespaces = _enter_namespaces()
+    other_user = limits.first_user and limits.first_user + os.getpid() % USERS
+    namespaces = not other_user and _enter_namespaces()
     private_shm = namespaces and libc().mount(b"shm", b"/dev/shm", b"tmpfs", 0, b"size=64m") == 0
     limit_resources(limits)
-    libc().prctl(PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
     libc().prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
-    _drop_capabilities()
+    if other_user:
+        _hand_over(scratch, other_user)
     if abi:
         _restrict_files(readable, [scratch, *([Path("/dev/shm")] if private_shm else [])])
+    if other_user:
+        _become(other_user, limits)
+    libc().prctl(PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)  # A change of user clears it.
+    _drop_capabilities()
     filtered = seccomp() is not None and _filter_calls(abi)
+    if other_user and not filtered:
+        raise OSError("seccomp cannot be used here, and the code is not run without it")
     truncation = abi >= TRUNCATE_ABI or (abi > 0 and filtered)
     return Protections(bool(abi), filtered, namespaces, limits=True, truncation=truncation)
 
@@ -128,6 +140,26 @@ def limit_resources(limits: Limits) -> None:
         ceiling = resource.getrlimit(kind)[1]
         most = most if ceiling == resource.RLIM_INFINITY else min(most, ceiling)
         resource.setrlimit(kind, (most, most))
+
+
+def _hand_over(scratch: Path, user: int) -> None:
+    scratch.parent.chmod(0o711)
+    for path in [scratch, *scratch.rglob("*")]:
+        os.chown(path, user, user)
+    with contextlib.suppress(OSError):  # If memory runs out, this process should be the one to go.
+        Path("/proc/self/oom_score_adj").write_text("1000")
+
+
+def _become(user: int, limits: Limits) -> None:
+    import resource
+
+    resource.setrlimit(resource.RLIMIT_NPROC, (4 * limits.processes + 64,) * 2)  # threads too
+    os.setgroups([])
+    os.setresgid(user, user, user)
+    os.setresuid(user, user, user)
+    for library in (os, psutil, labcheck):  # or an import would fail, and cost the student points
+        if not os.access(library.__file__ or "", os.R_OK):
+            raise OSError(f"other users cannot read {library.__file__}")
 
 
 def _enter_namespaces() -> bool:

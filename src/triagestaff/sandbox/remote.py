@@ -44,6 +44,8 @@ class Remote:
             self.watchdog = Watchdog(budget, pid, self.scratch)
             self.channel = Channel(connection, self.watchdog)
             begun = self._ask("begin", self.scratch.path, budget.limits.values())
+            if "refused" in begun:
+                raise OSError(begun["refused"])
             self.protections = Protections(**begun)
         except (Stopped, OSError, EOFError) as error:
             raise GraderFault(f"A process for the student could not be started: {error}") from error

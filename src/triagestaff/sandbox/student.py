@@ -76,7 +76,10 @@ class Student:
         tempfile.tempdir = str(scratch)
         held = Protections()
         if self.readable is not None:
-            held = confine(scratch, self.readable, self.limits)
+            try:
+                held = confine(scratch, self.readable, self.limits)
+            except OSError as error:
+                return {"refused": str(error)}
         self.shell.work_in(scratch)
         fix_randomness()  # so that the same notebook gets the same mark
         # The judge ends a slow call without notice, so it is told beforehand where the time goes.

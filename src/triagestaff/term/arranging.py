@@ -109,6 +109,8 @@ def excuse(course: Course, assignment: Assignment, student: str, undo: bool = Fa
         term = Term(course, gradebook)
         student, warning = find_student(term, student, in_advance=not undo)
         arranged, name = term.arranged[student], assignment.name
+        if undo and name not in arranged.excused:
+            return f"{student} was not excused from {name}."
         arranged.excused = [other for other in arranged.excused if other != name] + [name] * (
             not undo
         )

@@ -6,7 +6,7 @@ The latest is where nbgrader expects it. The others are beside that folder and n
 
 import os
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -17,7 +17,7 @@ from ..engine.submission import Unreadable, attempts_folder, handed_in
 from ..model.files import write_whole
 from ..model.limits import Limits
 from .receipt import RECEIPT_FILE, Receipt
-from .times import TIMESTAMP_FILE, timestamp
+from .times import TIMESTAMP_FILE, parse_timestamp, timestamp
 
 LAST_GRADED = "last-graded"
 
@@ -99,6 +99,22 @@ def guard_against_overwriting(folder: Path, limits: Limits) -> None:
             _filled(kept, files | {TIMESTAMP_FILE: (folder / TIMESTAMP_FILE).read_bytes()}).rename(
                 copy
             )
+
+
+def add_from_exchange(folder: Path, handed: Sequence[Path], limits: Limits) -> None:
+    """`nbgrader collect` brings only the last of a student's uploads, so fetch the earlier ones."""
+    known = attempts_in(folder)
+    if not known or not known[-1].latest or not (last := known[-1].at):
+        return
+    kept, times = attempts_folder(folder), {each.at for each in known}
+    number = max(each.number for each in known) - (not known[-1].receipt.attempt)
+    for upload in handed:
+        with suppress(Unreadable):
+            # The name's time is the one that nbgrader goes by.
+            text = upload.name.split("+")[-2].encode()
+            if (when := parse_timestamp(text)) and when < last and when not in times:
+                files, number = _work(upload, limits) | {TIMESTAMP_FILE: text}, number + 1
+                _filled(kept, files).rename(kept / str(number))
 
 
 def _work(folder: Path, limits: Limits) -> dict[str, bytes]:

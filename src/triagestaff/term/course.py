@@ -25,7 +25,7 @@ from ..model.assignment import Assignment
 from ..model.errors import CourseError
 from ..model.files import digest, write_whole
 from ..model.limits import Limits
-from ..model.template import CONFIG_FILE, template_folder
+from ..model.template import CONFIG_FILE, RECORD_FILE, template_folder
 from .converting import convert
 from .policy import POLICY_FILE, Policy
 
@@ -80,7 +80,7 @@ class Course:
     def folder(self, step: str, assignment: str, student: str = ".") -> Path:
         """Where one of nbgrader's steps, such as "submitted", keeps an assignment."""
         directory = getattr(self.directories, f"{step}_directory")
-        return Path(self.root, self.directories.format_path(directory, student, assignment))
+        return Path(self.directories.format_path(directory, student, assignment))
 
     def attempt_results(self, assignment: str, student: str, number: int) -> Path:
         """Where one of several attempts has its result, which is copied if it counts."""
@@ -148,12 +148,26 @@ class Course:
         inputs = digest(assignment_inputs(assignment).inputs, platform.node(), platform.release())
         return self.workspace / "proven" / assignment.name, inputs
 
+    def require_not_own(self, *outputs: Path | None) -> None:
+        """A slip in `--out` must not cost the course its marks or its work."""
+        files = [self.root / name for name in (CONFIG_FILE, POLICY_FILE, RECORD_FILE)]
+        own = [path.resolve() for path in [*self._private_folders(), self._database, *files]]
+        for path in filter(None, outputs):
+            if any(path.resolve().is_relative_to(each) for each in own):
+                raise CourseError(f"{path} is among the course's own files. Write it elsewhere.")
+
+    def _private_folders(self) -> list[Path]:
+        steps = ("source", "solution", "submitted", "autograded")
+        return [self.root / getattr(self.directories, f"{step}_directory") for step in steps]
+
+    @property
+    def _database(self) -> Path:
+        return Path(self.directories.db_url.removeprefix("sqlite:///"))
+
     def secrets(self) -> list[Path]:
         """What a student's code must not read, even if it lies among the libraries."""
-        steps = ("source", "solution", "submitted", "autograded", "feedback")
-        folders = [self.root / getattr(self.directories, f"{step}_directory") for step in steps]
-        database = Path(self.directories.db_url.removeprefix("sqlite:///"))
-        return [self.root, *folders, database, template_folder()]
+        feedback = self.root / self.directories.feedback_directory
+        return [self.root, *self._private_folders(), feedback, self._database, template_folder()]
 
     @contextlib.contextmanager
     def lock(self, assignment: str, say: Callable[[str], None] = print) -> Iterator[None]:

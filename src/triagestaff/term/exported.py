@@ -9,23 +9,25 @@ from .marks import Mark
 from .own_tables import EXPORTED
 
 
-def _digests(gradebook: Gradebook, assignment: str) -> dict[str, dict[str, str]]:
-    row = own_tables.read(gradebook, EXPORTED, assignment)
-    return dict(row.digests) if row else {}
+class Sent:
+    """The fingerprint of each student's mark, as it last went to one place."""
+
+    def __init__(self, gradebook: Gradebook, assignment: str, place: str) -> None:
+        self.gradebook, self.key = gradebook, f"{assignment}/{place}"
+        row = own_tables.read(gradebook, EXPORTED, self.key)
+        self.digests: dict[str, str] = dict(row.digests) if row else {}
+
+    def new_of(self, marks: Iterable[Mark]) -> list[Mark]:
+        return [mark for mark in marks if self.digests.get(mark.student) != mark.fingerprint]
+
+    def note(self, marks: Iterable[Mark]) -> None:
+        self.digests |= {mark.student: mark.fingerprint for mark in marks}
+        own_tables.write(self.gradebook, EXPORTED, self.key, digests=self.digests)
+        self.gradebook.db.commit()
 
 
 def exported(gradebook: Gradebook, assignment: str) -> dict[str, str]:
-    """Each mark's fingerprint. Once an LMS has had some, a plain table no longer counts."""
-    found = _digests(gradebook, assignment)
-    return found.get("lms") or found.get("table", {})
-
-
-def note_exported(
-    gradebook: Gradebook, assignment: str, marks: Iterable[Mark], to_lms: bool
-) -> None:
-    found, kind = _digests(gradebook, assignment), "lms" if to_lms else "table"
-    new = {mark.student: mark.fingerprint for mark in marks if mark.score is not None}
-    own_tables.write(
-        gradebook, EXPORTED, assignment, digests=found | {kind: found.get(kind, {}) | new}
+    """Once an LMS has had some of its marks, a plain table no longer counts."""
+    return (
+        Sent(gradebook, assignment, "lms").digests or Sent(gradebook, assignment, "table").digests
     )
-    gradebook.db.commit()

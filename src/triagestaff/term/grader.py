@@ -1,5 +1,6 @@
 """Grade a class: judges work side by side, and this process alone writes the gradebook."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
@@ -24,7 +25,7 @@ from ..model.files import write_whole
 from ..model.result import FORMAT, Result
 from ..model.variants import mistakes
 from ..sandbox.watchdog import GraderFault
-from .attempts import Attempt, guard_against_overwriting
+from .attempts import Attempt, add_from_exchange, guard_against_overwriting
 from .course import Course
 from .gradebook import make_current, require_built, stored_scores
 from .provenance import added_cells, belongs_to, is_stored
@@ -84,13 +85,23 @@ class Grader:
 
     def _work(self, student: str, force: bool) -> Work:
         name = self.assignment.name
-        guard_against_overwriting(
-            self.course.folder("submitted", name, student), self.course.limits
-        )
+        folder = self.course.folder("submitted", name, student)
+        guard_against_overwriting(folder, self.course.limits)
+        add_from_exchange(folder, self._in_exchange.get(student, []), self.course.limits)
         attempts = self.term.may_count(name, student, self.term.attempts(name, student))
         work = Work(student, attempts, [], Result.read(self._graded(student)))
         work.waiting = [each for each in attempts if force or not self._stands(work, each)]
         return work
+
+    @cached_property
+    def _in_exchange(self) -> dict[str, list[Path]]:
+        """Each student's uploads, which are named `student+assignment+time+random`."""
+        root, found = self.course.config.Exchange.get("root"), defaultdict[str, list[Path]](list)
+        inbound = Path(root, self.course.directories.course_id, "inbound") if root else None
+        for path in sorted(inbound.glob("*+*+*+*")) if inbound else []:
+            student, assignment, *_ = path.name.rsplit("+", 3)
+            found[student] += [path] * (assignment == self.assignment.name)
+        return found
 
     def _graded(self, student: str) -> Path:
         return self.course.folder("autograded", self.assignment.name, student)
@@ -112,7 +123,8 @@ class Grader:
         else:
             whole = bool(result.unreadable) or (folder / self.assignment.file_name).exists()
         try:
-            if not whole or not belongs_to(result, self.assignment, attempt.folder):
+            digests = self.term.digests(self.assignment.name)
+            if not whole or not belongs_to(result, self.assignment, attempt.folder, digests):
                 return False
         except OSError:
             return False

@@ -1,5 +1,6 @@
 """What being late costs: by course.toml, or else by nbgrader's plug-in."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta, tzinfo
@@ -7,7 +8,7 @@ from datetime import datetime, timedelta, tzinfo
 from .attempts import Attempt
 from .due_dates import days_after
 from .policy import Late
-from .times import duration, shown
+from .times import shown
 
 Plugin = Callable[[float, float], float]  # from the points earned and the seconds late
 
@@ -86,7 +87,7 @@ class Deadline:
         if lateness.doubt or not (lateness.seconds and lateness.at and self.due and self.costs):
             return ""
         said = (
-            f"This came in on {shown(lateness.at, self.zone)}, {duration(lateness.seconds)} after "
+            f"This came in on {shown(lateness.at, self.zone)}, {_exactly(lateness.seconds)} after "
             f"your {'extended ' * self.extended}due date, {shown(self.due, self.zone)}."
         )
         if not self.late:
@@ -110,3 +111,10 @@ class Deadline:
 
 def _days(number: int) -> str:
     return f"{number} day{'s' * (number != 1)}"
+
+
+def _exactly(seconds: float) -> str:
+    """Rounded, a minute past four days would look like four."""
+    hours, minutes = divmod(math.ceil(seconds / 60), 60)
+    parts = {"day": hours // 24, "hour": hours % 24, "minute": minutes}
+    return " ".join(f"{n} {unit}{'s' * (n != 1)}" for unit, n in parts.items() if n)

@@ -11,16 +11,16 @@ from .attempts import Attempt
 from .lateness import Deadline, Lateness
 from .receipt import Receipt
 from .stored import Stored
-from .times import duration
+from .times import duration, shown
 
 NOT_GRADED, NOT_MARKED, HELD = "not graded yet", "not fully marked", "held back"
-MISSING, EXCUSED = "missing", "excused"
+MISSING, EXCUSED, DROPPED = "missing", "excused", "dropped"
 
 
 @dataclass
 class Mark:
     student: str
-    status: str  # graded, repaired, unreadable, or one of the five above
+    status: str  # graded, repaired, unreadable, or one of those above
     most: float
     note: str = ""
     person: Student | None = None
@@ -34,10 +34,26 @@ class Mark:
     deadline: Deadline = Deadline()
     attempts: list[Attempt] = field(default_factory=list)
     attempt: Attempt | None = None  # the one that counts
+    chosen: bool = False  # by the instructor
     why_that_one: str = ""
+    damage: str = ""  # of the latest attempt, where another counts
     lateness: Lateness = Lateness()
     doubt: str = ""  # why it is held back, or will be once it is marked
     free_days: tuple[int, int] = 0, 0  # the fewest and the most that it may turn out to use
+    team: str = ""  # whose work it is, if not theirs alone
+
+    @property
+    def owner(self) -> str:
+        """Under whose id the work is kept."""
+        return self.team or self.student
+
+    @property
+    def is_final(self) -> bool:
+        return self.score is not None or self.status == EXCUSED
+
+    @property
+    def has_feedback(self) -> bool:
+        return bool(self.submission) and not self.doubt
 
     @property
     def name(self) -> str:
@@ -51,6 +67,18 @@ class Mark:
     @property
     def warnings(self) -> list[str]:
         own = self.attempt.receipt.warnings if self.attempt else []
+        on_time = self.lateness.at and not self.lateness.seconds and not self.deadline.extended
+        if (
+            on_time
+            and self.deadline.costs
+            and self.receipt.lms == "moodle"
+            and self.attempt
+            and self.attempt.receipt.late
+        ):
+            own.append("Moodle marks it as late, but its time is not after the course's due date.")
+        if self.lateness.at and self.lateness.seconds > 120 * 86400:
+            own.append(f"Its time, {self.lateness.at:%Y-%m-%d}, is months late. Is the year right?")
+        own += [f"The latest upload could not be read: {self.damage}"] * bool(self.damage)
         return own + (self.result.warnings if self.result else [])
 
     @property
@@ -73,7 +101,14 @@ class Mark:
     @property
     def explanations(self) -> list[str]:
         """For the student: which attempt this is, and what its time cost."""
-        said = [self.why_that_one, self.deadline.explained(self.lateness)]
+        said = [f"Your latest upload could not be read: {self.damage}" * bool(self.damage)]
+        if self.attempt and len(self.attempts) > 1 and (self.why_that_one or self.chosen):
+            at = self.attempt.at
+            earlier = f"the one from {shown(at, self.deadline.zone)}" if at else "an earlier one"
+            which = "the latest" if self.attempt.latest else f"{earlier}, and not the latest"
+            why = "Your instructor chose it." if self.chosen else self.why_that_one
+            said.append(f"Of your {len(self.attempts)} attempts, this is {which}. {why}")
+        said.append(self.deadline.explained(self.lateness))
         if self.doubt:
             said.append("This mark is not final: your instructor has something to settle first.")
         return list(filter(None, said))

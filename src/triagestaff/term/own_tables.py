@@ -26,8 +26,10 @@ GIVEN = _table("course_given", Column("marks", JSON))
 ADDED = _table("course_added_cells", Column("cells", JSON))
 # By assignment: the due date that came from course.toml.
 DUE = _table("course_due_dates", Column("due", String(32)))
-# By assignment: digests of the marks and feedback that have been exported.
+# By assignment and the place that they went to: digests of marks and feedback.
 EXPORTED = _table("course_exported", Column("digests", JSON))
+# By assignment: the members of each group that handed in together.
+TEAMS = _table("course_teams", Column("members", JSON))
 # By student: extensions, and whatever else the instructor has decided.
 ARRANGED = _table("course_arrangements", Column("arrangements", JSON))
 

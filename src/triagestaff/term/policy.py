@@ -123,6 +123,8 @@ class _Section:
             if not name or name in self.values:
                 close = get_close_matches(key, known, 1)
                 advice = f"Did you mean {close[0]}?" if close else f"It takes: {', '.join(known)}."
+                if key in ("timezone", "attempts"):
+                    advice = "Put it at the top of the file, above any [heading]."
                 cause = "is given twice." if name else f"is not known here. {advice}"
                 raise CourseError(f"{POLICY_FILE}: {prefix}{key} {cause}")
             self.values[name] = value

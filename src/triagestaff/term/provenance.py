@@ -14,15 +14,17 @@ from ..model.assignment import Assignment
 from ..model.result import Result
 from . import format_1, own_tables
 from .course import Course
+from .digests import Digests
 from .own_tables import ADDED
 from .stored import Stored
 from .times import timestamp
 
 
-def belongs_to(result: Result | None, assignment: Assignment, handed: Path) -> bool:
+def belongs_to(result: Result, assignment: Assignment, handed: Path, digests: Digests) -> bool:
     """Whether a result is from today's inputs."""
-    current = format_1.is_current if result and result.format == 1 else is_current
-    return result is not None and current(result, assignment, handed)
+    if result.format == 1:
+        return format_1.is_current(result, assignment, handed)
+    return is_current(result, assignment, handed, digests.of)
 
 
 def is_stored(result: Result, assignment: Assignment, graded: Path, stored: Stored | None) -> bool:

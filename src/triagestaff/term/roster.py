@@ -7,7 +7,7 @@ from typing import Any
 from nbgrader.api import Gradebook
 
 from . import own_tables
-from .own_tables import ARRANGED
+from .own_tables import ARRANGED, TEAMS
 
 EVERY = "all"  # in place of an assignment's name
 
@@ -33,4 +33,21 @@ def read_arrangements(gradebook: Gradebook) -> defaultdict[str, Arrangements]:
 def left_out(gradebook: Gradebook, assignment: str) -> set[str]:
     """Those whose work on it needs no mark."""
     arranged = read_arrangements(gradebook).items()
-    return {student for student, own in arranged if own.dropped or assignment in own.excused}
+    out = {student for student, own in arranged if own.dropped or assignment in own.excused}
+    teams = read_teams(gradebook).get(assignment, {})
+    idle = (team for team, members in teams.items() if out.issuperset(members))
+    return out.union(idle, *teams.values())
+
+
+def read_teams(gradebook: Gradebook) -> dict[str, dict[str, list[str]]]:
+    """By assignment and team. nbgrader takes a team for one student, with one submission."""
+    return {row.key: dict(row.members) for row in own_tables.select(gradebook, TEAMS)}
+
+
+def save_teams(gradebook: Gradebook, assignment: str, teams: dict[str, list[str]]) -> None:
+    if teams:
+        placed = {member for members in teams.values() for member in members}
+        before = read_teams(gradebook).get(assignment, {})
+        before = {team: [m for m in members if m not in placed] for team, members in before.items()}
+        own_tables.write(gradebook, TEAMS, assignment, members=before | teams)
+        gradebook.db.commit()

@@ -106,13 +106,10 @@ def _about_attempts(mark: Mark) -> Iterator[tuple[str, str]]:
     elif mark.attempt.receipt.late and not mark.lateness.at:
         yield "late", f"{mark.attempt.receipt.late_in_lms}."
     if not mark.attempt.latest and mark.submission:
-        yield (
-            "attempts",
-            mark.why_that_one.replace("your latest", "the latest").replace(
-                "Your instructor", "You"
-            ),
-        )
-    yield from (("check", warning) for warning in mark.attempt.receipt.warnings)
+        why = "You chose it." if mark.chosen else mark.why_that_one
+        yield "attempts", f"Number {mark.attempt.number} counts, and not the latest. {why}"
+    of_result = mark.result.warnings if mark.result else []
+    yield from (("check", warning) for warning in mark.warnings if warning not in of_result)
 
 
 def _change(row: Row) -> str:
@@ -142,10 +139,12 @@ def grade_class(
         term = Term(course, gradebook, assignment)
         marks = term.marks(assignment.name, [row.student for row in rows])
         present = {*course.students("submitted", assignment.name), *passed_over}
-        missing = sorted(s for s in term.people.keys() - present if not s.startswith(SAMPLE_PREFIX))
+        missing = sorted(
+            s for s in set(term.students()) - present if not s.startswith(SAMPLE_PREFIX)
+        )
     notes = list(grader.notes)
     if skipped := sorted(passed_over.intersection(students)):
-        notes.append(f"Dropped or excused, and not graded: {', '.join(skipped)}.")
+        notes.append(f"Dropped, excused or in a group, and not graded: {', '.join(skipped)}.")
     late = [mark.student for mark in marks if mark.receipt.late]
     rows.sort(key=lambda row: row.student)
     return Summary(assignment, rows, missing, late, notes, sorted(marks, key=lambda m: m.student))

@@ -2,6 +2,7 @@
 
 import copy
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 from typing import Self
@@ -15,15 +16,16 @@ from ..model.result import Result
 from .attempts import Attempt, attempts_in
 from .best_attempt import Contender, contender, may_count, still_in
 from .course import Course, real_class
+from .digests import Digests
 from .due_dates import class_due_dates, own_due_date
 from .given import Given
 from .gradebook import make_current, require_built
 from .late_plugin import LatePlugin
 from .lateness import Deadline, Lateness
-from .marks import EXCUSED, HELD, MISSING, NOT_GRADED, NOT_MARKED, Mark, maxima
+from .marks import DROPPED, EXCUSED, HELD, MISSING, NOT_GRADED, NOT_MARKED, Mark, maxima
 from .provenance import belongs_to, is_stored, texts_marked
 from .receipt import Receipt
-from .roster import read_arrangements
+from .roster import read_arrangements, read_teams
 from .stored import Stored, read_stored, stored_for
 
 
@@ -34,8 +36,16 @@ class Term:
         self.course, self.gradebook, self.policy = course, gradebook, course.policy()
         self.due_dates = class_due_dates(gradebook, self.policy)
         self.arranged = read_arrangements(gradebook)
+        self._teams = read_teams(gradebook)
+        self._team_of = {
+            (name, member): team
+            for name, teams in self._teams.items()
+            for team, members in teams.items()
+            for member in members
+        }
         self._plugin = LatePlugin(course)
         self._assignments = {assignment.name: assignment for assignment in known}
+        self._digests: dict[str, Digests] = {}
         self._student = ""
         self._stored: dict[str, dict[str, Stored]] = {}
         self._marks: dict[tuple[str, str], Mark] = {}
@@ -45,12 +55,14 @@ class Term:
         """Reads that student's rows afresh, and nobody else's."""
         one = copy.copy(self)
         one._student, one._stored, one._marks, one._behind = student, {}, {}, []
+        if self._teams:  # A team's mark depends on its members, and theirs on the team.
+            one._student = ""
         vars(one).pop("people", None)
         return one
 
     @cached_property
     def people(self) -> dict[str, Student]:
-        names = load_only(Student.first_name, Student.last_name, Student.email)
+        names = load_only(Student.first_name, Student.last_name, Student.email, Student.lms_user_id)
         rows = self.gradebook.db.query(Student).options(names)
         found = rows.filter_by(id=self._student).all() if self._student else rows.all()
         return {person.id: person for person in found}
@@ -65,15 +77,32 @@ class Term:
             self._stored[name] = read_stored(self.gradebook, name, self._student)
         return self._stored[name]
 
+    def digests(self, name: str) -> Digests:
+        if name not in self._digests:
+            self._digests[name] = Digests(self.course.workspace / "digests" / f"{name}.json")
+        return self._digests[name]
+
+    def teams(self, name: str) -> dict[str, list[str]]:
+        return self._teams.get(name, {})
+
+    def owner(self, name: str, student: str) -> str:
+        return self._team_of.get((name, student), student)
+
     def students(self, *names: str) -> list[str]:
         """The class: those on the roster or with work for these assignments, less the dropped."""
         with_work = (s for name in names for s in self.course.students("submitted", name))
-        return [s for s in real_class({*self.people, *with_work}) if not self.arranged[s].dropped]
+        everyone = {*self.people, *with_work}.difference(*self._teams.values())
+        return [s for s in real_class(everyone) if not self.arranged[s].dropped]
+
+    def dropped(self) -> list[Mark]:
+        found = [student for student, own in self.arranged.items() if own.dropped]
+        return [Mark(student, DROPPED, 0, person=self.people.get(student)) for student in found]
 
     def marks(self, name: str, students: list[str] | None = None) -> list[Mark]:
         found = [
             self._mark(name, s) for s in (self.students(name) if students is None else students)
         ]
+        self.digests(name).save()
         for kind, key, values in self._behind:
             self.gradebook.db.query(kind).filter_by(id=key).update(values, False)
         if self._behind:
@@ -83,7 +112,7 @@ class Term:
             step = f"`course grade {name}`"
             step = step if self.is_built(name) else f"`course build {name}`, then {step}"
             for mark in waiting:
-                old = "Its marks are out of date. " * (mark.student in self.stored(name))
+                old = "Its marks are out of date. " * (mark.owner in self.stored(name))
                 mark.note = f"{old}Run {step}."
         return found
 
@@ -105,6 +134,9 @@ class Term:
         due = own_due_date(
             name, usual, self.arranged[student], stored.extension if stored else None, zone
         )
+        if due:  # A team has as long as any of its members.
+            own = (self.deadline(name, member).due for member in self.teams(name).get(student, []))
+            due = max([due, *filter(None, own)])
         plugin = self._plugin.asked_about(self.assignment(name), student)
         return Deadline(due, due != usual, zone, self.policy.rules(name).late, plugin)
 
@@ -128,6 +160,9 @@ class Term:
 
     def free_days_left(self, student: str, before: str = "") -> tuple[int, int]:
         """The fewest and the most. They are spent in the order of the due dates."""
+        if members := self.teams(before).get(student):
+            left = [self.free_days_left(member, before) for member in members]
+            return min(each[0] for each in left), min(each[1] for each in left)
         names = self.course.assignment_names()
         order = sorted((n for n in names if self.due_dates.get(n)), key=self._due_order)
         fewest = most = self.policy.free_days
@@ -148,6 +183,10 @@ class Term:
             mark.receipt = mark.attempts[-1].receipt if mark.attempts else mark.receipt
             if name in self.arranged[student].excused:
                 mark.status = EXCUSED
+            elif (team := self.owner(name, student)) != student:
+                mark = replace(
+                    self._mark(name, team), student=student, person=mark.person, team=team
+                )
             elif mark.attempts and not mark.attempts[-1].latest:
                 mark.status, mark.note = (
                     HELD,
@@ -177,9 +216,9 @@ class Term:
         elif (result := Result.read(folder)) is None:  # Stock `nbgrader autograde` leaves none.
             current = not assignment.has_setup and any(folder.glob("*.ipynb"))
         else:
-            current = belongs_to(result, assignment, mark.attempt.folder) and is_stored(
-                result, assignment, folder, self.stored(name).get(student)
-            )
+            current = belongs_to(
+                result, assignment, mark.attempt.folder, self.digests(name)
+            ) and is_stored(result, assignment, folder, self.stored(name).get(student))
         mark.free_days = (
             min(0 if each.doubt else each.free_days for each in late),
             max(most if each.doubt else each.free_days for each in late),
@@ -212,13 +251,9 @@ class Term:
             and mark.deadline.penalty(mark.lateness, mark.most)
         ):
             mark.doubt = f"Its latest attempt is late. Say which counts: {command} --choose N`."
-        if chosen and len(mark.attempts) > 1:
-            mark.why_that_one = "Your instructor chose it."
-        if len(mark.attempts) > 1 and (mark.why_that_one or not mark.attempt.latest):
-            which = f"This is attempt {mark.attempt.number} of {len(mark.attempts)}"
-            mark.why_that_one = f"{which}{', not your latest' * (not mark.attempt.latest)}. " + (
-                mark.why_that_one or "Later ones came after the last day for late work."
-            )
+        mark.chosen = chosen
+        if not mark.attempt.latest and not mark.why_that_one:
+            mark.why_that_one = "Later ones came after the last day for late work."
 
     def _settle(
         self, mark: Mark, assignment: Assignment, attempts: list[tuple[Attempt, Lateness]]
@@ -235,7 +270,7 @@ class Term:
         graded = []
         for attempt, lateness in attempts:
             result = Result.read(self.course.attempt_results(name, student, attempt.number))
-            if not result or not belongs_to(result, assignment, attempt.folder):
+            if not result or not belongs_to(result, assignment, attempt.folder, self.digests(name)):
                 return []
             graded.append(contender(attempt, result, lateness, assignment, given, mark.deadline))
         left = still_in(graded)
@@ -269,6 +304,7 @@ class Term:
         if not is_in_place(best) and not self._put_in_place(assignment, student, best):
             return []
         mark.attempt, mark.lateness = best.attempt, best.lateness
+        mark.damage = "" if best.result.unreadable else graded[-1].result.unreadable
         mark.why_that_one = (
             "It earns the most, after any late penalty."
             if best.known

@@ -1,0 +1,1 @@
+"""An autograder for Gradescope: the zip, and the program that runs inside it."""
