@@ -8,7 +8,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
-from browsing import chromium, serving
+from browsing import chromium, open_as, serving
 from scratch_course import ScratchCourse
 from triagestaff.commands.new import new_course
 
@@ -43,8 +43,7 @@ def main() -> None:
         for size in (20, 1000):
             grow(course, size)
             with serving(course.root, "course", "review", NAME) as server:
-                page = browser.new_page()
-                page.goto(f"{server.url}/?token={server.token}")
+                page = open_as(browser, f"{server.url}/?token={server.token}")
                 page.wait_for_selector("#answer[data-work]")
                 seconds = [page.evaluate(ONE_TURN) for _ in range(TURNS)]
             print(

@@ -27,6 +27,17 @@ def chromium():
             yield browser
 
 
+def open_as(browser, address, name="A", **options):
+    """A TA at a browser of their own, who gives their name."""
+    page = browser.new_page(**options)
+    page.goto(address)
+    page.fill("#ta-name", name)
+    page.keyboard.press("Enter")
+    page.wait_for_selector("#tabs button")
+    page.wait_for_selector("body:not([aria-busy])")
+    return page
+
+
 @contextlib.contextmanager
 def serving(folder, command, *arguments):
     with socket.create_server(("127.0.0.1", 0)) as free:
@@ -34,7 +45,7 @@ def serving(folder, command, *arguments):
     token, private = secrets.token_hex(16), str(folder / ".jupyter")
     places = ("JUPYTER_RUNTIME_DIR", "JUPYTERLAB_WORKSPACES_DIR", "JUPYTERLAB_SETTINGS_DIR")
     with (
-        (folder / "server.log").open("w") as log,
+        (folder / f"{command}.log").open("w") as log,
         subprocess.Popen(
             [SCRIPTS / command, *arguments, "--no-browser", f"--port={port}"],
             cwd=folder,
@@ -48,7 +59,7 @@ def serving(folder, command, *arguments):
             for _ in range(600):
                 with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", port)):
                     break
-                assert server.poll() is None, (folder / "server.log").read_text()
+                assert server.poll() is None, (folder / f"{command}.log").read_text()
                 time.sleep(0.1)
             yield SimpleNamespace(url=f"http://127.0.0.1:{port}", token=token, pid=server.pid)
         finally:

@@ -53,7 +53,7 @@ MOVED = {
     "reporting.report": ["pages.report"],
     "review": ["pages.marking"],
     "review.desk": ["pages.marking.answers"],
-    "review.handlers": ["pages.marking.handlers"],
+    "review.handlers": ["pages.marking.handlers", "pages.marking.jupyter"],
     "review.launch": ["pages.marking.launch"],
     "sandbox.limits": ["model.limits"],
     "sandbox.plain": ["sandbox.wire"],

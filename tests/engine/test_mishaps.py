@@ -8,7 +8,7 @@ import subprocess
 import nbformat
 import pytest
 
-from example_course import AUTOMATIC, EXAMPLE, FILE, NAME, notebook_of
+from example_course import AUTOMATIC, EXAMPLE, FILE, NAME, graded, notebook_of
 from scratch_course import SCRIPTS, code, zipped
 from triagestaff.engine.submission import attempts_folder
 
@@ -149,3 +149,7 @@ def test_a_full_temporary_disk_ends_as_failed_and_is_not_remembered(weather, tmp
     assert "temporary disk is too full" in done.stdout
     assert "3 graded; 1 unchanged" in weather.call("grade", NAME)
     assert [weather.record(NAME, s).points for s in ways] == [AUTOMATIC] * 2
+
+
+def test_a_line_that_takes_all_memory_does_not_cost_the_function_below_it():
+    assert graded(notebook_of(median=f"big = np.ones(10**10)\n{MODULE}")).points == AUTOMATIC

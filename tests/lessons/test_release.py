@@ -115,6 +115,10 @@ def test_the_source_keeps_the_conventions(name):
     assert 1 <= len(assignment.questions) <= 3
     for question in assignment.questions:
         assert sum(points for points, _ in question.items) == question.points
+        secret = " ".join([question.model_answer, *(text for _, text in question.items)]).lower()
+        for words in (each.lower().split() for each in question.missed):
+            runs = (" ".join(words[i : i + 7]) for i in range(len(words) - 6))
+            assert words and not [run for run in runs if run in secret]
         heading = f"{question.prompt.splitlines()[0]} ({question.points} points)"
         assert any(heading in each.source for each in read(REPOSITORY / "release" / name).cells)
         assert len(question.model_answer.split("\n\n")) == len(question.items)

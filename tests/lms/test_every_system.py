@@ -84,6 +84,11 @@ def test_two_students_with_one_name_are_never_guessed_at(course, lms):
     mark_all(course, lms.student(twins[1]))
     course.call("export", NAME, "--into", "lms.csv", "--out", "up.csv")
     assert lms.imported(course.root / "up.csv", twins) == {102: 44}
+    if lms is FORMATS["brightspace"]:
+        assert "Moved from ann2" in collect(
+            course, entries, "--roster", "lms.csv", "--match", "20102=ann1"
+        )
+        assert exported(course) == {"ann1": 22, "ann2": "missing"}
 
 
 @every

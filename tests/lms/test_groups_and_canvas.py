@@ -19,15 +19,15 @@ CANVAS = FORMATS["canvas"]
 @pytest.mark.parametrize("roster", [["--roster", "sheet.csv"], []])
 def test_a_moodle_groups_number_is_never_taken_for_a_participants(course, roster):
     header = "Identifier,Full name,Email address,Status,Group,Grade,Maximum Grade".split(",")
-    teams = {1: "Team Red", 2: "Team Red", 3: "Team Blue", 4: "Team Blue", 5: "Team Late"}
+    teams = {1: "C++", 2: "C++", 3: "C#", 4: "C#", 5: "Team Late"}
     rows = [
         [f"Participant {n}", f"P {n}", f"p{n}@example.edu", "", team, "", "26"]
         for n, team in teams.items()
     ]
     save(course.root / "sheet.csv", [header, *rows])
     entries = {
-        f"Team Red_3_assignsubmission_file/{FILE}": work(course),
-        f"Team Blue_5_assignsubmission_file/{FILE}": work(course, **WRONG),
+        f"C++_3_assignsubmission_file/{FILE}": work(course),
+        f"C#_5_assignsubmission_file/{FILE}": work(course, **WRONG),
     }
     collect(course, entries, *roster)
     assert "2 graded" in course.call("grade", NAME)
@@ -35,6 +35,8 @@ def test_a_moodle_groups_number_is_never_taken_for_a_participants(course, roster
     course.call("export", NAME, "--into", "sheet.csv", "--out", "up.csv")
     marks = {row[0][-1]: row[2] for row in table(course.root / "up.csv")[1:]}
     assert marks == {"1": "26.00", "2": "26.00", "3": "22.00", "4": "22.00"}
+    if roster:
+        assert "4 totals" in course.call("totals", "--out", "totals.csv")
     names = zipfile.ZipFile(course.root / f"{NAME}-feedback.zip").namelist()
     assert sorted(name.partition("/")[0] for name in names) == sorted(
         e.partition("/")[0] for e in entries
@@ -42,7 +44,7 @@ def test_a_moodle_groups_number_is_never_taken_for_a_participants(course, roster
 
     save(course.root / "sheet.csv", [row[:4] + row[5:] for row in [header, *rows]])
     said = collect(course, entries, "--roster", "sheet.csv", ok=False)
-    assert "named 'Team Red', but participant 3 is P 3" in said
+    assert "named 'C++', but participant 3 is P 3" in said
 
 
 def test_canvas_groups_with_numbers_for_names(course):

@@ -1,5 +1,6 @@
 """The marking page, Formgrader, feedback, the report and the Validate button, in Chromium."""
 
+import re
 import shutil
 from collections import Counter
 
@@ -8,10 +9,11 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from browsing import CHROMIUM, chromium, serving
+from browsing import CHROMIUM, chromium, open_as, serving
 from scratch_course import TINY_SOURCE, ScratchCourse, cell, code, records
 from triagestaff.commands.simulated import filled_in, simulate
 from triagestaff.model.assignment import Assignment
+from triagestaff.term.own_tables import LOG, OPEN
 
 pytestmark = [
     pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on the PATH"),
@@ -80,8 +82,12 @@ def browser():
 @pytest.fixture(scope="module")
 def desk(graded, tmp_path_factory):
     course = graded.copy(tmp_path_factory.mktemp("desk") / "course")
-    with serving(course.root, "course", "review", NAME) as server:
-        server.course = course
+    jupyter = "jupyter", "server", "--allow-root", "--ip=127.0.0.1"
+    with (
+        serving(course.root, "course", "review", NAME) as server,
+        serving(course.root, *jupyter) as own,
+    ):
+        server.course, server.jupyter = course, own
         yield server
 
 
@@ -94,11 +100,12 @@ def open_desk(browser, desk):
                 grade.manual_score, grade.needs_manual_grade = None, grade.auto_score is None
             for comment in work.comments:
                 comment.manual_comment = None
+        for table in (LOG, OPEN):
+            table.drop(gradebook.db.connection(), checkfirst=True)
         gradebook.db.commit()
 
-    def one_ta():
-        page = browser.new_page()
-        page.goto(f"{desk.url}/?token={desk.token}")
+    def one_ta(name="A"):
+        page = open_as(browser, f"{desk.url}/?token={desk.token}", name)
         expect(page.locator("#answer")).to_contain_text("I am")
         return page
 
@@ -119,10 +126,11 @@ def stored(desk, student, name=FIRST):
         ).manual_comment
 
 
-def formgrader_page(desk, student):
+def open_formgrader(page, desk, student):
+    page.goto(f"{desk.jupyter.url}/?token={desk.jupyter.token}")
     with desk.course.gradebook() as gradebook:
         work = gradebook.find_submission_notebook("odds", NAME, student)
-        return f"{desk.url}/formgrader/submissions/{work.id}/"
+        page.goto(f"{desk.jupyter.url}/formgrader/submissions/{work.id}/")
 
 
 def assert_inert(page):
@@ -158,7 +166,7 @@ def test_twenty_answers_by_keyboard_reach_feedback_export_and_formgrader(desk, o
             in desk.course.feedback(NAME, student).split(f'id="part-{FIRST}"')[1][:200]
         )
     student = list(given)[1]
-    page.goto(formgrader_page(desk, student))
+    open_formgrader(page, desk, student)
     expect(page.locator(f"input#{FIRST}")).to_have_value("2")
 
 
@@ -185,20 +193,22 @@ def test_keys_typed_ahead_comments_reused_and_the_place_kept(desk, open_desk):
     expect(page.locator("#find")).to_be_hidden()
     page.keyboard.press("n")
     expect(page.locator("#who")).to_contain_text(whose(page))
-    page.select_option("#find", label="s07")
+    page.keyboard.type("gs07\n")
     expect(page.locator("#answer")).to_contain_text("I am s07")
     assert_inert(page)
 
 
 def test_two_tas_and_a_failed_save(desk, open_desk):
-    one, other = open_desk(), open_desk()
+    one, other = open_desk(), open_desk("B")
     student = whose(one)
+    other.keyboard.press("ArrowLeft")
+    expect(other.locator("#notes")).to_contain_text("A has this answer open")
     one.keyboard.type("f\n")
     expect(one.locator("#progress")).to_have_text("1 of 20 marked")
     other.fill("#comment", "Mine.")
     other.keyboard.press("Escape")
     other.keyboard.type("1\n")
-    expect(other.locator("#problem")).to_contain_text("Another TA gave it 3")
+    expect(other.locator("#problem")).to_contain_text("A gave it 3")
     assert stored(desk, student) == (3, None)
 
     other.route("**/api/**", lambda route: route.abort())
@@ -206,8 +216,8 @@ def test_two_tas_and_a_failed_save(desk, open_desk):
     expect(other.locator("#problem")).to_contain_text("Not saved. The server cannot be reached")
     expect(other.locator("#comment")).to_have_value("Mine.")
     other.unroute("**/api/**")
-    other.keyboard.press("Enter")
-    expect(other.locator("#progress")).to_have_text("1 of 20 marked")
+    other.keyboard.press("s")
+    expect(other.locator("#answer")).not_to_contain_text(student)
     assert stored(desk, student) == (1, "Mine.")
 
 
@@ -235,10 +245,27 @@ def test_a_request_needs_the_token_and_the_server_stays_on_loopback(browser, des
     )
     stranger = browser.new_context().request
     assert stranger.get(answer).status == stranger.put(answer, data={"score": 3}).status == 403
-    assert "/login" in stranger.get(f"{desk.url}/course/review/{NAME}").url
+    assert stranger.get(f"{desk.url}/course/review/{NAME}").status == 403
+    assert "/login" in stranger.get(f"{desk.jupyter.url}/course/review/{NAME}").url
+    assert stranger.get(answer.replace(desk.url, desk.jupyter.url)).status == 403
     assert page.request.put(answer, data={"score": 3}).status == 403  # a cookie, but no XSRF token
     token = {"Authorization": f"token {desk.token}"}
     assert "from 0 to 3" in stranger.put(answer, data={"score": 4}, headers=token).json()["message"]
+    (printed,) = re.findall(r"token=(\w+)", (desk.course.root / "course.log").read_text())
+    assert browser.new_context().request.get(f"{answer}?token={printed}").ok
+    for path in (
+        "api/kernels",
+        "api/contents",
+        "api/terminals",
+        "files/gradebook.db",
+        "formgrader",
+    ):
+        assert stranger.get(f"{desk.url}/{path}?token={printed}").status == 404
+        assert (
+            not browser.new_context()
+            .request.get(f"{desk.jupyter.url}/api/kernels?token={printed}")
+            .ok
+        )
     listening = [
         c.laddr.ip for c in psutil.Process(desk.pid).net_connections() if c.status == "LISTEN"
     ]
@@ -248,7 +275,7 @@ def test_a_request_needs_the_token_and_the_server_stays_on_loopback(browser, des
 def test_nothing_of_a_students_runs_in_formgrader_or_feedback(desk, open_desk):
     desk.course.mark(NAME, "s19", FIRST, 1, f"{SCRIPT} $5 or $10: $x^2$ $\\text{{{SCRIPT}}}$")
     page = open_desk()
-    page.goto(formgrader_page(desk, "s19"))
+    open_formgrader(page, desk, "s19")
     expect(page.locator("body")).to_contain_text("I am s19")
     assert_inert(page)
     for listing, sign in [
@@ -256,7 +283,7 @@ def test_nothing_of_a_students_runs_in_formgrader_or_feedback(desk, open_desk):
         (f"manage_submissions/{NAME}", "s19"),
         (f"gradebook/{NAME}/odds", "Submission #1"),
     ]:
-        page.goto(f"{desk.url}/formgrader/{listing}")
+        page.goto(f"{desk.jupyter.url}/formgrader/{listing}")
         page.get_by_label("Search").fill(sign)
         expect(page.locator("#main-table")).to_contain_text(sign)
         assert_inert(page)
@@ -323,6 +350,8 @@ def test_under_a_prefix_validate_works_and_so_does_marking(browser, graded, tmp_
 
         page.goto(f"{server.url}/user/ta/course/review")
         page.get_by_text(NAME).click()
+        page.fill("#ta-name", "A")
+        page.keyboard.press("Enter")
         expect(page.locator("#answer")).to_contain_text("I am")
         page.keyboard.type("f\n")
         expect(page.locator("#progress")).to_have_text("1 of 20 marked")

@@ -6,7 +6,7 @@ import nbformat
 import pytest
 from playwright.sync_api import expect
 
-from browsing import CHROMIUM, chromium, serving
+from browsing import CHROMIUM, chromium, open_as, serving
 from scored_project import project
 from scratch_course import REPOSITORY, ScratchCourse, code
 from triagestaff.pages.feedback import feedback_for
@@ -53,8 +53,7 @@ def test_feedback_and_the_report_set_scores_beside_the_baselines(graded):
 @pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on the PATH")
 def test_a_ta_reads_the_work_under_the_answer_and_starts_the_next_at_its_top(graded):
     with serving(graded.root, "course", "review", NAME) as server, chromium() as browser:
-        page = browser.new_page()
-        page.goto(f"{server.url}/?token={server.token}")
+        page = open_as(browser, f"{server.url}/?token={server.token}")
         answer = page.locator("#answer")
         expect(answer).to_contain_text("I am", timeout=40_000)
         first = answer.inner_text().split("I am ")[1][:3]

@@ -247,11 +247,15 @@ def review(
         int | None, Option(min=1, max=65535, help="Default: a free one from 8888.")
     ] = None,
     browser: Annotated[bool, Option(help="Open the page in a browser.")] = True,
+    host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
+    new_address: Annotated[
+        bool, Option("--new-address", help="Make the earlier address stop working.")
+    ] = False,
 ) -> None:
     """Open the page on which TAs mark written answers."""
     from ..pages.marking.launch import serve
 
-    raise typer.Exit(serve(*opened(assignment), port, browser))
+    raise typer.Exit(serve(*opened(assignment), port, browser, host, new_address))
 
 
 @app.command()

@@ -15,8 +15,10 @@ from ..lms.spreadsheet import as_csv
 from ..model.assignment import Assignment
 from ..model.errors import CourseError
 from ..model.files import write_whole, write_zip
+from ..pages.marking.answers import Marking
 from ..term.course import Course
 from ..term.policy import POLICY_FILE
+from ..term.stored import stored_for
 from .new import new_course
 from .simulated import Work, filled_in, simulate, write_samples
 
@@ -119,14 +121,16 @@ def _write_canvas_download(course: Course, assignment: Assignment) -> dict[str, 
 def _mark_as_a_ta(course: Course, assignment: Assignment, done: dict[str, Work]) -> None:
     """Mark by the scheme, and leave the first student's answers to be marked on the page."""
     with course.gradebook() as gradebook:
-        for submission in gradebook.assignment_submissions(assignment.name):
-            if (work := done.get(submission.student_id)) and submission.student_id != str(FIRST_ID):
-                for question in assignment.questions:
-                    grade = gradebook.find_grade(
-                        question.id, question.notebook, assignment.name, submission.student_id
-                    )
-                    grade.manual_score = sum(
-                        question.items[i][0] for i in work.points_made[question.id]
-                    )
-                    grade.needs_manual_grade = False
-        gradebook.db.commit()
+        marking = Marking(course, assignment, gradebook)
+        for number, (student, work) in enumerate(done.items()):
+            stored = stored_for(gradebook, assignment.name, student)
+            for question in assignment.questions if stored and student != str(FIRST_ID) else []:
+                work_id = gradebook.find_submission_notebook(
+                    question.notebook, assignment.name, student
+                ).id
+                ticked, version = (
+                    work.points_made[question.id],
+                    marking.answer(question, work_id)["version"],
+                )
+                sent = {"score": question.score(ticked), "ticked": ticked, "version": version}
+                marking.mark(question, work_id, sent | {"name": f"Simulated TA {1 + number % 2}"})

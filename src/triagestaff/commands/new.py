@@ -41,6 +41,9 @@ attempts = "best"  # or "latest"
 # [totals]
 # drop_lowest = 1
 
+# [feedback]
+# show_missed = false
+
 # [assignments.{name}]
 # due = 2027-02-01T17:00:00
 # weight = 2

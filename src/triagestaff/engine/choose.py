@@ -80,7 +80,7 @@ def read_submission(
         others = ", ".join(list(files)[:5]) or "nothing"
         raise Unreadable(" ".join(notes[:5]) or f"No notebook was handed in, only: {others}.")
     if (readable := sum(not each.problem for each in found)) > 1:
-        notes.append(f"Of {readable} notebooks, {best.name} has the most answers, and was graded.")
+        notes.append(f"Of {readable} notebooks, {best.name} was graded: none has more answers.")
     elif best.name not in (assignment.file_name, f"{assignment.name}.ipynb"):
         notes.append(f"{best.name} was graded as {assignment.file_name}.")
     return best, notes

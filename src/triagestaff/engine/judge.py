@@ -136,6 +136,7 @@ class Judge:
                 {**assignment.release, "nbformat_minor": 5, "cells": notebook.cells}
             ),
             untouched=notebook.untouched,
+            stray=notebook.stray,
             protections=tries.at_end.session.protections,
         )
 

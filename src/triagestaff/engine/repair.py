@@ -29,6 +29,7 @@ class Repaired:
     handed: list[tuple[str, HandedCell]] = field(default_factory=list)
     attempted: set[str] = field(default_factory=set)  # exercises
     untouched: list[str] = field(default_factory=list)  # exercises and questions
+    stray: list[str] = field(default_factory=list)  # questions with only a note from elsewhere
     answers: dict[str, str] = field(default_factory=dict)  # a digest of each one's text
     notes: list[str] = field(default_factory=list)
     saved: dict[str, Any] = field(default_factory=dict)  # what the cells that a TA sees had shown
@@ -200,6 +201,7 @@ class _Repair:
                     loose.append(i)
         for question in self.questions:
             # Rather show a TA a stray note than give 0 to an answer in an odd place.
+            self.result.stray += [question] * bool(loose and not self.chosen[question])
             self.chosen[question] = self.chosen[question] or loose
             if any(self.claims[i] != question for i in self.chosen[question]):
                 self.trouble["Written answers were gathered from other cells"].append(question)

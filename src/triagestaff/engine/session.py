@@ -31,7 +31,8 @@ class Step:
     cell: str  # see `key_of`
     code: Code
     fatal: bool = False  # It hung or crashed once, so only its definitions are run again.
-    skipped: bool = False  # Even those did.
+    bare: bool = False  # So did those, so its assignments are left out as well.
+    skipped: bool = False  # Even the rest did.
     put_right: tuple[list[str], list[str], list[str]] | None = None  # see `Student.put_right`
 
 
@@ -153,6 +154,8 @@ class Session:
         if name != called:
             known = any(name in (s.cell, *s.code.defines) for s in self.steps)
             return f"the test also needs {name if known else 'an answer'}, which is not defined."
+        if isinstance(error, Stopped):
+            return f"its cell was stopped: {error}."
         if error := error or self.undefined.get(f"cell {name}"):
             return stopped_with(error)
         own = set().union(*(step.code.defines for step in self.steps if step.cell == name))
@@ -176,7 +179,8 @@ class Session:
             except Stopped as stop:
                 step = self.steps[min(self._done, self._end - 1)]
                 self.outputs[step.cell] = [stopped_output(str(stop))]
-                step.skipped, step.fatal = step.fatal, True
+                step.skipped, step.bare, step.fatal = step.bare, step.fatal, True
+                self.undefined |= dict.fromkeys(step.code.defines, stop)
                 self._note(stop)
                 self.close()
 
@@ -220,7 +224,9 @@ class Session:
         if step.fatal or code.calls & self._suspects:
             why = "it calls code that had to be stopped"
             self.outputs.setdefault(step.cell, [stopped_output(why)])
-            statements = code.definitions
+            statements = [
+                text for text in code.definitions if not (step.bare and Code(text).variables)
+            ]
         else:
             outputs, error = remote.run(code.source)
             self.outputs.setdefault(step.cell, outputs)

@@ -82,7 +82,15 @@ def graded(root: Path, settings: Settings, history: History) -> Json:
     catalogue.explain(result)
     print(*result.warnings, sep="\n")  # for staff
     told = " ".join(text for each in result.exercises.values() for text in each.messages.values())
-    remarks = []
+    outputs = (out for cell in result.notebook.cells for out in cell.get("outputs", []))
+    remarks = list(
+        dict.fromkeys(
+            out.evalue.replace("This cell", "One of your cells")
+            for out in outputs
+            if out.get("ename") == "Stopped"
+        )
+    )
+    told += " ".join(remarks)
     if limits.memory_mb < allowed and ("MB of memory" in told or "crashed Python" in told):
         remarks.append(
             f"Your code may have run out of memory. It has {limits.memory_mb:g} MB here, and the "

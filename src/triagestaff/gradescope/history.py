@@ -4,6 +4,7 @@ import json
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import groupby
 from pathlib import Path
 from typing import Any, Self
 
@@ -31,11 +32,8 @@ class History:
             results = (earlier[-1].get("results") if earlier else None) or {}
             if "attempts" in (results.get("extra_data") or {}):
                 return cls(int(results["extra_data"]["attempts"]), results)
+            # Our count is lost. An upload that was not graded has 0, or repeats the mark before it.
             scores = [float(p["score"] or 0) for p in earlier if not p.get("autograder_error")]
-            if earlier and results and results.get("tests"):
-                return cls(len(scores), results)
-            scores = scores[
-                : -1 if results else None
-            ]  # Ours with no count is from a run that never began.
-            return cls(len(scores), score=scores[-1] if scores else None)
+            marks = [score for score, _ in groupby(filter(None, scores))]
+            return cls(len(marks), results, marks[-1] if marks else None)
         return cls()

@@ -130,9 +130,9 @@ def _advice(assignment: Assignment, settings: Settings) -> list[str]:
         lines.append(f"Enable Manual Grading, and add to the outline: {', '.join(written)}.")
     if held_out := [test for test in assignment.tests if is_held_out(test)]:
         shown = WHEN[visibility(held_out[0], assignment, settings)]
-        lines.append(
-            f"Tests on held-out data show {shown}. Enable the leaderboard to rank their score."
-        )
+        lines.append(f"Tests on held-out data show {shown}.")
+    if any("Score(" in code.source for code in assignment.code):
+        lines.append("Enable the leaderboard to rank the first score.")
         lines.append(
             "Students' own models may not fit in 768 MB. Raise Container Specifications to 2 GB."
         )

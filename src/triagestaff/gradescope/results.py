@@ -65,7 +65,7 @@ def results_of(
             f"People will mark your written answers, which are worth {written:g} more points."
         )
     if result.repairs:
-        said.append(f"Repaired, at no cost to you: {' '.join(result.repairs)}")
+        said += result.repairs
     return {
         **TEXT,
         "output": "\n".join([*said, *remarks]),

@@ -8,7 +8,7 @@ from itertools import pairwise
 from ..model.assignment import Assignment
 from ..pages.feedback_summary import summary_html
 from .entries import BROKEN_ZIP, Entry
-from .system import Class, Column, FeedbackOf, Named, Row, System, Upload, titled_column
+from .system import Class, Column, FeedbackOf, Named, Row, System, Unclear, Upload, titled_column
 from .tables import LmsFile, Person, at, table_bytes
 
 # The word before the time is "attempt", in the site's language.
@@ -55,7 +55,11 @@ class Blackboard(System):
                 or [t for t in tails if t in known.people or known.group_called(t)]
                 or tails
             )
-            file = _original_name(path, notes.get(m["stem"], [])) or m["file"] or "typed.txt"
+            file = (
+                _original_name(path, notes.get(m["stem"], []))
+                or m["file"]
+                or "Blackboard's note.txt"
+            )
             key, order = users[0] if len(users) == 1 else "", Upload.order_of(when)
             uploads.append(
                 Upload(
@@ -74,6 +78,10 @@ class Blackboard(System):
         return uploads
 
     def owner(self, upload: Upload, known: Class) -> Person | str | None:
+        if upload.key not in known.people and upload.key.lstrip("0") in known.people:
+            raise Unclear(
+                "the roster has lost this username's leading zeros. Use Blackboard's own file"
+            )
         return known.people.get(upload.key) or known.group_called(upload.key) or None
 
     def read(self, file: LmsFile) -> bool:

@@ -70,7 +70,7 @@ class Brightspace(System):
         if not keys or not (titled or file.column(END, KEYS[0]) is not None):
             return False
         last, first, email = map(file.column, ("Last Name", "First Name", "Email"))
-        for row in file.body:
+        for row in (row for row in file.body if len(row) > 1):
             if ids := tuple(filter(None, (at(row, key).lstrip("#").lower() for key in keys))):
                 name = ", ".join(filter(None, [at(row, last), at(row, first)]))
                 file.people.append(Person(row, ids[0], name, at(row, email).lower(), logins=ids))

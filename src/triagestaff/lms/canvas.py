@@ -62,11 +62,12 @@ class Canvas(System):
 
     def owner(self, upload: Upload, known: Class) -> Person | str | None:
         person = known.people.get(upload.key)
-        if group := known.group_called(upload.name):
+        if group := known.group_called(upload.name, upload.key):
             if upload.key not in known.groups[group] and not (
                 person and _is_called(person, upload.name)
             ):
-                raise Unclear(f"user {upload.key} is not in the group {group}")
+                mend = f"If it is that group's work, add --match '{upload.key}={group}'"
+                raise Unclear(f"user {upload.key} is not in the group {group}. {mend}")
             if upload.key in known.groups[group]:
                 return group
         if person and not _is_called(person, upload.name):
@@ -167,7 +168,7 @@ def _likeliest(options: list[Upload], known: Class, sizes: set[tuple[int, int]])
     """With no key if it cannot be told. `sizes` are the lengths of the other entries' numbers."""
 
     def agrees(upload: Upload) -> bool:
-        person, group = known.people.get(upload.key), known.group_called(upload.name)
+        person, group = known.people.get(upload.key), known.group_called(upload.name, upload.key)
         return upload.key in known.groups.get(group, []) or bool(
             person and _is_called(person, upload.name)
         )

@@ -15,6 +15,7 @@ from ..term.times import read_time, to_utc
 from .entries import Unpacker, download
 from .groups import read_groups
 from .owners import Owner, Owners, enrol_owner
+from .refiling import refile
 from .storing import Arrival, Store, is_folder_name
 from .system import Class, Upload
 from .systems import identify
@@ -65,6 +66,7 @@ def collect(
         owners, stores = Owners(term, name, uploads, known), {}
         result.notes += owners.notes
         owners.enrol(gradebook)
+        result.notes += refile(course, gradebook, owners.misfiled)
         for student, owner in owners.found.items():
             if is_folder_name(student):
                 stores[student] = Store(course.folder("submitted", name, student), course.limits)
@@ -73,6 +75,8 @@ def collect(
                     (owner.uploads[0].entry.name, f"{student!r} cannot be a student's id")
                 )
         save_teams(gradebook, name, {s: o.members for s, o in owners.found.items() if o.members})
+
+        term = Term(course, gradebook, assignment)
 
         # Where the LMS flags late work, a late time cannot be meant for the rest.
         due = term.due_dates.get(name)
@@ -91,7 +95,7 @@ def collect(
         if handed_in_at and set(result.outcomes.values()) == {"unchanged"}:
             dated = [student for student, store in stores.items() if store.give_time(handed_in_at)]
             result.notes += [(student, "It now has the time that you gave.") for student in dated]
-        asked = _times_lacking(Term(course, gradebook, assignment), name, result)
+        asked = _times_lacking(term, name, result)
         said_again = {(student, f"{note.partition(',')[0]}.") for student, note in asked}
         result.notes = [each for each in result.notes if each not in said_again] + asked
     return result
@@ -128,6 +132,8 @@ def _collect_one(
         enrol_owner(term.gradebook, owner)
     if owner.members and "new" in outcomes:
         notes.append(f"For {', '.join(owner.members)}.")
+    if (team := term.owner(assignment.name, student)) != student:
+        notes.append(f"This is kept, but they are in {team}, whose work counts.")
     if term.arranged[student].dropped:
         notes.append("Dropped: the work is kept, and will not be graded.")
     elif "replaced" in outcomes and assignment.name in term.arranged[student].chosen:

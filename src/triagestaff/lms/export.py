@@ -52,12 +52,7 @@ def export(
         )
         graded = [mark for mark in everyone if mark.has_feedback]
         unread = feedback_sent.new_of(graded)
-        if (
-            only_changed
-            and not unread
-            and not marks_sent.new_of([m for m in everyone if m.is_final])
-        ):
-            return [f"{name}: nothing has changed since the last export, so nothing was written."]
+        nothing = [f"{name}: nothing has changed since the last export, so nothing was written."]
         advice = ""
         if into:
             file, others = read_lms_file(into), [n for n in course.assignment_names() if n != name]
@@ -66,6 +61,8 @@ def export(
                 SYSTEMS[file.lms],
             )
             rows = [row for row in filled.rows if not only_changed or marks_sent.new_of([row.mark])]
+            if only_changed and not rows and not unread:
+                return nothing
             told = partial(feedbacks_of, course, gradebook, assignment)
             write_whole(
                 out,
@@ -83,6 +80,8 @@ def export(
                 " Importing the whole file undoes any mark entered since it was downloaded."
                 * whole_file
             )
+        elif only_changed and not unread:
+            return nothing
         else:
             write_whole(out, marks_table(assignment, everyone))
             blank, written = left_blank(everyone), everyone

@@ -36,12 +36,15 @@ def read_groups(path: Path | None, roster: LmsFile | None) -> dict[str, list[str
         group, student = (next(iter(found), None) for found in columns)
         if group is None or student is None:
             continue
-        seen: dict[str, str] = {}
+        seen, spellings = dict[str, str](), dict[tuple[str, ...], str]()
         for row in (row for row in file.body if at(row, group) and at(row, student)):
             typed = at(row, student).lstrip("#")
-            key = keys.get(typed.lower()) or keys.get(as_id(typed)) or typed
-            if seen.setdefault(key, at(row, group)) != at(row, group):
+            key = keys.get(typed.lower()) or keys.get(as_id(typed)) or as_id(typed) or typed
+            name = spellings.setdefault(tuple(at(row, group).casefold().split()), at(row, group))
+            if seen.setdefault(key, name) != name:
                 raise CourseError(f"{path}: {typed} is in both {seen[key]} and {at(row, group)}.")
+        if not seen:
+            raise CourseError(f"{path} puts nobody in a group.")
         for key, name in seen.items():
             groups[name].append(key)
         return dict(groups)

@@ -111,7 +111,18 @@ class Moodle(System):
             [m for m in marks if m.receipt.lms == self.name],
         )
         by_key = {mark.receipt.key: mark for mark in own if not mark.team}
-        by_group = {plain(mark.receipt.name): mark for mark in own if not mark.team}
+        loose, groups = (
+            [mark for mark in own if not mark.team],
+            {p.group for p in file.people} - {""},
+        )
+        alike = Counter(map(plain, groups))
+        by_group = {
+            group: mark
+            for group in groups
+            for mark in loose
+            if mark.receipt.name == group
+            or (plain(mark.receipt.name) == plain(group) and alike[plain(group)] == 1)
+        }
 
         def find(person: Person) -> Mark | None:
             mark = by_id.get(ids[person.key])
@@ -119,8 +130,8 @@ class Moodle(System):
                 mark.team or (person.email and mark.receipt.lms != self.name and mark.attempts)
             ):
                 return mark
-            if person.group and plain(person.group) in by_group:  # collected with no worksheet
-                return by_group[plain(person.group)]
+            if person.group in by_group:  # collected with no worksheet
+                return by_group[person.group]
             if found := by_key.get(person.key):  # or the same number in another assignment
                 same = found.student.lower().partition("~")[0] == person.email
                 if same or (

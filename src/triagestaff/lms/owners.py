@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from nbgrader.api import Gradebook, Student
 
 from ..model.errors import CourseError
+from ..model.files import digest
 from ..term.receipt import Receipt
 from ..term.term import Term
 from .system import Class, Unclear, Upload
@@ -44,6 +45,9 @@ class Owners:
             by_key[upload.key or upload.path, plain(upload.name) * (upload.lms == "moodle")].append(
                 upload
             )
+        self.misfiled: dict[
+            str, tuple[str, str]
+        ] = {}  # by the LMS's id: with whom, and whose it is
         self.found: dict[str, Owner] = {}
         for theirs in by_key.values():
             try:
@@ -91,7 +95,9 @@ class Owners:
         whose = self._whose(first, earlier)
         if isinstance(whose, str):
             members = [self.ids.get(key, key) for key in known.groups[whose]]
-            named = "-".join(re.findall(r"[^\W_]+", whose.lower()))
+            named = _slug(whose)
+            if sum(_slug(group) == named for group in known.groups) > 1:
+                named += f"-{digest(whose)[:4]}"  # as for C++ and C#
             kept = (
                 earlier
                 and plain(receipt.name) == plain(first.name)
@@ -102,7 +108,9 @@ class Owners:
                 earlier if kept else f"group-{named}", uploads, next(iter(people), None), members
             )
         elif whose:
-            if earlier:
+            if first.key in known.matches and earlier in known.people and earlier != whose.key:
+                self.misfiled[first.key] = earlier, self.ids[whose.key]
+            elif earlier:
                 self.ids = {
                     k: f"{s}~{k}" if s == earlier and k != whose.key else s
                     for k, s in self.ids.items()
@@ -114,7 +122,7 @@ class Owners:
             if known.roster and known.roster.lms == first.lms:
                 self.notes.append((owner.student, f"Not in {known.roster.path.name}."))
         if other := self.found.get(owner.student):
-            if other.uploads[0].key != first.key and not owner.members:
+            if other.uploads[0].key != first.key and (not owner.members or first.lms == "moodle"):
                 raise Unclear(
                     f"both {other.uploads[0].key} and {first.key} seem to be {owner.student}. "
                     "Say who each is, with --match ID=USERNAME"
@@ -156,6 +164,10 @@ class Owners:
             for member in owner.members:
                 _enrol(gradebook, member, "", "")
         gradebook.db.commit()
+
+
+def _slug(name: str) -> str:
+    return "-".join(re.findall(r"[^\W_]+", name.lower()))
 
 
 def enrol_owner(gradebook: Gradebook, owner: Owner) -> None:

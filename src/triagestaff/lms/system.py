@@ -44,8 +44,9 @@ class Class:
     def __post_init__(self) -> None:
         self.people = {person.key: person for person in self.roster.people} if self.roster else {}
 
-    def group_called(self, name: str) -> str:
+    def group_called(self, name: str, member: str = "") -> str:
         fitting = [group for group in self.groups if plain(group) == plain(name) != ""]
+        fitting = [group for group in fitting if member in self.groups[group]] or fitting
         if len(fitting) > 1 and name not in fitting:
             raise Unclear(f"it could be the work of the group {' or '.join(fitting)}")
         return name if name in fitting else next(iter(fitting), "")

@@ -3,6 +3,7 @@
 import copy
 import re
 import tomllib
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from fnmatch import fnmatch
@@ -42,6 +43,7 @@ PACKAGES = ("labcheck", "triagelab")  # ours, which a release carries
 MARK_SCHEME = re.compile(r"^.*BEGIN MARK SCHEME.*\n((?s:.*?))^.*END MARK SCHEME.*\n?", re.MULTILINE)
 PICTURE = re.compile(r"""!\[[^]\n]*]\(<?([^)>"\n]+?)>?(?: +"[^)]*)?\)|<img[^>]*src=["']([^"']+)""")
 SCHEME_ITEM = re.compile(r"^[-*] \((\d+(?:\.\d+)?)\) (.+(?:\n  .+)*)\n?", re.MULTILINE)
+MISSED = re.compile(r"^ +(?:[-*] )?Missed:", re.MULTILINE | re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -103,6 +105,12 @@ class Question:
     items: list[tuple[float, str]]  # the mark scheme: points, and what earns them
     guidance: str  # whatever else the scheme says
     attachments: dict[str, Any] = field(default_factory=dict)  # the model answer's pictures
+    missed: list[str] = field(
+        default_factory=list
+    )  # for each item: what a student who misses it reads
+
+    def score(self, ticked: Iterable[int]) -> float:
+        return float(min(self.points, round(sum(self.items[i][0] for i in ticked), 6)))
 
 
 @dataclass
@@ -364,15 +372,15 @@ def _question(notebook: str, cell: NotebookNode, before: NotebookNode | None) ->
     own = MARK_SCHEME.sub("", cell.source).strip()
     # The cell above may discuss a result before it comes to the question's heading.
     prompt = re.split(r"^(?=#+ )", MARK_SCHEME.sub("", lead), flags=re.MULTILINE)[-1]
+    items = [(float(points), MISSED.split(text, 1)) for points, text in SCHEME_ITEM.findall(scheme)]
     return Question(
         notebook=notebook,
         id=cell_id(cell),
         points=points_of(cell),
         prompt=own if setting(cell, "task") else prompt,
         model_answer="" if setting(cell, "task") else own,
-        items=[
-            (float(points), " ".join(text.split())) for points, text in SCHEME_ITEM.findall(scheme)
-        ],
+        items=[(points, " ".join(parts[0].split())) for points, parts in items],
+        missed=[" ".join("".join(parts[1:]).split()) for _, parts in items],
         guidance=SCHEME_ITEM.sub("", scheme).strip(),
         attachments=cell.get("attachments", {}),
     )

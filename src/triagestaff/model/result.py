@@ -53,6 +53,7 @@ class Result:
     answers: dict[str, str] = field(default_factory=dict)  # a digest of each answer's text
     exercises: dict[str, ExerciseResult] = field(default_factory=dict)
     untouched: list[str] = field(default_factory=list, compare=False)  # exercises and questions
+    stray: list[str] = field(default_factory=list)  # questions with only a note from elsewhere
     format: int = FORMAT
 
     # These are not kept in the file.

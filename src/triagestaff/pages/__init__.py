@@ -1,5 +1,6 @@
 """The course's web pages: their templates, and students' text made safe for them."""
 
+import statistics
 from functools import cache
 from typing import Any
 
@@ -26,6 +27,7 @@ def _environment() -> Environment:
         points=points,
         figure=figure,
         counted=counted,
+        mean=statistics.mean,
     )
     return environment
 

@@ -13,6 +13,7 @@ from ..model.assignment import MARK_SCHEME, Assignment, Test
 from ..model.cells import cell_id, is_exercise, is_question, is_test
 from ..model.result import ExerciseResult, Result
 from ..term.course import Course
+from ..term.marking_log import without_outdated_overrides
 from ..term.marks import NOT_GRADED, Mark
 from ..term.term import Term
 from . import points, render
@@ -65,6 +66,7 @@ class Part:
     advice: list[str] = field(default_factory=list)
     comment: str = ""
     blank: bool = False
+    missed: list[str] = field(default_factory=list)  # of a question's mark scheme
 
     @property
     def score(self) -> float:
@@ -130,7 +132,11 @@ class Feedback:
 
     @property
     def to_look_at(self) -> list[Part]:
-        return [p for p in self.parts.values() if (p.lost or p.comment) and p not in self.blank]
+        return [
+            p
+            for p in self.parts.values()
+            if (p.lost or p.comment or p.missed) and p not in self.blank
+        ]
 
     @property
     def praise(self) -> str:
@@ -147,6 +153,9 @@ class Feedback:
 
     @property
     def notices(self) -> list[str]:
+        lost = (
+            "1 point was" if points(self.penalty) == "1" else f"{points(self.penalty)} points were"
+        )
         notices = [
             (
                 self.untouched,
@@ -158,7 +167,7 @@ class Feedback:
                 f"This is about an earlier upload. Your latest: {self.superseded_by}",
             ),
             (self.pending, f"A TA has yet to mark answers worth {points(self.pending)} points."),
-            (self.penalty, f"{points(self.penalty)} points were taken off for lateness."),
+            (self.penalty, f"{lost} taken off for lateness."),
         ]
         return [text for applies, text in notices if applies] + self.explanations
 
@@ -179,6 +188,14 @@ def feedback_for(
         Result.read(folder),
     )
     feedback.out_of_date = mark.status == NOT_GRADED
+    for name, missed in mark.missed.items():
+        if part := feedback.parts.get(name):
+            part.missed = [f"−{points(lost)}: {words}" for lost, words in missed if words]
+            if unworded := sum(lost for lost, words in missed if not words):
+                part.missed.append(
+                    f"−{points(unworded)}: Part of what the question asks for is missing or not "
+                    "right."
+                )
     feedback.explanations = mark.explanations if mark.submission else []
     return feedback
 
@@ -213,6 +230,11 @@ def make_feedback(
     )
     grades = {grade.name: grade for grade in submitted.grades}
     comments = {comment.name: comment for comment in submitted.comments}
+    by_hand = {
+        n: g.manual_score
+        for n, g in grades.items()
+        if g.manual_score is not None and not g.needs_manual_grade
+    }
     exercises = result.exercises if result else {}
     exercise, questions = None, 0
 
@@ -246,7 +268,8 @@ def make_feedback(
             opened.blank = grades[name].auto_score == 0
         if opened:
             feedback.parts[name] = opened
-            opened.comment = (comments[name].manual_comment or "") if name in comments else ""
+            said = (comments[name].manual_comment or "") if name in comments else ""
+            opened.comment = without_outdated_overrides(said, by_hand)
         feedback.work.append((cell, opened, check))
     return feedback
 

@@ -91,7 +91,8 @@ def _marks(part: Part | Check) -> str:
 
 
 def _comment(part: Part) -> str:
-    return f"From your TA:\n\n{_remark(part.comment)}" if part.comment else ""
+    said = [f"From your TA:\n\n{_remark(part.comment)}"] * bool(part.comment)
+    return "\n\n".join([*map(_remark, part.missed), *said])
 
 
 def _remark(text: str) -> str:

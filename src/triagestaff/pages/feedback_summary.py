@@ -25,6 +25,7 @@ def _paragraphs(feedback: Feedback) -> Iterator[tuple[str, str]]:
         yield from (("text", advice) for advice in part.advice)
         if part.message:
             yield "output", part.message
+        yield from (("comment", words) for words in part.missed)
         if part.comment:
             yield "comment", f"From your TA: {part.comment}"
     if blank := [

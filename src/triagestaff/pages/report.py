@@ -7,7 +7,7 @@ from pathlib import Path
 
 import nbformat
 
-from ..model.assignment import Assignment, Question
+from ..model.assignment import Assignment
 from ..model.cells import cell_id
 from ..model.errors import CourseError
 from ..model.files import write_whole
@@ -16,9 +16,11 @@ from ..term.marks import EXCUSED, Mark, maxima
 from ..term.term import marks_of
 from . import points, render
 from .alike import alike
+from .report_questions import question_row
 from .score_chart import ScoreChart
 
-STRUGGLING = 0.5  # of the automatic points
+# Below these shares of the points that have been marked, in all and for written answers.
+STRUGGLING, STRUGGLING_IN_WRITING = 0.6, 0.35
 BANDS = 10
 
 
@@ -29,13 +31,6 @@ class ExerciseRow:
     wrong: int
     blank: int
     mean: float | None  # share of the points, where they follow from a score
-
-
-@dataclass
-class QuestionRow:
-    points: float
-    answered: int
-    marks: list[float]  # of the answers, so that blanks do not drag an early mean to 0
 
 
 @dataclass
@@ -83,11 +78,11 @@ def write_report(course: Course, assignment: Assignment, out: Path) -> None:
             bands=[bands[band] for band in range(BANDS)],
             charts=_charts(assignment, graded),
             exercises=[_exercise_row(name, most[name], graded) for name in automatic],
-            questions=[_question_row(question, graded) for question in assignment.questions],
+            questions=[question_row(question, graded) for question in assignment.questions],
             mistakes=mistakes.most_common(),
             unknown=_unknown(course, assignment, graded),
             alike=alike(course, assignment, graded),
-            attention=_attention(everyone, automatic, sum(most[name] for name in automatic)),
+            attention=_attention(everyone, automatic, most),
         )
     write_whole(out, page)
 
@@ -111,11 +106,6 @@ def _exercise_row(name: str, most: float, graded: list[Mark]) -> ExerciseRow:
     return ExerciseRow(name, len(graded) - len(short), len(short) - blank, blank, mean)
 
 
-def _question_row(question: Question, graded: list[Mark]) -> QuestionRow:
-    marks = [s.parts[question.id] for s in graded if question.id not in s.unanswered]
-    return QuestionRow(question.points, len(marks), [each for each in marks if each is not None])
-
-
 def _unknown(course: Course, assignment: Assignment, graded: list[Mark]) -> list[Unknown]:
     groups: dict[tuple[str, str], list[tuple[Mark, str]]] = defaultdict(list)
     for mark in graded:
@@ -135,7 +125,9 @@ def _unknown(course: Course, assignment: Assignment, graded: list[Mark]) -> list
     return listed
 
 
-def _attention(everyone: list[Mark], automatic: list[str], most: float) -> list[tuple[str, str]]:
+def _attention(
+    everyone: list[Mark], automatic: list[str], most: dict[str, float]
+) -> list[tuple[str, str]]:
     listed = []
     for mark in everyone:
         if mark.status == EXCUSED:
@@ -145,8 +137,26 @@ def _attention(everyone: list[Mark], automatic: list[str], most: float) -> list[
             reasons.append(f"{mark.status.capitalize()}. {mark.note}")
         elif unchecked := [name for name in automatic if mark.parts[name] is None]:
             reasons.append(f"A TA's override of {', '.join(unchecked)} needs another look.")
-        elif (total := _total(mark, automatic)) < STRUGGLING * most:
-            reasons.append(f"Only {points(total)} of {points(most)} automatic points.")
+        else:
+            reasons += _struggles(mark, automatic, most)
         if reasons:
-            listed.append((mark.who, "; ".join(reversed(reasons))))
+            listed.append(
+                (
+                    mark.who,
+                    " ".join(f"{each.strip().removesuffix('.')}." for each in reversed(reasons)),
+                )
+            )
     return listed
+
+
+def _struggles(mark: Mark, automatic: list[str], most: dict[str, float]) -> list[str]:
+    marked = [name for name in most if mark.parts[name] is not None]
+    written = [name for name in marked if name not in automatic]
+    for parts, share, kind in [
+        (automatic, STRUGGLING, "automatic points"),
+        (marked, STRUGGLING, "points marked so far"),
+        (written * (len(marked) == len(most)), STRUGGLING_IN_WRITING, "points for written answers"),
+    ]:
+        if (earned := _total(mark, parts)) < share * (top := sum(most[name] for name in parts)):
+            return [f"Only {points(earned)} of {points(top)} {kind}."]
+    return []

@@ -9,6 +9,7 @@ from ..model.release import drop_unused_attachments
 from ..term.cells import bring_in_line
 from ..term.course import Course
 from ..term.due_dates import class_due_dates
+from ..term.scheme_changes import follow_schemes
 
 
 class SaveChangedCells(SaveCells):
@@ -22,4 +23,6 @@ class SaveChangedCells(SaveCells):
         saved = super().preprocess(nb, resources)
         with course.gradebook() as gradebook:
             class_due_dates(gradebook, course.policy())
+            for note in follow_schemes(gradebook, course.assignment(about["assignment"])):
+                self.parent.parent.log.warning("%s", note, extra={"for_author": True})
         return saved

@@ -9,6 +9,7 @@ from ..model.files import digest
 from ..model.result import Result
 from .attempts import Attempt
 from .lateness import Deadline, Lateness
+from .marking_log import Entry, standing, without_outdated_overrides
 from .receipt import Receipt
 from .stored import Stored
 from .times import duration, shown
@@ -31,6 +32,12 @@ class Mark:
     unanswered: set[str] = field(default_factory=set)  # written questions
     penalty: float = 0
     comments: dict[str, str] = field(default_factory=dict)
+    entries: dict[str, Entry] = field(
+        default_factory=dict
+    )  # by question: who gave its mark, and for what
+    missed: dict[str, list[tuple[float, str]]] = field(
+        default_factory=dict
+    )  # by question, for the student
     deadline: Deadline = Deadline()
     attempts: list[Attempt] = field(default_factory=list)
     attempt: Attempt | None = None  # the one that counts
@@ -41,6 +48,7 @@ class Mark:
     doubt: str = ""  # why it is held back, or will be once it is marked
     free_days: tuple[int, int] = 0, 0  # the fewest and the most that it may turn out to use
     team: str = ""  # whose work it is, if not theirs alone
+    also_alone: bool = False
 
     @property
     def owner(self) -> str:
@@ -79,6 +87,11 @@ class Mark:
         if self.lateness.at and self.lateness.seconds > 120 * 86400:
             own.append(f"Its time, {self.lateness.at:%Y-%m-%d}, is months late. Is the year right?")
         own += [f"The latest upload could not be read: {self.damage}"] * bool(self.damage)
+        if self.also_alone:
+            own.append(
+                f"They have the mark of {self.team}, and also work of their own. For that to "
+                "count, take them out of the group and collect again."
+            )
         return own + (self.result.warnings if self.result else [])
 
     @property
@@ -120,12 +133,14 @@ class Mark:
         told = [(each.messages, each.mistakes) for each in found]
         work = self.result and self.result.answers
         marks = self.parts, round(self.penalty, 4), sorted(self.comments.items())
-        return digest(marks, self.explanations, work, told)
+        return digest(marks, self.explanations, work, told, self.missed)
 
-    def add_marks(self, stored: Stored, assignment: Assignment) -> dict[str, float]:
+    def add_marks(
+        self, stored: Stored, assignment: Assignment, show_missed: bool
+    ) -> dict[str, float]:
         """Returns the penalty for each notebook, as nbgrader keeps it."""
         part_of = {test.id: test.exercise or test.id for test in assignment.tests}
-        self.submission, self.comments = stored.submission, stored.comments
+        self.submission, by_hand = stored.submission, dict[str, float]()
         self.parts = dict.fromkeys(maxima(assignment), 0)
         earned = dict.fromkeys(stored.penalties, 0.0)
         for notebook, name, automatic, manual, extra, needs_a_ta in stored.grades:
@@ -135,9 +150,28 @@ class Mark:
             if needs_a_ta or score is None:
                 self.parts[part] = None
                 continue
+            if manual is not None:
+                by_hand[name] = manual
             earned[notebook] += score + (extra or 0)
             if (so_far := self.parts.get(part, 0)) is not None:
                 self.parts[part] = so_far + score + (extra or 0)
+        comments = {
+            name: without_outdated_overrides(text, by_hand)
+            for name, text in stored.comments.items()
+        }
+        self.comments = {name: text for name, text in comments.items() if text}
+        for question in assignment.questions if stored.log else []:
+            log, text = stored.log.get(question.id, []), stored.text_of(question.id)
+            if entry := standing(log, text, by_hand.get(question.id)):
+                self.entries[question.id] = entry
+                if (
+                    show_missed
+                    and question.id not in self.unanswered
+                    and (missed := entry.missed(question))
+                ):
+                    self.missed[question.id] = [
+                        (lost, question.missed[i]) for i, lost in missed.items()
+                    ]
         if waiting := [part for part, score in self.parts.items() if score is None]:
             self.status, self.note = NOT_MARKED, f"A TA has yet to mark {', '.join(waiting)}."
         penalties = {

@@ -3,7 +3,20 @@
 from typing import Any
 
 from nbgrader.api import Gradebook, Student
-from sqlalchemy import JSON, Column, MetaData, String, Table, false, inspect
+from sqlalchemy import (
+    JSON,
+    Column,
+    DateTime,
+    Float,
+    Integer,
+    MetaData,
+    String,
+    Table,
+    Text,
+    UniqueConstraint,
+    false,
+    inspect,
+)
 from sqlalchemy.schema import CreateTable
 
 
@@ -32,6 +45,29 @@ EXPORTED = _table("course_exported", Column("digests", JSON))
 TEAMS = _table("course_teams", Column("members", JSON))
 # By student: extensions, and whatever else the instructor has decided.
 ARRANGED = _table("course_arrangements", Column("arrangements", JSON))
+# Each mark that was given on the marking page, oldest first.
+LOG = Table(
+    "course_marking_log",
+    MetaData(),
+    Column("id", Integer, primary_key=True),
+    Column("submission", String(32)),
+    Column("cell", String(128)),
+    Column("text", String(32)),  # a digest of the answer
+    Column("score", Float),
+    Column("comment", Text),
+    Column("items", JSON),
+    Column("ta", String(128)),
+    Column("at", DateTime),
+    Column("note", String(128)),
+    UniqueConstraint("submission", "cell", "id"),  # for its index
+)
+# By the id of a browser's tab: the answer that it has open.
+OPEN = _table(
+    "course_open_answers",
+    Column("answer", String(256)),
+    Column("ta", String(128)),
+    Column("until", Float),
+)
 
 
 def select(gradebook: Gradebook, table: Table, *conditions: Any) -> list[Any]:
@@ -44,9 +80,13 @@ def read(gradebook: Gradebook, table: Table, key: str) -> Any:
     return next(iter(select(gradebook, table, table.c.key == key)), None)
 
 
+def create(gradebook: Gradebook, table: Table) -> None:
+    gradebook.db.execute(CreateTable(table, if_not_exists=True))
+
+
 def write(gradebook: Gradebook, table: Table, key: str, **values: Any) -> None:
     """As part of the caller's transaction."""
-    gradebook.db.execute(CreateTable(table, if_not_exists=True))
+    create(gradebook, table)
     gradebook.db.execute(table.delete().where(table.c.key == key))
     gradebook.db.execute(table.insert().values(key=key, **values))
 

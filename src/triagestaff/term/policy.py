@@ -40,6 +40,7 @@ class Policy:
     zone: tzinfo | None = None
     free_days: int = 0
     drop_lowest: int = 0
+    show_missed: bool = True
     usual: Rules = Rules()
     assignments: Mapping[str, Rules] = field(default_factory=dict)
 
@@ -50,7 +51,9 @@ class Policy:
     def read(cls, path: Path, assignments: Collection[str]) -> Self:
         if not path.exists():
             return cls()
-        top = _Section(_load(path), "", "timezone attempts late totals assignments".split())
+        top = _Section(
+            _load(path), "", "timezone attempts late totals feedback assignments".split()
+        )
         zone = top.zone("timezone")
         late = top.section("late", [*LATE_KEYS, "free_days"])
         usual = Rules(
@@ -62,6 +65,7 @@ class Policy:
             zone,
             late.whole("free_days", 0),
             top.section("totals", ["drop_lowest"]).whole("drop_lowest", 0),
+            top.section("feedback", ["show_missed"]).flag("show_missed", True),
             usual,
             {name: _rules(listed.section(name, OWN_KEYS), usual, zone) for name in listed.values},
         )

@@ -16,6 +16,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import load_only
 
 from . import own_tables
+from .marking_log import Entry, read_log
 from .own_tables import GRADED
 
 
@@ -31,6 +32,11 @@ class Stored:
     grades: list[Any] = field(default_factory=list)
     comments: dict[str, str] = field(default_factory=dict)  # the TAs', by cell
     graded: Any = None  # its row in course_graded
+    log: dict[str, list[Entry]] = field(default_factory=dict)  # by cell
+
+    def text_of(self, answer: str) -> str:
+        """A digest of it, where that is known."""
+        return str(self.graded.answers.get(answer, "")) if self.graded else ""
 
     @property
     def scores(self) -> dict[str, float | None]:
@@ -75,6 +81,9 @@ def read_stored(gradebook: Gradebook, assignment: str, student: str = "") -> dic
     for row in own_tables.select(gradebook, GRADED, GRADED.c.key.in_(ids)):
         if row.key in by_id:
             by_id[row.key].graded = row
+    for entry in read_log(gradebook, ids):
+        if entry.submission in by_id:
+            by_id[entry.submission].log.setdefault(entry.cell, []).append(entry)
     return found
 
 

@@ -184,8 +184,13 @@ class Term:
             if name in self.arranged[student].excused:
                 mark.status = EXCUSED
             elif (team := self.owner(name, student)) != student:
+                alone = bool(mark.attempts)
                 mark = replace(
-                    self._mark(name, team), student=student, person=mark.person, team=team
+                    self._mark(name, team),
+                    student=student,
+                    person=mark.person,
+                    team=team,
+                    also_alone=alone,
                 )
             elif mark.attempts and not mark.attempts[-1].latest:
                 mark.status, mark.note = (
@@ -229,7 +234,9 @@ class Term:
         elif current and (stored := self.stored(name).get(student)):
             mark.result, mark.status = result, result.status if result else "graded"
             mark.note = " ".join([*(result.repairs if result else []), *mark.warnings])
-            self._keep_in_step(mark, name, stored, mark.add_marks(stored, assignment))
+            self._keep_in_step(
+                mark, name, stored, mark.add_marks(stored, assignment, self.policy.show_missed)
+            )
             if mark.doubt and mark.status == NOT_MARKED:
                 mark.note += f" {mark.doubt}"
             elif mark.doubt:

@@ -36,7 +36,7 @@ class Total:
 def begun(term: Term) -> set[str]:
     """The assignments for which somebody in the class has work."""
     names = term.course.assignment_names()
-    students = set(term.students(*names))
+    students = set(term.students(*names)).union(*map(term.teams, names))
     return {
         name
         for name in names

@@ -8,6 +8,6 @@ def _jupyter_server_extension_points() -> list[dict[str, Any]]:
 
 
 def _load_jupyter_server_extension(server: Any) -> None:
-    from .handlers import add_handlers
+    from .jupyter import add_handlers
 
     add_handlers(server)

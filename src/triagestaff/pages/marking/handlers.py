@@ -1,12 +1,10 @@
-"""The marking page's routes. Jupyter's token and XSRF check stand before every one."""
+"""The marking page's routes. Each server that offers them puts its own login before them."""
 
+import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from jupyter_server.auth.decorator import authorized
-from jupyter_server.base.handlers import APIHandler, JupyterHandler
-from jupyter_server.utils import url_path_join
 from nbgrader.api import Gradebook, MissingEntry
 from sqlalchemy.exc import OperationalError
 from tornado import web
@@ -15,10 +13,14 @@ from ...model.assignment import Assignment
 from ...model.errors import CourseError
 from ...term.course import Course
 from .. import render
-from .answers import Conflict, Json, Marking
+from .answers import Marking
+from .rows import Conflict, Json
 
-SCRIPT = Path(__file__).with_name("review.js")
-POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'self'"
+SCRIPTS = Path(__file__).with_name("scripts")
+POLICY = (
+    "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'self'; "
+    "script-src 'self'; connect-src 'self'; frame-src 'self'"
+)
 
 
 class Markings:
@@ -47,15 +49,7 @@ class Markings:
             gradebook.db.remove()  # Ends the transaction, so the next request sees others' marks.
 
 
-class Page(JupyterHandler):
-    auth_resource = "course"
-
-    @property
-    def content_security_policy(self) -> str:
-        return f"{POLICY}; script-src 'self'; connect-src 'self'; frame-src 'self'"
-
-    @web.authenticated
-    @authorized
+class Page(web.RequestHandler):
     def get(self, name: str | None = None) -> None:
         names, problem = [], ""
         try:
@@ -64,7 +58,8 @@ class Page(JupyterHandler):
         except CourseError as error:
             self.set_status(404)
             name, problem = None, str(error)
-        base, token = url_path_join(self.base_url, "course"), self.xsrf_token.decode()
+        base, token = self.settings["course_base"], self.xsrf_token.decode()
+        self.set_header("Content-Security-Policy", POLICY)
         self.finish(
             render(
                 "review.html", assignment=name, names=names, problem=problem, base=base, xsrf=token
@@ -72,16 +67,16 @@ class Page(JupyterHandler):
         )
 
 
-class Script(JupyterHandler):
-    @web.authenticated
-    def get(self) -> None:
+class Script(web.RequestHandler):
+    def get(self, name: str) -> None:
+        if not (SCRIPTS / name).is_file():
+            raise web.HTTPError(404)
         self.set_header("Content-Type", "text/javascript; charset=utf-8")
-        self.finish(SCRIPT.read_bytes())
+        self.set_header("Cache-Control", "no-cache")
+        self.finish((SCRIPTS / name).read_bytes())
 
 
-class Api(APIHandler):
-    auth_resource = "course"
-
+class Api(web.RequestHandler):
     def answer(self, name: str, action: Callable[[Marking], Json]) -> None:
         try:
             status, body = 200, self.settings["course_markings"].use(name, action)
@@ -99,25 +94,32 @@ class Api(APIHandler):
         self.finish(body)
 
     def sent(self) -> Json:
-        body = self.get_json_body()
+        try:
+            body = json.loads(self.request.body)
+        except (ValueError, RecursionError) as error:
+            raise CourseError("The request is not JSON.") from error
         return body if isinstance(body, dict) else {}
 
 
 class Overview(Api):
-    @web.authenticated
-    @authorized
     def get(self, name: str) -> None:
         self.answer(name, Marking.overview)
 
 
+class State(Api):
+    def put(self, name: str) -> None:
+        self.answer(name, lambda marking: marking.state(self.sent()))
+
+
+class Open(Api):
+    def put(self, name: str, number: str) -> None:
+        self.answer(name, lambda marking: marking.open(marking.question(int(number)), self.sent()))
+
+
 class Answer(Api):
-    @web.authenticated
-    @authorized
     def get(self, name: str, number: str, work: str) -> None:
         self.answer(name, lambda marking: marking.answer(marking.question(int(number)), work))
 
-    @web.authenticated
-    @authorized
     def put(self, name: str, number: str, work: str) -> None:
         self.answer(
             name, lambda marking: marking.mark(marking.question(int(number)), work, self.sent())
@@ -125,15 +127,11 @@ class Answer(Api):
 
 
 class Work(Api):
-    @web.authenticated
-    @authorized
     def get(self, name: str, work: str) -> None:
         self.answer(
             name, lambda marking: marking.tests(work) | {"feedback": marking.feedback(work)}
         )
 
-    @web.authenticated
-    @authorized
     def put(self, name: str, work: str) -> None:
         self.answer(
             name,
@@ -143,17 +141,24 @@ class Work(Api):
         )
 
 
-def add_handlers(server: Any) -> None:
-    # Like Formgrader, it serves the course in which Jupyter was started.
-    server.web_app.settings["course_markings"] = Markings(Path.cwd())
-    routes = {
-        r"review\.js": Script,
-        r"review(?:/([^/]+))?/?": Page,
-        r"api/([^/]+)": Overview,
-        r"api/([^/]+)/questions/(\d{1,4})/(\w+)": Answer,
-        r"api/([^/]+)/work/(\w+)": Work,
-    }
-    base = url_path_join(server.base_url, "course/")
-    server.web_app.add_handlers(
-        ".*$", [(base + route, handler) for route, handler in routes.items()]
-    )
+ROUTES: dict[str, type[web.RequestHandler]] = {
+    r"(\w+\.js)": Script,
+    r"review(?:/([^/]+))?/?": Page,
+    r"api/([^/]+)": Overview,
+    r"api/([^/]+)/state": State,
+    r"api/([^/]+)/questions/(\d{1,4})": Open,
+    r"api/([^/]+)/questions/(\d{1,4})/(\w+)": Answer,
+    r"api/([^/]+)/work/(\w+)": Work,
+}
+
+
+def routes(base: str, login: type, guard: Callable[[Any], Any]) -> list[Any]:
+    """Each handler as a subclass of `login` too, with `guard` round its methods."""
+
+    def guarded(handler: type) -> type:
+        methods = {
+            name: guard(vars(handler)[name]) for name in ("get", "put") if name in vars(handler)
+        }
+        return type(handler.__name__, (handler, login), methods)
+
+    return [(f"{base}/{route}", guarded(handler)) for route, handler in ROUTES.items()]

@@ -1,0 +1,29 @@
+"""The marking page under an existing Jupyter server, behind its login and its XSRF check."""
+
+from pathlib import Path
+from typing import Any
+
+from jupyter_server.auth.decorator import authorized
+from jupyter_server.base.handlers import JupyterHandler
+from jupyter_server.utils import url_path_join
+from tornado import web
+
+from .handlers import Markings, routes
+
+
+class Login(JupyterHandler):
+    auth_resource = "course"
+
+    def get_login_url(self) -> str:
+        if "/course/api/" in self.request.path:  # A script cannot fill in a login page.
+            raise web.HTTPError(403)
+        return super().get_login_url()
+
+
+def add_handlers(server: Any) -> None:
+    base = url_path_join(server.base_url, "course")
+    # Like Formgrader, it serves the course in which Jupyter was started.
+    server.web_app.settings.update(course_markings=Markings(Path.cwd()), course_base=base)
+    server.web_app.add_handlers(
+        ".*$", routes(base, Login, lambda method: web.authenticated(authorized(method)))
+    )
