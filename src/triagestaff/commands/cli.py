@@ -1,13 +1,11 @@
 """The `course` command. Each step imports its own work, so that the others start quickly."""
 
-import math
 import signal
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -15,11 +13,8 @@ from typer.core import TyperGroup
 
 from .. import startup  # noqa: F401
 from ..model.errors import CourseError
-
-if TYPE_CHECKING:
-    from ..model.assignment import Assignment
-    from ..term.course import Course
-    from ..term.term import Term
+from . import cli_term
+from .cli_shared import Name, opened, printable, say
 
 
 class Commands(TyperGroup):
@@ -35,15 +30,13 @@ class Commands(TyperGroup):
 
 app = typer.Typer(
     cls=Commands,
-    help="Run the course: one command for each step of a teaching week.",
+    help="Run the course: one command for each step of a week and a term.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,  # Its boxes take longer to load than all the rest of the help.
 )
-Name = Annotated[str, Argument(help="Such as 02-knn.")]
-Student = Annotated[str, Argument(help="The student's id.")]
-Undo = Annotated[bool, Option("--undo", help="Take it back.")]
+app.add_typer(cli_term.app)
 
 
 class Shown(StrEnum):
@@ -60,32 +53,6 @@ class Side(StrEnum):
 
 def lms_file(purpose: str) -> Any:
     return Option(exists=True, dir_okay=False, help=f"The LMS's gradebook or worksheet {purpose}.")
-
-
-def opened(name: str) -> "tuple[Course, Assignment]":
-    from ..term.course import Course
-
-    course = Course.find()
-    return course, course.assignment(name)
-
-
-@contextmanager
-def this_term() -> "Iterator[Term]":
-    from ..term.course import Course
-    from ..term.term import Term
-
-    course = Course.find()
-    with course.gradebook() as gradebook:
-        yield Term(course, gradebook)
-
-
-def printable(text: str) -> str:
-    """Messages quote students' file names, which must not be able to steer a terminal."""
-    return "".join(c if c.isprintable() or c == "\n" else "?" for c in text)
-
-
-def say(lines: list[str]) -> None:
-    print(printable("\n".join(lines)))
 
 
 def _print_version(asked: bool) -> None:
@@ -341,91 +308,3 @@ def gradescope(
     course, source = opened(assignment)
     settings = Settings(source.name, show_hidden.name, attempts, minutes)
     say(write_autograder(course, source, settings, library or [], out))
-
-
-@app.command()
-def status(student: Annotated[str, Argument(help="Default: the whole class.")] = "") -> None:
-    """Show where each assignment stands and what to run next, or one student's term."""
-    from .status import class_status, student_status
-
-    with this_term() as term:
-        say(student_status(term, student) if student else class_status(term))
-
-
-@app.command()
-def totals(
-    out: Annotated[Path, Option(dir_okay=False, help="The CSV file to write.")],
-    missing_as_zero: Annotated[
-        bool, Option("--missing-as-zero", help="Count work that is due and not handed in as 0.")
-    ] = False,
-    as_of: Annotated[str, Option(help="Count what is due by this time. Default: now.")] = "",
-) -> None:
-    """Write each student's marks and weighted total."""
-    from ..term.course import Course
-    from .totals import write_totals
-
-    say(write_totals(Course.find(), out, missing_as_zero, as_of))
-
-
-@app.command()
-def extend(
-    assignment: Annotated[str, Argument(help="Such as 02-knn, or all.")],
-    student: Student,
-    hours: Annotated[
-        float | None, Option(min=0, max=24 * 366, help="After the due date. 0 withdraws it.")
-    ] = None,
-    days: Annotated[int | None, Option(min=0, max=366, help="After the due date.")] = None,
-    until: Annotated[str, Option(help="A new due date: '2027-02-03 17:00'.")] = "",
-) -> None:
-    """Give one student an extension, before or after they hand in."""
-    from ..term.arranging import extend
-    from ..term.course import Course
-
-    if (hours is None and days is None and not until) or math.isnan(hours or 0):
-        raise CourseError("Say how long, with --days, --hours or --until.")
-    course = Course.find()
-    source = None if assignment.lower() in ("all", "*") else course.assignment(assignment)
-    say([extend(course, source, student, hours or 0, days or 0, until)])
-
-
-@app.command()
-def excuse(assignment: Name, student: Student, undo: Undo = False) -> None:
-    """Leave one assignment out of one student's term."""
-    from ..term.arranging import excuse
-
-    say([excuse(*opened(assignment), student, undo)])
-
-
-@app.command()
-def drop(student: Student, undo: Undo = False) -> None:
-    """Take a student out of the class. Nothing is deleted."""
-    from ..term.arranging import drop
-    from ..term.course import Course
-
-    say([drop(Course.find(), student, undo)])
-
-
-@app.command()
-def attempts(
-    assignment: Name,
-    student: Student,
-    choose: Annotated[str, Option(help="The number of the one that counts, or auto.")] = "",
-    handed_in_at: Annotated[str, Option(help="Its time: '2027-02-01 17:00'.")] = "",
-    attempt: Annotated[
-        int, Option(min=0, help="The one that the time is for. Default: the latest.")
-    ] = 0,
-) -> None:
-    """List a student's attempts, choose the one that counts, or say when one came in."""
-    from ..term.arranging import change_attempts, find_student
-    from ..term.summary import grade_class
-    from .status import attempts_status
-
-    course, source = opened(assignment)
-    with course.lock(source.name), this_term() as term:
-        student, _ = find_student(term, student)
-        student = term.owner(source.name, student)
-        change_attempts(term, source.name, student, choose, handed_in_at, attempt)
-    if (choose or handed_in_at) and (summary := grade_class(course, source, [student])).failed:
-        raise CourseError(summary.rows[0].fault)
-    with this_term() as term:
-        say(attempts_status(term, source.name, student))

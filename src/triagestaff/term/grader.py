@@ -121,7 +121,7 @@ class Grader:
             stored = self.term.stored(self.assignment.name).get(work.student)
             whole = is_stored(result, self.assignment, folder, stored)
         else:
-            whole = bool(result.unreadable) or (folder / self.assignment.file_name).exists()
+            whole = (folder / self.assignment.file_name).exists()
         try:
             digests = self.term.digests(self.assignment.name)
             if not whole or not belongs_to(result, self.assignment, attempt.folder, digests):

@@ -1,4 +1,4 @@
-"""Work out each student's `Mark`, from their attempts, the gradebook and the course's policy."""
+"""The class, its due dates and its marks, from the gradebook and the course's policy."""
 
 import copy
 from contextlib import suppress
@@ -12,21 +12,19 @@ from sqlalchemy.orm import load_only
 
 from ..model.assignment import Assignment
 from ..model.errors import CourseError
-from ..model.result import Result
+from .assessment import Assessment
 from .attempts import Attempt, attempts_in
-from .best_attempt import Contender, contender, may_count, still_in
+from .best_attempt import may_count
 from .course import Course, real_class
 from .digests import Digests
 from .due_dates import class_due_dates, own_due_date
-from .given import Given
-from .gradebook import make_current, require_built
+from .gradebook import require_built
 from .late_plugin import LatePlugin
-from .lateness import Deadline, Lateness
-from .marks import DROPPED, EXCUSED, HELD, MISSING, NOT_GRADED, NOT_MARKED, Mark, maxima
-from .provenance import belongs_to, is_stored, texts_marked
+from .lateness import Deadline
+from .marks import DROPPED, EXCUSED, HELD, MISSING, NOT_GRADED, Mark, maxima
 from .receipt import Receipt
 from .roster import read_arrangements, read_teams
-from .stored import Stored, read_stored, stored_for
+from .stored import Stored, read_stored
 
 
 class Term:
@@ -197,155 +195,18 @@ class Term:
                     HELD,
                     "Its latest upload is not in submitted/. Collect it again.",
                 )
-            elif mark.attempts:
-                self._assess(mark, assignment)
+            elif mark.attempts and (penalties := Assessment(self, assignment, mark).fill_in()):
+                self._keep_in_step(mark, name, penalties)
             self._marks[name, student] = mark
         return self._marks[name, student]
 
-    def _assess(self, mark: Mark, assignment: Assignment) -> None:
-        name, student, deadline = assignment.name, mark.student, mark.deadline
-        attempts = self.may_count(name, student, mark.attempts)
-        late = [deadline.lateness(each, mark.attempts) for each in attempts]
-        fewest = most = 0
-        if deadline.due and any(each.days or each.doubt for each in late):
-            fewest, most = self.free_days_left(student, name)
-            late = [deadline.lateness(each, mark.attempts, most) for each in attempts]
-        mark.status, mark.attempt, mark.lateness = NOT_GRADED, attempts[-1], late[-1]
-        folder = self.course.folder("autograded", name, student)
-
-        if len(attempts) > 1:
-            left = self._settle(mark, assignment, list(zip(attempts, late, strict=True)))
-            late = [each.lateness for each in left] or late
-            result = Result.read(folder) if left else None
-            current = bool(left)
-        elif (result := Result.read(folder)) is None:  # Stock `nbgrader autograde` leaves none.
-            current = not assignment.has_setup and any(folder.glob("*.ipynb"))
-        else:
-            current = belongs_to(
-                result, assignment, mark.attempt.folder, self.digests(name)
-            ) and is_stored(result, assignment, folder, self.stored(name).get(student))
-        mark.free_days = (
-            min(0 if each.doubt else each.free_days for each in late),
-            max(most if each.doubt else each.free_days for each in late),
-        )
-        self._look_for_doubts(mark, assignment, fewest)
-        if current and result and result.unreadable:
-            mark.status, mark.note, mark.free_days = result.status, result.unreadable, (0, 0)
-        elif current and (stored := self.stored(name).get(student)):
-            mark.result, mark.status = result, result.status if result else "graded"
-            mark.note = " ".join([*(result.repairs if result else []), *mark.warnings])
-            self._keep_in_step(
-                mark, name, stored, mark.add_marks(stored, assignment, self.policy.show_missed)
-            )
-            if mark.doubt and mark.status == NOT_MARKED:
-                mark.note += f" {mark.doubt}"
-            elif mark.doubt:
-                mark.status, mark.note = HELD, mark.doubt
-
-    def _look_for_doubts(self, mark: Mark, assignment: Assignment, free_days: int) -> None:
-        assert mark.attempt
-        command = f"`course attempts {assignment.name} {mark.student}"
-        chosen = self.arranged[mark.student].chosen.get(assignment.name) == mark.attempt.number
-        if doubt := mark.lateness.doubt:
-            ask = f" Give it with {command} --handed-in-at TIME`."
-            mark.doubt = doubt + ask * bool(mark.deadline.due and not mark.attempt.at)
-        elif mark.lateness.free_days > free_days:
-            mark.doubt = "Its free late days depend on an earlier assignment that is not settled."
-        elif (
-            len(mark.attempts) > 1
-            and not (assignment.has_setup or chosen)
-            and self.policy.rules(assignment.name).attempts != "latest"
-            and mark.deadline.penalty(mark.lateness, mark.most)
-        ):
-            mark.doubt = f"Its latest attempt is late. Say which counts: {command} --choose N`."
-        mark.chosen = chosen
-        if not mark.attempt.latest and not mark.why_that_one:
-            mark.why_that_one = "Later ones came after the last day for late work."
-
-    def _settle(
-        self, mark: Mark, assignment: Assignment, attempts: list[tuple[Attempt, Lateness]]
-    ) -> list[Contender]:
-        """Put the likeliest one in the gradebook. Returns none if grading has to come first."""
-        name, student = assignment.name, mark.student
-        folder, stored = (
-            self.course.folder("autograded", name, student),
-            self.stored(name).get(student),
-        )
-        now, given = Result.read(folder), Given()
-        if stored:
-            given = Given.read(self.gradebook, assignment, stored, texts_marked(now, stored))
-        graded = []
-        for attempt, lateness in attempts:
-            result = Result.read(self.course.attempt_results(name, student, attempt.number))
-            if not result or not belongs_to(result, assignment, attempt.folder, self.digests(name)):
-                return []
-            graded.append(contender(attempt, result, lateness, assignment, given, mark.deadline))
-        left = still_in(graded)
-
-        def is_in_place(each: Contender) -> bool:
-            same = now and (now.inputs, now.exercises) == (
-                each.result.inputs,
-                each.result.exercises,
-            )
-            return bool(same) and is_stored(each.result, assignment, folder, stored)
-
-        # TAs finish an attempt that they have begun, for as long as it could be the best.
-        begun = stored and any(
-            g.manual_score is not None and not g.needs_manual_grade for g in stored.grades
-        )
-        readable = [each for each in left if not each.result.unreadable] or left
-        best = next(
-            (
-                c
-                for c in readable
-                if begun and c.least < c.most and not c.lateness.doubt and is_in_place(c)
-            ),
-            left[0],
-        )
-        if best.result.unreadable and (others := [c for c in graded if not c.result.unreadable]):
-            mark.doubt = (
-                f"Attempt {best.attempt.number} could be the best, but: {best.result.unreadable} "
-                f"Ask for it again, or use `course attempts {name} {student} --choose N`."
-            )
-            best = max(others, key=lambda each: each.merit)
-        if not is_in_place(best) and not self._put_in_place(assignment, student, best):
-            return []
-        mark.attempt, mark.lateness = best.attempt, best.lateness
-        mark.damage = "" if best.result.unreadable else graded[-1].result.unreadable
-        mark.why_that_one = (
-            "It earns the most, after any late penalty."
-            if best.known
-            else "The one that earns the most will count."
-        )
-        return left
-
-    def _put_in_place(self, assignment: Assignment, student: str, best: Contender) -> bool:
-        name, result = assignment.name, best.result
-        graded = (
-            self.course.attempt_results(name, student, best.attempt.number) / assignment.file_name
-        )
-        with self.course.lock_if_free(name) as free:
-            if not free or not (result.unreadable or graded.exists()) or not self.is_built(name):
-                return False
-            notebook = "" if result.unreadable else graded.read_text("utf-8")
-            make_current(
-                self.course,
-                self.gradebook,
-                assignment,
-                student,
-                result,
-                best.attempt.folder,
-                notebook,
-            )
-        if stored := stored_for(self.gradebook, name, student):
-            self.stored(name)[student] = stored
-        return True
-
-    def _keep_in_step(
-        self, mark: Mark, name: str, stored: Stored, penalties: dict[str, float]
-    ) -> None:
+    def _keep_in_step(self, mark: Mark, name: str, penalties: dict[str, float]) -> None:
         """So that Formgrader and nbgrader's own API show the same."""
-        due, usual = mark.deadline.due, self.due_dates.get(name)
+        due, usual, stored = (
+            mark.deadline.due,
+            self.due_dates.get(name),
+            self.stored(name)[mark.student],
+        )
         extension = (due - usual if due and usual else None) or None
         if (stored.timestamp, stored.extension or None) != (mark.lateness.at, extension):
             times: dict[str, object] = {"timestamp": mark.lateness.at, "extension": extension}
