@@ -134,7 +134,9 @@ if labcheck.predicted("rain"):
 
 def test_points_in_the_text_follow_the_cells(weather):
     def change(notebook):
-        cell(notebook, "faulty").metadata.nbgrader.points = 7
+        answer = cell(notebook, "faulty")
+        answer.metadata.nbgrader.points = 7
+        answer.source = answer.source.replace("- (1) Gives", "- (6) Gives")
         prompt = notebook.cells[notebook.cells.index(cell(notebook, "faulty")) - 1]
         prompt.source = "### Question 1 (2 points)\n\nWhy?"
         for test in weather.assignment(NAME).exercises["median"].tests:
