@@ -1,6 +1,7 @@
 """Several TAs in real Chromium, on a slow connection too, and the reasons that students get."""
 
 import json
+from functools import partial
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -84,6 +85,17 @@ def resubmit(course, student, **changed):
     course.call("grade", NAME)
 
 
+def edit_scheme(course, *pairs, points=3):
+    def change(notebook):
+        cell(notebook, FIRST).metadata.nbgrader.points = points
+        for old, new in pairs:
+            assert old in cell(notebook, FIRST).source
+            cell(notebook, FIRST).source = cell(notebook, FIRST).source.replace(old, new)
+
+    course.edit_source(NAME, change)
+    return course.call("build", NAME)
+
+
 def test_four_tas_never_collide_and_the_report_compares_them(course, ta):
     pages, seen = {name: ta(name) for name in "ABCD"}, []
     for page in pages.values():
@@ -124,9 +136,11 @@ def test_nobody_replaces_a_mark_unawares(course, ta):
     expect(b.locator("#problem")).to_contain_text("A gave it 3")
     assert stored(course, student, SECOND)[0] == 3
     press(b, f"sg{student}\n")
-    assert [
-        line.split(",")[0] + line[-3:] for line in b.locator("#history li").all_text_contents()
-    ] == ["B: 0", "A: 3"]
+    lines = b.locator("#history li").all_text_contents()
+    assert [(line[0], line.split(": ")[1]) for line in lines] == [
+        ("B", "0"),
+        ("A", "3, for items 1, 2, 3"),
+    ]
 
 
 def test_a_resubmission_hides_no_conflict(course, ta):
@@ -169,6 +183,33 @@ def test_keys_typed_ahead_on_a_slow_connection_land_where_they_were_meant_to(cou
     assert {stored(course, student) for student in STUDENTS} == marks
 
 
+def test_keys_meant_for_a_next_answer_that_never_comes_change_no_mark(course, ta):
+    for student in STUDENTS[1:]:
+        course.mark(NAME, student, FIRST, 3)
+    page = ta("A")
+    slow_down(page)
+    press(page, "f\n0cOff the point.\n")
+    expect(page.locator("#problem")).to_contain_text("No unmarked answer was free")
+    assert stored(course, "s0") == (3, None)
+    press(page, "s")
+    assert stored(course, "s0") == (0, "Off the point.")
+
+
+def test_the_rest_of_a_refused_comment_settles_no_conflict_after_any_pause(course, ta):
+    a, b = ta("A"), ta("B")
+    student = whose(a)
+    press(b, f"g{student}\nfcGood.\n")
+    slow_down(a)
+    press(a, "2\n0cOff the point.")
+    a.wait_for_timeout(2000)
+    press(a, " See the text.\n")
+    expect(a.locator("#unused")).to_contain_text("Off the point. See the text.")
+    assert stored(course, student) == (3, "Good.")
+    a.keyboard.press("Escape")
+    press(a, "s")
+    assert stored(course, student) == (1, None)
+
+
 def test_a_failed_save_and_a_reload_lead_back_to_the_text(course, ta):
     page = ta("A")
     student = whose(page)
@@ -200,13 +241,15 @@ def test_an_override_whose_code_changed_is_led_to_and_formgrader_is_heeded(cours
     page.keyboard.press("Escape")
     assert "set to 1.5" in feedback(course, "s0")
     course.mark(NAME, "s0", test, 0.5)
-    assert "set to 1.5" not in feedback(course, "s0")
+    told = feedback(course, "s0")
+    assert "set to 1.5" not in told and "” to 0.5." in told
 
     course.hand_in(NAME, "s0", course.solved(NAME, **answers("s0")))
     course.call("grade", NAME)
     expect(page.locator("#todo")).to_contain_text("1 override")
     expect(page.locator("#finished")).to_be_hidden()
     press(page, "o")
+    expect(page.locator("#whose")).to_have_text("s0")
     expect(page.locator("#override-state")).to_contain_text("automatic mark is now 2")
     page.click("#restore")
     expect(page.locator("#override-said")).to_have_text("Saved.")
@@ -221,6 +264,7 @@ def test_an_override_whose_code_changed_is_led_to_and_formgrader_is_heeded(cours
     course.mark(NAME, "s1", FIRST, 2)
     press(page, "1\n")
     expect(page.locator("#problem")).to_contain_text("given 2, in Formgrader")
+    assert "includes 1 in extra credit" in feedback(course, "s1")
 
 
 def test_comment_keys_keep_their_meaning_and_brackets_wrap_with_alt(course, ta):
@@ -239,14 +283,7 @@ def test_comment_keys_keep_their_meaning_and_brackets_wrap_with_alt(course, ta):
 
 
 def test_ticks_become_reasons_and_follow_the_scheme(course, ta):
-    def edit(*pairs):
-        def change(notebook):
-            for old, new in pairs:
-                cell(notebook, FIRST).source = cell(notebook, FIRST).source.replace(old, new)
-
-        course.edit_source(NAME, change)
-        return course.call("build", NAME)
-
+    edit = partial(edit_scheme, course)
     page = ta("A")
     press(page, "gs0\n13\ngs1\nm2\n")
     course.mark(NAME, "s2", FIRST, 2)
@@ -267,6 +304,36 @@ def test_ticks_become_reasons_and_follow_the_scheme(course, ta):
     assert "back to the TAs" in edit(("- (1.5) Names", "- (0.5) Is brief.\n- (1) Names"))
     course.call("grade", NAME, "--force")
     assert [exported(course)[s] for s in STUDENTS[:3]] == ["not fully marked", 18, 18]
+
+
+def test_an_item_is_known_by_its_words_and_never_by_its_place(course, ta):
+    first = "- (1) Names underflow.\n  Missed: Think about very small numbers.\n"
+    moved = "- (1) Says that it would round to 0.\n  Missed: Think about very small numbers.\n"
+    other = "- (1) Quotes a figure.\n  Missed: You quoted no figure.\n"
+    course.mark(NAME, "s0", SECOND, 3)
+    press(ta("A"), "gs0\n1\n")
+    end = "\n=== END MARK"
+    pairs = (first, ""), ("Says that", "Notes that"), (end, moved + end)
+    assert "keep their ticks" in edit_scheme(course, *pairs)
+    told = feedback(course, "s0")
+    assert "very small" not in told and "a product" in told and "which class wins" in told
+
+    assert "back to the TAs" in edit_scheme(course, (moved, other))
+    assert exported(course)["s0"] == "not fully marked"
+    course.call("grade", NAME, "--force")
+    assert "stand again" in edit_scheme(course, (other, moved))
+    assert exported(course)["s0"] == 20 and "very small" not in feedback(course, "s0")
+
+
+def test_a_typed_mark_above_a_lowered_maximum_is_held_back(course):
+    mark_all(course, "s0", score=3)
+    mark_all(course, "s1", score=1)
+    said = edit_scheme(course, ("- (1) ", "- (0.5) "), points=1.5)
+    assert "They are held back, being above 1.5" in said and "stay as they are, out of 1.5" in said
+    course.call("grade", NAME)
+    assert [exported(course)[s] for s in ("s0", "s1")] == ["held back", 18]
+    course.mark(NAME, "s0", FIRST, 1.5)
+    assert exported(course)["s0"] == 20.5
 
 
 def test_another_attempt_comes_to_the_ta_when_it_could_be_better(course, ta):

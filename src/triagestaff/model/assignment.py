@@ -345,7 +345,7 @@ class Assignment:
         used = {module.partition(".")[0] for module in self.modules}
         return [name for name in PACKAGES if name in used or name == "labcheck"]
 
-    @property
+    @cached_property
     def points(self) -> dict[str, float]:
         """Of each test and each question."""
         return {t.id: t.points for t in self.tests} | {q.id: q.points for q in self.questions}

@@ -67,6 +67,7 @@ class Part:
     comment: str = ""
     blank: bool = False
     missed: list[str] = field(default_factory=list)  # of a question's mark scheme
+    extra: float = 0  # credit, which its score includes
 
     @property
     def score(self) -> float:
@@ -135,7 +136,7 @@ class Feedback:
         return [
             p
             for p in self.parts.values()
-            if (p.lost or p.comment or p.missed) and p not in self.blank
+            if (p.lost or p.comment or p.missed or p.extra) and p not in self.blank
         ]
 
     @property
@@ -271,7 +272,24 @@ def make_feedback(
             said = (comments[name].manual_comment or "") if name in comments else ""
             opened.comment = without_outdated_overrides(said, by_hand)
         feedback.work.append((cell, opened, check))
+    for part in feedback.parts.values():
+        part.extra = sum(grades[check.id].extra_credit or 0 for check in part.checks)
+        part.advice += _set_by_hand(part, grades)
     return feedback
+
+
+def _set_by_hand(part: Part, grades: dict[str, Grade]) -> list[str]:
+    """What was done in Formgrader, which asks for no reason."""
+    said = [
+        f"A TA set the mark for “{check.title}” to {points(grades[check.id].manual_score)}."
+        for check in part.checks
+        if check.overridden
+        and not check.pending
+        and grades[check.id].auto_score not in (None, grades[check.id].manual_score)
+        and check.id != part.name
+        and f"Mark for {check.id} set to " not in part.comment
+    ]
+    return said + [f"This mark includes {points(part.extra)} in extra credit."] * bool(part.extra)
 
 
 def _advice(result: ExerciseResult) -> list[str]:

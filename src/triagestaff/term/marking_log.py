@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime
+from functools import cache
 from typing import Any
 
 from nbgrader.api import Gradebook
@@ -13,6 +14,7 @@ from ..model.files import digest
 from . import own_tables
 from .own_tables import LOG
 
+WORDS, MISSED = 0, 3  # places in a logged item
 OVERRIDE = re.compile(r"Mark for (?P<test>\S+) set to (?P<score>[\d.]+): (?P<reason>.*)")
 
 
@@ -23,12 +25,11 @@ class Entry:
     text: str  # a digest of the answer, or "" where none is known
     score: float | None
     comment: str = ""
-    items: list[Any] | None = (
-        None  # a digest of each one's words, its points, and whether it was ticked
-    )
+    # For each: a digest of its words, its points, its tick, and a digest of its "Missed" line.
+    items: list[Any] | None = None
     ta: str = ""
     at: datetime | None = None  # None for a mark that was found in the gradebook
-    note: str = ""
+    note: str = ""  # why a build changed it
     id: int = 0
 
     def save(self, gradebook: Gradebook) -> None:
@@ -38,16 +39,27 @@ class Entry:
         gradebook.db.execute(LOG.insert().values(**values))
 
     def places(self, question: Question) -> list[int] | None:
-        """Where each of its items is in today's scheme. None if items were added or removed."""
+        """Where each of its items is in today's scheme. None unless they are the same items.
+
+        An item is known by its words, or else by its "Missed" line. Its place proves nothing.
+        """
         if self.items is None or len(self.items) != len(question.items):
             return None
-        then, now = [item[0] for item in self.items], [digest(text) for _, text in question.items]
-        if then == now:
-            return list(range(len(now)))
-        found = [
-            now.index(key) if key in now else place for place, key in enumerate(then)
-        ]  # or reworded
-        return found if len(set(found)) == len(found) else None
+        today, found = items_of(question, ()), dict[int, int]()
+        for part in (WORDS, MISSED):
+            for place, item in enumerate(self.items):
+                fits = [
+                    i
+                    for i, each in enumerate(today)
+                    if item[part] and each[part] == item[part] and i not in found.values()
+                ]
+                if place not in found and (len(fits) == 1 or (fits and part == WORDS)):
+                    found[place] = fits[0]
+        return [found[i] for i in sorted(found)] if len(found) == len(today) else None
+
+    def is_reworded_in(self, question: Question) -> bool:
+        words = {item[WORDS] for item in items_of(question, ())}
+        return any(item[WORDS] not in words for item in self.items or [])
 
     def ticked(self, question: Question) -> list[int] | None:
         places = self.places(question)
@@ -62,7 +74,16 @@ class Entry:
 
 
 def items_of(question: Question, ticked: Collection[int]) -> list[Any]:
-    return [[digest(text), points, i in ticked] for i, (points, text) in enumerate(question.items)]
+    lines = zip(question.items, question.missed, strict=True)
+    return [
+        [_key(words), points, i in ticked, missed and _key(missed)]
+        for i, ((points, words), missed) in enumerate(lines)
+    ]
+
+
+@cache
+def _key(words: str) -> str:
+    return digest(words.split())
 
 
 def read_log(gradebook: Gradebook, submissions: Any, cell: str = "") -> list[Entry]:

@@ -152,6 +152,11 @@ class Mark:
                 continue
             if manual is not None:
                 by_hand[name] = manual
+                if manual > (most := assignment.points.get(name, manual)):
+                    self.doubt = self.doubt or (
+                        f"Its mark of {manual:g} for {name} is above the {most:g} that it is "
+                        f"worth. Mark it again in `course review {assignment.name}`."
+                    )
             earned[notebook] += score + (extra or 0)
             if (so_far := self.parts.get(part, 0)) is not None:
                 self.parts[part] = so_far + score + (extra or 0)

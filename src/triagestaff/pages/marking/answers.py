@@ -16,6 +16,7 @@ from ...term import own_tables
 from ...term.attempts import attempts_in
 from ...term.course import Course
 from ...term.marking_log import Entry, items_of, standing
+from ...term.scheme_changes import SENT_BACK
 from ...term.term import Term
 from .. import inert
 from ..feedback import feedback_for, feedback_page
@@ -130,7 +131,7 @@ class Marking:
             "blank": grade.auto_score == 0,
             "stray": bool(result and question.id in result.stray),
             "changed": stale,
-            "new_scheme": bool(stale and entry and entry.note),
+            "new_scheme": bool(stale and entry and entry.note == SENT_BACK),
             "attempts": len(
                 attempts_in(self.course.folder("submitted", self.assignment.name, work.student))
             ),

@@ -49,7 +49,7 @@ export async function api(path, body, options = {}) {
   });
   const reply = await response.json().catch(() => null);
   if (response.status === 409 && reply) throw new Conflict(reply);
-  if (response.status === 403) throw new Error("You are logged out. Open the server's address again.");
+  if (response.status === 403) throw new Error("You are logged out. Open the server's address again, or ask the instructor whether it has a new one.");
   if (!response.ok || !reply) throw new Error(reply?.message || `The server answered ${response.status}.`);
   return reply;
 }
@@ -57,10 +57,11 @@ export async function api(path, body, options = {}) {
 export const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 
 export function historyItems(history) {
-  return history.map(({ score, comment, by, at, note }) => {
+  return history.map(({ score, comment, by, at, note, ticked }) => {
     const when = at && new Date(at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
     const who = at ? `${by || "No name"}, ${when}` : "Not on this page";
-    const said = `${score ?? "the automatic mark"}${comment ? `, “${comment}”` : ""}${note ? ` (${note})` : ""}`;
+    const items = ticked.length ? `, for item${ticked.length > 1 ? "s" : ""} ${ticked.join(", ")}` : "";
+    const said = `${score ?? "the automatic mark"}${items}${comment ? `, “${comment}”` : ""}${note ? ` (${note})` : ""}`;
     return element("li", {}, `${who}: ${said}`);
   });
 }

@@ -2,16 +2,15 @@
 // that each lands where it would have on a quick connection: on the next answer, or in a field.
 import { $, element } from "./common.js";
 
-const PAUSE = 1200; // ms without a key, after which a sentence is over
-
 let actions = {};
 let busy = false;
 const ahead = []; // keys, pasted text and clicks
-let ignoreUntil = 0;
+let ignoring = false;
 
-export const isBusy = () => busy;
+export const isBusy = () => busy || ignoring;
 
 export function tell(message, ...buttons) {
+  ignoring = false;
   $("problem").hidden = !message;
   $("problem").replaceChildren(element("p", {}, message), ...buttons);
 }
@@ -48,12 +47,20 @@ async function waitFor(promise) {
   }
 }
 
-// They were meant for an answer that has not come, and so is the rest of their sentence.
+// They were meant for an answer that has not come. So is whatever follows, however long the pause,
+// until the TA shows that they have seen this.
 function dropKeysAhead() {
   const typed = ahead.splice(0).map(({ key, text }) => text ?? (key?.length === 1 ? key : " "));
   if (!typed.length) return;
-  ignoreUntil = performance.now() + PAUSE;
-  $("problem").append(element("p", {}, "What you typed ahead was not used: ", element("q", { id: "unused" }, typed.join(""))));
+  ignoring = true;
+  const unused = element("q", { id: "unused" }, typed.join(""));
+  const goOn = element("span", { id: "go-on" }, " Press ", element("kbd", {}, "Esc"), "to use the keys again.");
+  $("problem").append(element("p", {}, "What you typed ahead was not used: ", unused, goOn));
+}
+
+function heedKeys() {
+  ignoring = false;
+  $("go-on")?.remove();
 }
 
 const field = () => (document.activeElement.matches("input, textarea") ? document.activeElement : null);
@@ -88,9 +95,9 @@ export function listen(given) {
     const shortcut = metaKey || ((ctrlKey || altKey) && !altGraph);
     if (event.isComposing || (shortcut && key !== "Enter")) return;
     if (key.length > 1 && !actions[key] && !["Escape", "Backspace"].includes(key)) return;
-    if (!busy && !field() && performance.now() < ignoreUntil) {
-      ignoreUntil = performance.now() + PAUSE;
-      $("unused")?.append(key.length === 1 ? key : " ");
+    if (key === "Escape") heedKeys();
+    if (ignoring && !field() && !(key === "Enter" && event.target.matches("button"))) {
+      $("unused").append(key.length === 1 ? key : " ");
       return event.preventDefault();
     }
     if (!busy) {
@@ -108,6 +115,7 @@ export function listen(given) {
     event.preventDefault();
     ahead.push({ text: event.clipboardData.getData("text/plain") });
   });
+  document.addEventListener("click", heedKeys, { capture: true });
   // A click must not leave the focus on a button, where Enter would press it again.
   document.addEventListener("click", (event) => event.detail && event.target.closest("button, summary")?.blur());
 }

@@ -32,10 +32,11 @@ function describe() {
     : `${set} The automatic mark is ${test.automatic}.`;
 }
 
-export async function openWork(id) {
+export async function openWork(id, whose) {
   const loaded = await api(`/work/${id}`);
   const draft = recall(`override/${id}`);
   work = id;
+  $("whose").textContent = whose;
   draw(loaded, draft?.test);
   $("new-score").value = draft?.score ?? "";
   $("reason").value = draft?.reason ?? "";

@@ -13,6 +13,7 @@ let work = ""; // the id of the answer on screen
 let answer = null;
 let ticked = null; // a set of places in the mark scheme, or null for a mark that was typed
 let conflict = null; // the answer as the server has it, while the TA chooses
+let noneFree = false; // so the answer on screen was neither asked for nor waiting
 let showNames = false;
 let turns = 0; // so that a slow refresh never undoes a newer count
 let lastActive = Date.now();
@@ -46,7 +47,7 @@ function drawProgress() {
   if (page.held_up) said = `Every answer here is marked. ${page.held_up}`;
   if (page.overrides.length) said = "";
   if (left.some(Boolean)) said = "Every answer to this question is marked. Press ] for the next question.";
-  if (waiting.length) said = waiting.includes(work) || !page.allTaken ? "" : "Others have the rest of this question open. Press ] for the next.";
+  if (waiting.length) said = waiting.includes(work) || !noneFree ? "" : "The rest of this question was open with others. Press Enter to look again, or ] for the next.";
   $("finished").hidden = !said;
   if ($("finished").textContent !== said) $("finished").textContent = said;
 
@@ -169,7 +170,7 @@ function show(index, opened) {
 // With no `work`, the server hands out an unmarked answer that nobody else has open.
 async function open(index, wanted = {}) {
   const opened = await api(`/questions/${index}`, wanted);
-  page.allTaken = !wanted.work && !opened.progress.waiting.includes(opened.work);
+  noneFree = !wanted.work && !opened.progress.waiting.includes(opened.work);
   show(index, opened);
 }
 
@@ -204,6 +205,7 @@ function reuse(index) {
 }
 
 async function save(replace = false) {
+  if (noneFree && !replace) return lookAgain();
   if ($("score").value === "") throw new Error("Give a mark first: number keys, F for full marks, or 0.");
   const { version, text } = replace ? conflict : answer;
   const mark = { score: Number($("score").value), comment: $("comment").value, ticked: ticked && [...ticked] };
@@ -213,7 +215,8 @@ async function save(replace = false) {
   try {
     const opened = await api(`/questions/${number}/${work}`, { ...mark, version, text, replace, scheme: page.scheme, go_on: true });
     remember(draftName(), null);
-    Object.assign(page, { allTaken: !opened.progress.waiting.includes(opened.work), held_up: null });
+    noneFree = !opened.progress.waiting.includes(opened.work);
+    page.held_up = null;
     show(number, opened);
     if (!question().waiting.length) refresh();
   } catch (error) {
@@ -223,15 +226,24 @@ async function save(replace = false) {
   }
 }
 
-function offerChoice(current) {
+// Keys that were meant for a next answer must not change the one that stayed on screen.
+function lookAgain() {
+  if (!recall(draftName())) return open(number, { after: work, stay: true });
+  document.activeElement.blur();
+  offerChoice(answer, "No unmarked answer was free, and this one has its mark.");
+  throw new Shown();
+}
+
+function offerChoice(current, why = "") {
   conflict = current;
   drawText(current);
   const rewritten = answer.text && current.text !== answer.text;
   const said = [
     "Not saved.",
+    why,
     rewritten && "The answer has changed; the new text is shown.",
     current.marked && `${given(current)}${current.comment ? `, with “${current.comment}”` : ""}.`,
-    !rewritten && !current.marked && "Its comment or its mark scheme has changed.",
+    !why && !rewritten && !current.marked && "Its comment or its mark scheme has changed.",
   ];
   tell(
     said.filter(Boolean).join(" "),
@@ -265,7 +277,9 @@ function goToStudent() {
 async function refresh() {
   const before = turns;
   const active = Date.now() - lastActive < IDLE;
-  const state = await api("/state", { question: question()?.id ?? "", work: active ? work : "" }).catch(() => null);
+  const state = await api("/state", { question: question()?.id ?? "", work: active ? work : "" }).catch((error) => {
+    $("offline").textContent = `${error.message} These counts may be old.`;
+  });
   $("offline").hidden = Boolean(state);
   if (!state) Object.assign(page, { held_up: null });
   if (before !== turns) return;
@@ -277,6 +291,11 @@ async function refresh() {
   if (state && question() && !answer && !isBusy()) inTurn(() => open(number));
 }
 
+function showWork(id) {
+  const whose = id === work ? "this student" : "another student than the one on the page";
+  return openWork(id, showNames ? page.names[id] : whose);
+}
+
 const onAnswer = {
   Enter: () => save(),
   0: () => setTicks([]),
@@ -286,7 +305,7 @@ const onAnswer = {
     $("score").focus();
     $("score").select();
   },
-  v: () => openWork(work),
+  v: () => showWork(work),
   s: () => conflict && save(true),
   d: () => {
     remember(draftName(), null);
@@ -308,11 +327,11 @@ const actions = {
   },
   o: () => {
     if (!page.overrides.length) throw new Error("No override needs another look. To write a comment, press C first.");
-    return openWork(page.overrides[0]);
+    return showWork(page.overrides[0]);
   },
   u: () => {
     const [first] = unsaved();
-    if (first) return first.kind === "override" ? openWork(first.id) : open(first.index, { work: first.id });
+    if (first) return first.kind === "override" ? showWork(first.id) : open(first.index, { work: first.id });
   },
   ArrowRight: () => question() && step(1),
   ArrowLeft: () => question() && step(-1),
