@@ -54,7 +54,7 @@ function dropKeysAhead() {
   if (!typed.length) return;
   ignoring = true;
   const unused = element("q", { id: "unused" }, typed.join(""));
-  const goOn = element("span", { id: "go-on" }, " Press ", element("kbd", {}, "Esc"), "to use the keys again.");
+  const goOn = element("span", { id: "go-on" }, ". Press ", element("kbd", {}, "Esc"), "to use the keys again.");
   $("problem").append(element("p", {}, "What you typed ahead was not used: ", unused, goOn));
 }
 
@@ -80,7 +80,7 @@ function play({ key, text, shiftKey }) {
   if (action) return action();
   if (/^\p{L}$/u.test(key)) {
     ahead.unshift({ key });
-    throw new Error("That key does nothing here. To write a comment, press C first.");
+    throw new Error("That key does nothing here. A comment starts with the key C.");
   }
 }
 

@@ -326,7 +326,7 @@ const actions = {
     $("find").focus();
   },
   o: () => {
-    if (!page.overrides.length) throw new Error("No override needs another look. To write a comment, press C first.");
+    if (!page.overrides.length) throw new Error("No override needs another look. A comment starts with the key C.");
     return showWork(page.overrides[0]);
   },
   u: () => {
