@@ -9,7 +9,6 @@ from ..model.release import drop_unused_attachments
 from ..term.cells import bring_in_line
 from ..term.course import Course
 from ..term.due_dates import class_due_dates
-from ..term.gradebook import stored_points
 from ..term.scheme_changes import follow_schemes
 
 
@@ -20,13 +19,10 @@ class SaveChangedCells(SaveCells):
         # Here, since every course's settings name this step after those that clear the answers.
         drop_unused_attachments(nb)
         about, course = resources["nbgrader"], Course(self.parent.parent.coursedir, self.config)
-        assignment = course.assignment(about["assignment"])
-        with course.gradebook() as gradebook:
-            before = stored_points(gradebook, assignment.name, about["notebook"])
-        bring_in_line(course, about["assignment"], about["notebook"], nb.cells)
+        before = bring_in_line(course, about["assignment"], about["notebook"], nb.cells)
         saved = super().preprocess(nb, resources)
         with course.gradebook() as gradebook:
             class_due_dates(gradebook, course.policy())
-            for note in follow_schemes(gradebook, assignment, before):
+            for note in follow_schemes(gradebook, course.assignment(about["assignment"]), before):
                 self.parent.parent.log.warning("%s", note, extra={"for_author": True})
         return saved

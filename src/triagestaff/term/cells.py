@@ -1,4 +1,4 @@
-"""Let an assignment's cells be added or removed after grading has begun."""
+"""An assignment's cells in the gradebook, which may come and go after grading has begun."""
 
 from typing import Any
 
@@ -22,19 +22,37 @@ from .course import Course
 from .provenance import added_cells, note_added_cells
 
 
-def bring_in_line(course: Course, assignment: str, name: str, cells: list[NotebookNode]) -> None:
-    """Give the gradebook's notebook of that name just these cells."""
+def stored_sources(gradebook: Gradebook, notebook: Notebook) -> dict[str, str]:
+    """By cell. nbgrader's own lists of cells take a query for each."""
+    rows = gradebook.db.query(SourceCell.name, SourceCell.source)
+    return dict(rows.filter(SourceCell.notebook_id == notebook.id).all())
+
+
+def stored_points(gradebook: Gradebook, notebook: Notebook) -> dict[str, float]:
+    """What each cell was worth at the last build."""
+    points: dict[str, float] = {}
+    for kind in (GradeCell, TaskCell):
+        rows = gradebook.db.query(kind.name, kind.max_score)
+        points.update(rows.filter(kind.notebook_id == notebook.id).all())
+    return points
+
+
+def bring_in_line(
+    course: Course, assignment: str, name: str, cells: list[NotebookNode]
+) -> dict[str, float]:
+    """Give the gradebook's notebook of that name just these cells. Returns the points it had."""
     with course.gradebook() as gradebook:
         try:
             notebook = gradebook.find_notebook(name, assignment)
         except MissingEntry:
-            return
-        known = {cell.name for cell in notebook.source_cells}
+            return {}
+        known, points = set(stored_sources(gradebook, notebook)), stored_points(gradebook, notebook)
         if added := {cell_id(cell) for cell in cells} - known - {""}:
             earlier = added_cells(course, gradebook, assignment)
             note_added_cells(gradebook, assignment, added.union(earlier))
         if notebook.submissions:
             _change_rows(gradebook, notebook, cells)
+        return points
 
 
 def _change_rows(gradebook: Gradebook, notebook: Notebook, cells: list[NotebookNode]) -> None:

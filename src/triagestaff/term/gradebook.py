@@ -1,24 +1,15 @@
 """Write a result into nbgrader's gradebook, keeping the TAs' work."""
 
 from pathlib import Path
-from typing import Any
 
-from nbgrader.api import (
-    Comment,
-    Grade,
-    Gradebook,
-    GradeCell,
-    MissingEntry,
-    Notebook,
-    SourceCell,
-    TaskCell,
-)
+from nbgrader.api import Comment, Grade, Gradebook, MissingEntry
 
 from ..model.assignment import Assignment
 from ..model.errors import CourseError
 from ..model.files import write_whole
 from ..model.result import Result
 from . import own_tables
+from .cells import stored_points, stored_sources
 from .course import Course
 from .given import Given
 from .own_tables import GRADED
@@ -26,40 +17,23 @@ from .provenance import changed_answers, texts_marked
 from .stored import by_cell, stored_for
 from .times import EXCHANGE_FILES, timestamp
 
-WITH_POINTS = GradeCell, TaskCell
-
 
 def require_built(gradebook: Gradebook, assignment: Assignment) -> None:
     """Tests come from source/ and points from the gradebook, so the two must agree."""
     advice = f"Run `course build {assignment.name}` first."
     try:
-        gradebook.find_notebook(assignment.notebook_name, assignment.name)
+        notebook = gradebook.find_notebook(assignment.notebook_name, assignment.name)
     except MissingEntry as error:
         raise CourseError(f"{assignment.name} is not in the gradebook yet. {advice}") from error
     if not assignment.has_setup:
         return
-    sources = _column(gradebook, SourceCell, "source", assignment.name, assignment.notebook_name)
-    points = stored_points(gradebook, assignment.name, assignment.notebook_name)
+    sources, points = stored_sources(gradebook, notebook), stored_points(gradebook, notebook)
     ours = assignment.points
     changed = {name for name in ours | points if ours.get(name) != points.get(name)}
     changed |= {test.id for test in assignment.tests if sources.get(test.id) != test.source}
     if changed:
         names = ", ".join(sorted(changed))
         raise CourseError(f"source/ and the gradebook disagree about {names}. {advice}")
-
-
-def stored_points(gradebook: Gradebook, assignment: str, notebook: str) -> dict[str, float]:
-    """What each cell was worth at the last build."""
-    found = (_column(gradebook, kind, "max_score", assignment, notebook) for kind in WITH_POINTS)
-    return {name: points for each in found for name, points in each.items()}
-
-
-def _column(gradebook: Gradebook, kind: Any, column: str, assignment: str, notebook: str) -> Any:
-    """By cell, in one query. nbgrader's own lists of cells take one for each."""
-    wanted = kind.notebook.has(
-        (Notebook.name == notebook) & Notebook.assignment.has(name=assignment)
-    )
-    return dict(gradebook.db.query(kind.name, getattr(kind, column)).filter(wanted).all())
 
 
 def stored_scores(gradebook: Gradebook, assignment: str, student: str) -> dict[str, float | None]:
