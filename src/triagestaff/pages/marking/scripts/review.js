@@ -139,11 +139,12 @@ function drawText(shown, ...notes) {
   $("history").replaceChildren(...historyItems(shown?.history ?? []));
 }
 
-function show(index, opened) {
+function show(index, opened, askedFor = false) {
   // After a long answer, the next one must not open in its middle.
   if (opened.work !== work && $("who").getBoundingClientRect().top < 0) $("who").closest(".card").scrollIntoView();
   const otherScheme = index !== number || !$("most").textContent;
   [number, work, answer, conflict] = [index, opened.work, opened.answer, null];
+  noneFree = !askedFor && !opened.progress.waiting.includes(work);
   Object.assign(question(), opened.progress);
   turns += 1;
   if (otherScheme) drawScheme();
@@ -170,8 +171,7 @@ function show(index, opened) {
 // With no `work`, the server hands out an unmarked answer that nobody else has open.
 async function open(index, wanted = {}) {
   const opened = await api(`/questions/${index}`, wanted);
-  noneFree = !wanted.work && !opened.progress.waiting.includes(opened.work);
-  show(index, opened);
+  show(index, opened, Boolean(wanted.work));
 }
 
 function keepDraft() {
@@ -215,7 +215,6 @@ async function save(replace = false) {
   try {
     const opened = await api(`/questions/${number}/${work}`, { ...mark, version, text, replace, scheme: page.scheme, go_on: true });
     remember(draftName(), null);
-    noneFree = !opened.progress.waiting.includes(opened.work);
     page.held_up = null;
     show(number, opened);
     if (!question().waiting.length) refresh();
