@@ -13,7 +13,7 @@ from ..model.assignment import MARK_SCHEME, Assignment, Test
 from ..model.cells import cell_id, is_exercise, is_question, is_test
 from ..model.result import ExerciseResult, Result
 from ..term.course import Course
-from ..term.marking_log import without_outdated_overrides
+from ..term.marking_log import override_reasons, without_outdated_overrides
 from ..term.marks import NOT_GRADED, Mark
 from ..term.term import Term
 from . import points, render
@@ -33,6 +33,7 @@ class Check:
     message: str = ""
     explanation: str = ""
     measured: bool = False  # Its points follow from a score.
+    extra: float = 0  # credit, which its score includes
 
     @classmethod
     def of(cls, grade: Grade, title: str, message: str = "") -> Self:
@@ -45,6 +46,7 @@ class Check:
             grade.needs_manual_grade,
             overridden,
             message,
+            extra=grade.extra_credit or 0,
         )
 
     @property
@@ -67,11 +69,14 @@ class Part:
     comment: str = ""
     blank: bool = False
     missed: list[str] = field(default_factory=list)  # of a question's mark scheme
-    extra: float = 0  # credit, which its score includes
 
     @property
     def score(self) -> float:
         return sum(check.score for check in self.checks if not check.pending)
+
+    @property
+    def extra(self) -> float:
+        return sum(check.extra for check in self.checks)
 
     @property
     def most(self) -> float:
@@ -273,7 +278,6 @@ def make_feedback(
             opened.comment = without_outdated_overrides(said, by_hand)
         feedback.work.append((cell, opened, check))
     for part in feedback.parts.values():
-        part.extra = sum(grades[check.id].extra_credit or 0 for check in part.checks)
         part.advice += _set_by_hand(part, grades)
     return feedback
 
@@ -287,7 +291,7 @@ def _set_by_hand(part: Part, grades: dict[str, Grade]) -> list[str]:
         and not check.pending
         and grades[check.id].auto_score not in (None, grades[check.id].manual_score)
         and check.id != part.name
-        and f"Mark for {check.id} set to " not in part.comment
+        and check.id not in override_reasons(part.comment)
     ]
     return said + [f"This mark includes {points(part.extra)} in extra credit."] * bool(part.extra)
 

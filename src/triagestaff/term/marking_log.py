@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from nbgrader.api import Gradebook
 
@@ -14,8 +14,16 @@ from ..model.files import digest
 from . import own_tables
 from .own_tables import LOG
 
-WORDS, MISSED = 0, 3  # places in a logged item
 OVERRIDE = re.compile(r"Mark for (?P<test>\S+) set to (?P<score>[\d.]+): (?P<reason>.*)")
+
+
+class Item(NamedTuple):
+    """One of a mark scheme's, as it was when a mark was given."""
+
+    words: str  # a digest
+    points: float
+    ticked: bool
+    missed: str  # a digest of its "Missed" line, or "" if it has none
 
 
 @dataclass
@@ -25,12 +33,14 @@ class Entry:
     text: str  # a digest of the answer, or "" where none is known
     score: float | None
     comment: str = ""
-    # For each: a digest of its words, its points, its tick, and a digest of its "Missed" line.
-    items: list[Any] | None = None
+    items: list[Item] | None = None
     ta: str = ""
     at: datetime | None = None  # None for a mark that was found in the gradebook
     note: str = ""  # why a build changed it
     id: int = 0
+
+    def __post_init__(self) -> None:
+        self.items = self.items and [Item(*each) for each in self.items]  # JSON gives lists.
 
     def save(self, gradebook: Gradebook) -> None:
         """As part of the caller's transaction."""
@@ -45,38 +55,42 @@ class Entry:
         """
         if self.items is None or len(self.items) != len(question.items):
             return None
-        today, found = items_of(question, ()), dict[int, int]()
-        for part in (WORDS, MISSED):
-            for place, item in enumerate(self.items):
-                fits = [
-                    i
-                    for i, each in enumerate(today)
-                    if item[part] and each[part] == item[part] and i not in found.values()
-                ]
-                if place not in found and (len(fits) == 1 or (fits and part == WORDS)):
-                    found[place] = fits[0]
-        return [found[i] for i in sorted(found)] if len(found) == len(today) else None
+        today = items_of(question, ())
+        then, now = [item.words for item in self.items], [item.words for item in today]
+        if then == now:
+            return list(range(len(now)))
+        found, free = dict[int, int](), dict(enumerate(today))
+        for place, item in enumerate(self.items):
+            if fits := [i for i, each in free.items() if each.words == item.words]:
+                found[place] = fits[0]
+                del free[fits[0]]
+        for place, item in enumerate(self.items):
+            fits = [i for i, each in free.items() if item.missed and each.missed == item.missed]
+            if place not in found and len(fits) == 1:
+                found[place] = fits[0]
+                del free[fits[0]]
+        return None if free else [found[place] for place in sorted(found)]
 
     def is_reworded_in(self, question: Question) -> bool:
-        words = {item[WORDS] for item in items_of(question, ())}
-        return any(item[WORDS] not in words for item in self.items or [])
+        words = {item.words for item in items_of(question, ())}
+        return any(item.words not in words for item in self.items or [])
 
     def ticked(self, question: Question) -> list[int] | None:
         places = self.places(question)
         pairs = zip(places or [], self.items or [], strict=False)
-        return None if places is None else sorted(place for place, item in pairs if item[2])
+        return None if places is None else sorted(place for place, item in pairs if item.ticked)
 
     def missed(self, question: Question) -> dict[int, float]:
         """The points of each item that was not ticked, unless the mark is full without them."""
         pairs = zip(self.places(question) or [], self.items or [], strict=False)
         short = (self.score or 0) < question.points
-        return {place: item[1] for place, item in sorted(pairs) if short and not item[2]}
+        return {place: item.points for place, item in sorted(pairs) if short and not item.ticked}
 
 
-def items_of(question: Question, ticked: Collection[int]) -> list[Any]:
+def items_of(question: Question, ticked: Collection[int]) -> list[Item]:
     lines = zip(question.items, question.missed, strict=True)
     return [
-        [_key(words), points, i in ticked, missed and _key(missed)]
+        Item(_key(words), points, i in ticked, missed and _key(missed))
         for i, ((points, words), missed) in enumerate(lines)
     ]
 
@@ -97,6 +111,12 @@ def standing(log: Sequence[Entry], text: str, score: float | None) -> Entry | No
     """The entry for the gradebook's mark. None if that was given elsewhere, as in Formgrader."""
     last = next((entry for entry in reversed(log) if entry.text in (text, "")), None)
     return last if last and score is not None and last.score == score else None
+
+
+def override_reasons(comment: str) -> dict[str, str]:
+    """By test."""
+    lines = map(OVERRIDE.fullmatch, comment.splitlines())
+    return {found["test"]: found["reason"] for found in lines if found}
 
 
 def without_outdated_overrides(comment: str, by_hand: Mapping[str, float]) -> str:

@@ -6,7 +6,7 @@ from ...model.assignment import Assignment
 from ...model.errors import CourseError
 from ...model.files import digest
 from ...term import own_tables
-from ...term.marking_log import OVERRIDE, Entry
+from ...term.marking_log import Entry, override_reasons
 from .. import points
 from .rows import Conflict, Json, Work, history, sent_name, sent_score, sent_text
 
@@ -14,10 +14,7 @@ from .rows import Conflict, Json, Work, history, sent_name, sent_score, sent_tex
 def tests_of(work: Work, assignment: Assignment) -> Json:
     notebook = work.gradebook.find_submission_notebook_by_id(work.id)
     grades, log, listed = {grade.name: grade for grade in notebook.grades}, work.log(""), []
-    lines = (
-        line for each in notebook.comments for line in (each.manual_comment or "").splitlines()
-    )
-    reasons = {found["test"]: found["reason"] for found in map(OVERRIDE.fullmatch, lines) if found}
+    reasons = override_reasons("\n".join(each.manual_comment or "" for each in notebook.comments))
     for test in assignment.tests:
         if grade := grades.get(test.id):
             own, text = (

@@ -100,7 +100,7 @@ def history(log: list[Entry], text: str) -> list[Json]:
             "score": entry.score,
             "comment": entry.comment,
             "by": "The instructor's build" if entry.note else entry.ta,
-            "ticked": [place for place, item in enumerate(entry.items or [], 1) if item[2]],
+            "ticked": [place for place, item in enumerate(entry.items or [], 1) if item.ticked],
             "at": entry.at and f"{entry.at.isoformat()}Z",
             "note": entry.note or "for an earlier text" * (entry.text not in (text, "")),
         }
