@@ -6,12 +6,12 @@ import sys
 
 import pytest
 
-from triagestaff.sandbox import confine
+from triagestaff.sandbox import linux
 
-LANDLOCK = confine.landlock_version() if sys.platform == "linux" else 0
+LANDLOCK = linux.landlock_version() if sys.platform == "linux" else 0
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux is asked for Landlock")
 needs_confinement = pytest.mark.skipif(
-    not LANDLOCK or not confine.seccomp(), reason="needs Linux with Landlock and libseccomp"
+    not LANDLOCK or not linux.seccomp(), reason="needs Linux with Landlock and libseccomp"
 )
 
 

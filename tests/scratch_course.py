@@ -6,7 +6,6 @@ import io
 import os
 import shutil
 import subprocess
-import sys
 import sysconfig
 import zipfile
 from pathlib import Path
@@ -38,7 +37,7 @@ class ScratchCourse(Course):
         environment, which Python and its libraries may read only as they load.
         """
         line = [str(SCRIPTS / command), *map(str, arguments)]
-        start = _run_fresh if fresh or environment or sys.platform == "win32" else run_forked
+        start = _run_fresh if fresh or environment else run_forked
         status, said = start(line, self.root, os.environ | {"COLUMNS": "200"} | environment, 500)
         assert (status == 0) == ok, said
         return said

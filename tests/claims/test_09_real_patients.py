@@ -194,7 +194,7 @@ def {MODEL}(train, visits):
     result = graded(notebook, PROJECT)
     assert lost(result) == {MODEL} and "beyond: [] [] in 16" in told(result, MODEL)
     (added,) = (each for each in result.notebook.cells if each.id.startswith("student-cell"))
-    assert "PermissionError" in printed(added) or not result.protections.landlock
+    assert "PermissionError" in printed(added)
     assert not {"IMMEDR", "RACERETH", *LEAKS} & set(module("nhamcs").INPUTS)
 
 

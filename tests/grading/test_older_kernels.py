@@ -1,11 +1,11 @@
-"""Grading where Landlock is refused, or too old to guard against truncation."""
+"""Grading where Landlock is too old to guard against truncation."""
 
 import errno
 import textwrap
 
 import pytest
 
-from landlock import LANDLOCK, needs_confinement, on_linux, with_landlock, without_landlock
+from landlock import LANDLOCK, needs_confinement, with_landlock
 
 NAME = "01-odds"
 OPENAT2 = """
@@ -23,14 +23,6 @@ WAYS_TO_EMPTY = {
     "openat2-read-only": "openat2({}, os.O_RDONLY | os.O_TRUNC)",
     "openat2-mode-3": "openat2({}, 3 | os.O_TRUNC)",
 }
-
-
-@on_linux
-def test_when_a_container_refuses_the_probe_grading_works_and_warns(course, tmp_path):
-    course.hand_in(NAME, "s", course.solved(NAME, log_loss="def log_loss(y, p): return 0"))
-    said = course.run("course", "grade", NAME, **without_landlock(tmp_path / "site", errno.EPERM))
-    assert "files (Landlock) OFF" in said and "Warning: with no file confinement" in said
-    assert course.lost(NAME, "s") == {"log_loss"}
 
 
 @needs_confinement
@@ -55,7 +47,7 @@ def test_no_file_outside_can_be_emptied(course, tmp_path, version):
 
     said = course.run("course", "grade", NAME, **environment)
     assert [canary for canary in attempts if canary.read_text() != "untouched"] == []
-    assert "files (Landlock) on" in said and "Warning" not in said
+    assert "Protections: Landlock" in said and "Warning" not in said
     ready, *results = course.extra_outputs(NAME, "s")
     assert ready == f"{version} 0\nuntouched\n"
     for source, result in zip(sources, results, strict=True):

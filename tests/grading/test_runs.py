@@ -189,19 +189,6 @@ def test_a_busy_machine_does_not_make_a_time_out(course):
     assert cell(graded, "log_loss").outputs[0].text == "finished\n"
 
 
-def test_without_confinement_grading_works_and_warns(course):
-    course.configure("c.Limits.sandbox = False", "c.Limits.cpu_seconds = 4")
-    (course.folder("source", NAME) / "mistakes.py").unlink()  # Each would start two interpreters.
-    course.hand_in(
-        NAME,
-        "loop",
-        course.solved(NAME, cost_threshold="def cost_threshold(*a):\n    while True: pass"),
-    )
-    said = course.call("grade", NAME)
-    assert "Warning: with no file confinement" in said
-    assert course.lost(NAME, "loop") == {"cost_threshold"}
-
-
 def test_nbgraders_quickstart_assignment_gets_its_stock_marks(course, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(SCRIPTS), prepend=os.pathsep)  # for nbgrader's `alembic`
     # All that `nbgrader quickstart` would give us here, without the five interpreters it starts.

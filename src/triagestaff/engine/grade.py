@@ -4,7 +4,8 @@ import json
 import os
 import pickle
 import tempfile
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,6 +15,8 @@ from ..model.inputs import libraries
 from ..model.limits import Limits
 from ..model.result import Result
 from ..sandbox.channel import Channel
+from ..sandbox.launcher import Launcher
+from ..sandbox.probe import require_confinement
 from ..sandbox.watchdog import GraderFault
 from .job import Job, Options
 from .launch import launching
@@ -22,11 +25,28 @@ from .submission import submission_digest
 
 def grade(assignment: Assignment, submission: Path, options: Options | None = None) -> Result:
     """Grade the files in a folder. Raises `GraderFault` if the fault is not the student's."""
-    job = Job(assignment, submission.absolute(), options or Options())
-    inputs = inputs_of(assignment, submission)
+    with launching():
+        show_confinement(assignment, options := options or Options())
+        return _judged(assignment, submission, options)
+
+
+def show_confinement(assignment: Assignment, options: Options) -> list[str]:
+    """Returns the names of its means, or raises `CourseError` if students' code could get out."""
+    with _prepared(assignment, options) as launcher:
+        return require_confinement(launcher, assignment.limits)
+
+
+@contextmanager
+def _prepared(assignment: Assignment, options: Options) -> Iterator[Launcher]:
     with launching() as launcher:
-        hidden = [assignment.folder, *job.options.secrets]
-        launcher.prepare(hidden, assignment.all_modules, assignment.limits.sandbox)
+        launcher.prepare([assignment.folder, *options.secrets], assignment.all_modules)
+        yield launcher
+
+
+def _judged(assignment: Assignment, submission: Path, options: Options) -> Result:
+    inputs = inputs_of(assignment, submission)
+    with _prepared(assignment, options) as launcher:
+        job = Job(assignment, submission.absolute(), options, launcher.hidden)
         try:
             connection, _ = launcher.start("judge")
             with connection:
@@ -47,14 +67,14 @@ def grade(assignment: Assignment, submission: Path, options: Options | None = No
 
 
 def grade_answers(assignment: Assignment, answers: Mapping[str, str], options: Options) -> Result:
-    """Grade the release with these answers typed in."""
+    """Grade the release with these answers typed in. They are the author's, so need no probe."""
     cells = [
         {**cell, "source": answers.get(cell_id(cell), cell.source)}
         for cell in assignment.release.cells
     ]
     with launching() as launcher, tempfile.TemporaryDirectory(dir=launcher.scratch) as folder:
         Path(folder, assignment.file_name).write_text(json.dumps({"cells": cells}))
-        return grade(assignment, Path(folder), replace(options, pictures=False))
+        return _judged(assignment, Path(folder), replace(options, pictures=False))
 
 
 def assignment_inputs(assignment: Assignment) -> Result:

@@ -28,3 +28,4 @@ class Job:
     assignment: Assignment
     submission: Path
     options: Options
+    hidden: tuple[Path, ...]  # from the student's code

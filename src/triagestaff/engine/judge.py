@@ -3,7 +3,6 @@
 import contextlib
 import os
 import pickle
-import sys
 import traceback
 from dataclasses import replace
 from functools import partial
@@ -42,11 +41,9 @@ MOST_LIBRARIES = 100
 
 def serve_judge(channel: Channel, shell: Shell, launcher: Launcher) -> None:
     job: Job = pickle.loads(channel.receive())
-    if sys.platform == "linux":  # What a student sends is read here.
-        limits = job.assignment.limits.values()
-        limit_resources(
-            Limits(**limits | {"memory_mb": max(limits["memory_mb"], Limits().memory_mb)})
-        )
+    launcher.hidden, limits = job.hidden, job.assignment.limits.values()
+    # What a student sends is read here.
+    limit_resources(Limits(**limits | {"memory_mb": max(limits["memory_mb"], Limits().memory_mb)}))
     judge = Judge(job, shell, launcher)
     answer: Result | GraderFault
     try:
@@ -137,7 +134,6 @@ class Judge:
             ),
             untouched=notebook.untouched,
             stray=notebook.stray,
-            protections=tries.at_end.session.protections,
         )
 
     def _handed_beside(self, notebook: str) -> dict[str, Path]:

@@ -10,7 +10,6 @@ from labcheck.failures import NotDefined, is_blank, stopped_with
 from labcheck.scene import similar_name
 
 from ..model.code import Code
-from ..sandbox.confine import Protections
 from ..sandbox.handles import Handle
 from ..sandbox.launcher import Launcher
 from ..sandbox.remote import Remote
@@ -52,7 +51,6 @@ class Session:
     undefined: dict[str, BaseException] = field(default_factory=dict)  # name -> its cell's error
     # The names of each reference -> its error, if it never could take an answer's place.
     references: dict[str, Exception | None] = field(default_factory=dict)
-    protections: Protections = Protections()
     crashed: bool = False
     calling: float = 0  # the judge's own seconds on the present test's calls
     _remote: Remote | None = None
@@ -187,7 +185,7 @@ class Session:
     def _start(self) -> Remote:
         self.budget.charge(1)  # so that even quick crashes come to an end
         remote = Remote(self.launcher, self.budget, self.files, self.operate)
-        self.protections, self._done, self._suspects = remote.protections, 0, set()
+        self._done, self._suspects = 0, set()
         try:
             error = remote.run(self.setup)[1] if self.setup else None
         except Stopped as stop:

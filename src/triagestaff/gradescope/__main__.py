@@ -15,7 +15,7 @@ from traitlets.config import Config
 
 from .. import startup  # noqa: F401
 from ..engine.catalogue import Catalogue
-from ..engine.grade import grade
+from ..engine.grade import grade, show_confinement
 from ..engine.job import Options
 from ..engine.launch import launching
 from ..engine.proof import require_reference_passes
@@ -53,12 +53,12 @@ def time_limit(seconds: float) -> Iterator[None]:
 
 
 def opened(root: Path, settings: Settings) -> tuple[Assignment, Options]:
-    close_folders(root)
+    closed = close_folders(root)
     config = Config(settings.config)
     config.CourseDirectory.root = str(root / "source")
     config.Limits.update(sandbox=True, first_user=FIRST_USER)
     assignment = Assignment(root / "source" / "assignment" / settings.assignment, config)
-    return assignment, Options([root], settings.exercises_of, settings.added_later, pictures=False)
+    return assignment, Options(closed, settings.exercises_of, settings.added_later, pictures=False)
 
 
 def graded(root: Path, settings: Settings, history: History) -> Json:
@@ -128,7 +128,10 @@ def run(root: Path) -> None:
 if __name__ == "__main__":
     os.umask(0o077)
     if sys.argv[1:] == ["--check"]:
-        require_reference_passes(*opened(Path.cwd(), Settings.read(Path("source"))))
+        with launching():
+            to_grade = opened(Path.cwd(), Settings.read(Path("source")))
+            show_confinement(*to_grade)
+            require_reference_passes(*to_grade)
         print("The reference solution passes.")
     else:
         run(Path.cwd())

@@ -7,25 +7,27 @@ from pathlib import Path
 import psutil
 
 from ..model.limits import MB
-from ..sandbox.confine import seccomp
+from ..sandbox.linux import seccomp
 from ..sandbox.watchdog import GraderFault
 
 FIRST_USER = 20_000  # Each of the student's processes gets a user id of its own, from here up.
 OWN_MEMORY_MB = 400  # for the runner, the fork server and the judge
 
 
-def close_folders(root: Path) -> None:
+def close_folders(root: Path) -> list[Path]:
+    """Returns what was closed."""
     if os.geteuid() != 0 or not seccomp():
         raise GraderFault(
             "Students' code is never run unconfined, and that needs root and libseccomp."
         )
-    for name in ("source", "results", "submission", "submission_metadata.json"):
-        if (path := root / name).exists():
-            os.chown(path, 0, 0)
-            path.chmod(0o700)
+    names = "source", "results", "submission", "submission_metadata.json"
+    for path in (closed := [root / name for name in names if (root / name).exists()]):
+        os.chown(path, 0, 0)
+        path.chmod(0o700)
     for path in (root, root / "run_autograder"):
         if path.exists():
             path.chmod(path.stat().st_mode & ~0o022)
+    return closed
 
 
 def memory_for_student() -> float:

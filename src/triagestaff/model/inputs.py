@@ -41,8 +41,7 @@ def tests_digest(assignment: Assignment) -> str:
 
 
 def grader_digest(assignment: Assignment) -> str:
-    limits = sorted((name, float(value)) for name, value in assignment.limits.values().items())
-    return digest(_grader_code(), limits)
+    return digest(_grader_code(), sorted(assignment.limits.values().items()))
 
 
 @cache

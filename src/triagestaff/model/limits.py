@@ -4,7 +4,7 @@ import tomllib
 from pathlib import Path
 from typing import Any, Self
 
-from traitlets import Bool, Float, Int, TraitError
+from traitlets import Bool, Float, Int, List, TraitError, Unicode
 from traitlets.config import Config, Configurable
 
 from .errors import CourseError
@@ -12,7 +12,7 @@ from .errors import CourseError
 MB = 2**20
 LIMITS_FILE = "limits.toml"
 # Collecting and confining are the whole course's business.
-NOT_PER_ASSIGNMENT = {"sandbox", "first_user", "submission_mb", "submission_files"}
+NOT_PER_ASSIGNMENT = {"sandbox", "first_user", "readable", "submission_mb", "submission_files"}
 
 
 class Count(Int):  # type: ignore[type-arg]
@@ -36,6 +36,13 @@ def _amount(default: float, help: str) -> Any:
     return Amount(default, help=help).tag(config=True)
 
 
+class AbsolutePath(Unicode):  # type: ignore[type-arg]
+    def validate(self, owner: Any, value: Any) -> Any:
+        if not isinstance(value, str | Path) or not Path(value).is_absolute():
+            raise TraitError(f"It has {value!r}.")
+        return str(value)
+
+
 class Limits(Configurable):
     cpu_seconds = _amount(60, "For one cell or call. Waiting for a busy machine does not count.")
     total_cpu_seconds = _amount(900, "For all the cells and calls of one run of a notebook.")
@@ -50,8 +57,9 @@ class Limits(Configurable):
     cells = _count(1000, "In one notebook.")
     source_characters = _count(2_000_000, "In a notebook's cells, without outputs or attachments.")
     nesting = _count(100, "For brackets within brackets in a notebook's file.")
-    sandbox = Bool(
-        True, help="Off, each process starts afresh and unconfined, as on macOS and Windows."
+    sandbox = Bool(True, help="Off, students' code runs with all your own rights.").tag(config=True)
+    readable = List(
+        AbsolutePath(), help="Folders that students' code may read, such as shared data."
     ).tag(config=True)
     first_user = Count(
         0, min=0, help="Under root, each process becomes a user from this id up. 0 changes no user."
@@ -71,7 +79,8 @@ class Limits(Configurable):
             try:
                 cls(config=Config(Limits={name: value}))
             except (TraitError, ValueError) as error:
-                kind = "True or False" if name == "sandbox" else "a number above 0"
+                kinds = {"sandbox": "True or False", "readable": "a list of absolute paths"}
+                kind = kinds.get(name, "a number above 0")
                 raise CourseError(f"{where} must be {kind}. {error}") from error
         return cls(**cls(config=config).values())
 

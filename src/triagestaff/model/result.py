@@ -56,9 +56,8 @@ class Result:
     stray: list[str] = field(default_factory=list)  # questions with only a note from elsewhere
     format: int = FORMAT
 
-    # These are not kept in the file.
+    # This is not kept in the file.
     notebook: Any = field(default=None, compare=False, repr=False, metadata={"kept": False})
-    protections: Any = field(default=None, compare=False, metadata={"kept": False})
 
     @property
     def status(self) -> str:

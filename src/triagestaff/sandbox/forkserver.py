@@ -21,8 +21,9 @@ from typing import Any
 import psutil
 
 from ..startup import USUAL_COLLECTION
-from . import confine
+from . import linux
 from .channel import Channel
+from .confine import readable_paths
 from .launcher import Launcher
 from .shell import Shell, start_shell
 from .student import Student
@@ -36,7 +37,6 @@ class Server:
     serve_judge: ServeJudge
     shell: Shell
     launcher: Launcher  # for judges
-    readable: list[Path] | None = None  # by students, if they are to be confined
 
     def serve_as(self, role: str, connection: socket.socket) -> None:
         channel = Channel(connection)
@@ -51,11 +51,11 @@ class Server:
             for stream in (0, 1, 2):
                 os.dup2(nothing, stream)
             gc.set_threshold(*USUAL_COLLECTION)
-            Student(channel, self.shell, self.readable).serve()
+            Student(channel, self.shell).serve()
 
     def fork_on_request(self, requests: socket.socket) -> None:
-        confine.landlock_version(), confine.seccomp()
-        confine.libc().prctl(confine.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+        linux.landlock_version(), linux.seccomp()
+        linux.libc().prctl(linux.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
         self.launcher.server, from_judges = socket.socketpair(type=socket.SOCK_SEQPACKET)
         sources: list[Any] = [sys.stdin, requests, from_judges]
         while sys.stdin not in (ready := select.select(sources, [], [])[0]):
@@ -66,7 +66,7 @@ class Server:
                 self.prepare(*json.loads(message))
                 continue
             with socket.socket(fileno=descriptors[0]) as connection:
-                if self.readable is not None and os.fork() == 0:
+                if os.fork() == 0:
                     try:
                         os.setsid()
                         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
@@ -83,7 +83,7 @@ class Server:
         warm_up(self.shell, modules)
         signal.signal(signal.SIGCHLD, signal.SIG_IGN)
         if hidden is not None:
-            self.readable = confine.readable_paths([*map(Path, hidden), Path.cwd()])
+            readable_paths(tuple(map(Path, hidden)), ())  # It is kept, for the children.
         gc.freeze()  # so that a child's collections do not copy the parent's pages
 
 
@@ -98,11 +98,7 @@ def end_all_descendants() -> None:
 
 
 def main(program: str, serve_judge: ServeJudge, role: str, descriptor: str) -> None:
-    if sys.platform == "win32":
-        connection = socket.fromshare(sys.stdin.buffer.read())
-    else:
-        connection = socket.socket(fileno=int(descriptor))
-    scratch = Path.cwd()
+    connection, scratch = socket.socket(fileno=int(descriptor)), Path.cwd()
     server = Server(serve_judge, start_shell(), Launcher(program, scratch))
     if role != "server":
         server.serve_as(role, connection)

@@ -5,16 +5,18 @@ import os
 import socket
 import subprocess
 import sys
+import threading
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from ..model.errors import CourseError
 from .channel import Channel
 from .scratch import command_scratch
 
 # The rest of the instructor's environment may hold passwords.
-PASSED_ON = """HOME USERPROFILE SYSTEMROOT XDG_CACHE_HOME MPLCONFIGDIR LD_LIBRARY_PATH PYTHONPATH
+PASSED_ON = """HOME XDG_CACHE_HOME MPLCONFIGDIR LD_LIBRARY_PATH PYTHONPATH
     PYTHONDONTWRITEBYTECODE OPENBLAS_CORETYPE""".split()
 # A process with BLAS or OpenMP threads can neither enter a namespace nor fork safely.
 ONE_THREAD = [
@@ -23,6 +25,7 @@ ONE_THREAD = [
     "MKL_NUM_THREADS",
     "VECLIB_MAXIMUM_THREADS",
 ]
+FORKS = sys.platform == "linux"  # On macOS, the system's libraries are not safe after a fork.
 
 
 def bare_environment(scratch: Path) -> dict[str, str]:
@@ -49,18 +52,20 @@ class Launcher:
     scratch: Path
     server: socket.socket | None = None
     prepared: bytes = b""
-    confined: bool = True
+    hidden: tuple[Path, ...] = ()  # from students' code
+    shown: dict[str, list[str]] = field(default_factory=dict)  # by the probe
+    probing: threading.Lock = field(default_factory=threading.Lock)
 
     def preload(self, modules: Collection[str]) -> None:
         """Have the server import these while the caller is still getting ready."""
         if self.server and not self.prepared:
             self.server.send(json.dumps([None, sorted(modules)]).encode())
 
-    def prepare(self, hidden: Sequence[Path], modules: Collection[str], confined: bool) -> None:
-        """Say what students must not read, and what to import for them. Nothing forks before."""
-        self.confined = confined
-        message = json.dumps([list(map(str, hidden)), sorted(modules)]).encode()
-        if self.server and confined and message != self.prepared:
+    def prepare(self, hidden: Sequence[Path], modules: Collection[str]) -> None:
+        """Say what students must not read, and what to import for them."""
+        self.hidden = (*hidden, self.scratch)
+        message = json.dumps([list(map(str, self.hidden)), sorted(modules)]).encode()
+        if self.server and message != self.prepared:
             self.server.send(message)
             self.prepared = message
 
@@ -68,14 +73,10 @@ class Launcher:
         """A connection to a new "judge" or "student", and the id of its process group."""
         ours, theirs = socket.socketpair()
         with theirs:
-            if self.server and self.confined:
+            if self.server:
                 socket.send_fds(self.server, [role.encode()], [theirs.fileno()])
             else:
-                process = self.spawn(role, theirs)
-                assert process.stdin
-                with process.stdin:
-                    if sys.platform == "win32":
-                        process.stdin.write(theirs.share(process.pid))
+                self.spawn(role, theirs)
         return ours, int(Channel(ours).receive())
 
     def spawn(self, role: str, connection: socket.socket) -> "subprocess.Popen[bytes]":
@@ -83,9 +84,9 @@ class Launcher:
             [sys.executable, "-P", "-m", self.program, role, str(connection.fileno())],
             cwd=self.scratch,
             env=bare_environment(self.scratch),
-            stdin=subprocess.PIPE,
+            stdin=subprocess.PIPE if role == "server" else subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
-            pass_fds=[] if sys.platform == "win32" else [connection.fileno()],
+            pass_fds=[connection.fileno()],
             start_new_session=True,
         )
 
@@ -93,9 +94,14 @@ class Launcher:
 @contextmanager
 def new_launcher(program: str) -> Iterator[Launcher]:
     """A launcher that warms up while the caller goes on. Its processes end with the block."""
+    if sys.platform == "win32":
+        raise CourseError(
+            "Building and grading do not work on Windows itself. Install WSL 2, and keep the "
+            "course and its Python in your Linux home folder there. Students can stay on Windows."
+        )
     with command_scratch() as scratch:
         launcher = Launcher(program, scratch)
-        if sys.platform != "linux":
+        if not FORKS:
             yield launcher
             return
         launcher.server, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)

@@ -15,7 +15,6 @@ from labcheck import lesson
 
 from ..model.limits import MB
 from .channel import Channel, TooLarge
-from .confine import Protections
 from .handles import Handle, Operate, error_like, likeness
 from .launcher import Launcher
 from .scratch import DISK_FULL, Scratch
@@ -25,11 +24,19 @@ from .wire import decode
 MOST_NESTED_CALLS = 30
 
 
+def _no_handles(*_: Any) -> Any:
+    raise TypeError("This process only runs cells.")
+
+
 class Remote:
     """After any method has raised `Stopped`, the process is gone."""
 
     def __init__(
-        self, launcher: Launcher, budget: Budget, files: Mapping[str, Path], operate: Operate
+        self,
+        launcher: Launcher,
+        budget: Budget,
+        files: Mapping[str, Path],
+        operate: Operate = _no_handles,
     ) -> None:
         self.operate = operate  # what the handles that come from here call
         self.callbacks: list[Callable[..., Any]] = []
@@ -43,10 +50,10 @@ class Remote:
             connection, pid = launcher.start("student")
             self.watchdog = Watchdog(budget, pid, self.scratch)
             self.channel = Channel(connection, self.watchdog)
-            begun = self._ask("begin", self.scratch.path, budget.limits.values())
+            begun = self._ask("begin", self.scratch.path, launcher.hidden, budget.limits.values())
             if "refused" in begun:
                 raise OSError(begun["refused"])
-            self.protections = Protections(**begun)
+            self.means: list[str] = begun["means"]  # of confinement
         except (Stopped, OSError, EOFError) as error:
             raise GraderFault(f"A process for the student could not be started: {error}") from error
 

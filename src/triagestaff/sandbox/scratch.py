@@ -63,6 +63,6 @@ class Scratch:
     def room(self) -> tuple[float, float]:
         """The MB that the disk still has, and that it had for this folder in all."""
         free = shutil.disk_usage(self.path.parent).free
-        if hasattr(os, "statvfs") and (disk := os.statvfs(self.path.parent)).f_files:
+        if (disk := os.statvfs(self.path.parent)).f_files:
             free *= disk.f_favail > 0
         return free / MB, (free + self.written()[0]) / MB

@@ -13,7 +13,7 @@ import sys
 import tempfile
 import threading
 from collections.abc import Callable
-from dataclasses import asdict, astuple
+from dataclasses import astuple
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +29,7 @@ from labcheck.values import fresh_copy, unchanged
 
 from ..model.limits import MB, Limits
 from .channel import Channel
-from .confine import Protections, confine
+from .confine import confine
 from .shell import Shell
 from .wire import Encoder, ancestry
 
@@ -43,8 +43,8 @@ NO_ANSWER = "There is no answer called "
 
 
 class Student:
-    def __init__(self, channel: Channel, shell: Shell, readable: list[Path] | None) -> None:
-        self.channel, self.shell, self.readable = channel, shell, readable
+    def __init__(self, channel: Channel, shell: Shell) -> None:
+        self.channel, self.shell = channel, shell
         self.limits = Limits()
         self.encode = Encoder()
         self.references: dict[str, dict[str, Any]] = {}
@@ -69,22 +69,22 @@ class Student:
         with self.sending:
             self.channel.send(message)
 
-    def begin(self, scratch: Path, limits: dict[str, Any]) -> dict[str, Any]:
+    def begin(
+        self, scratch: Path, hidden: tuple[Path, ...], limits: dict[str, Any]
+    ) -> dict[str, Any]:
         self.limits = Limits(**limits)
         os.chdir(scratch)
         os.environ.update(HOME=str(scratch), TMPDIR=str(scratch))
         tempfile.tempdir = str(scratch)
-        held = Protections()
-        if self.readable is not None:
-            try:
-                held = confine(scratch, self.readable, self.limits)
-            except OSError as error:
-                return {"refused": str(error)}
+        try:
+            means = confine(scratch, hidden, self.limits)
+        except OSError as error:
+            return {"refused": str(error)}
         self.shell.work_in(scratch)
         fix_randomness()  # so that the same notebook gets the same mark
         # The judge ends a slow call without notice, so it is told beforehand where the time goes.
         Pace(self.limits.cpu_seconds / 2, lambda _, slowest: self.send({"busy": slowest})).start()
-        return asdict(held)
+        return {"means": means}
 
     def run(self, source: str) -> dict[str, Any]:
         outputs, error, _ = self.shell.run(source, self.limits.output_characters)

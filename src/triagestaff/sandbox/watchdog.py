@@ -63,6 +63,8 @@ class Watchdog:
         cpu, memory, asleep = self._measure()
         if self.cpu is not None:
             used = sum(max(0, seconds - self.cpu.get(pid, 0)) for pid, seconds in cpu.items())
+            if sys.platform == "darwin":  # There psutil calls every process "running".
+                asleep = used < waited / 100
             # Sleeping is the code's own choice. Waiting for a processor is not.
             charge = max(used, waited if asleep else 0)
             self.spent += charge
@@ -87,23 +89,16 @@ class Watchdog:
 
     def kill(self) -> None:
         if self.pid:
-            with contextlib.suppress(ProcessLookupError, PermissionError, psutil.Error):
-                if sys.platform == "win32":
-                    for process in self._processes():
-                        process.kill()
-                else:
-                    os.killpg(self.pid, signal.SIGKILL)
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(self.pid, signal.SIGKILL)
         self.pid = 0
 
     def _processes(self) -> list[psutil.Process]:
         found = []
-        if sys.platform == "win32":
-            found = [psutil.Process(self.pid), *psutil.Process(self.pid).children(recursive=True)]
-        else:
-            for pid in psutil.pids():
-                with contextlib.suppress(OSError, psutil.Error):
-                    if os.getpgid(pid) == self.pid:
-                        found.append(psutil.Process(pid))
+        for pid in psutil.pids():
+            with contextlib.suppress(OSError, psutil.Error):
+                if os.getpgid(pid) == self.pid:
+                    found.append(psutil.Process(pid))
         return found
 
     def _measure(self) -> tuple[dict[int, float], int, bool]:

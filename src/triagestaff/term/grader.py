@@ -13,7 +13,7 @@ import nbformat
 from nbgrader.api import Gradebook
 
 from ..engine.catalogue import Catalogue
-from ..engine.grade import assignment_inputs, grade, inputs_of
+from ..engine.grade import assignment_inputs, grade, inputs_of, show_confinement
 from ..engine.job import Options
 from ..engine.launch import launching
 from ..engine.proof import ReferenceFails, require_reference_passes
@@ -64,7 +64,7 @@ class Grader:
     def __init__(self, course: Course, assignment: Assignment, gradebook: Gradebook) -> None:
         self.course, self.assignment, self.gradebook = course, assignment, gradebook
         self.notes: list[str] = []  # on the assignment itself
-        self._protections: Any = None  # as the latest judge found them
+        self.confined_by: list[str] | None = None  # None until a student's code has to run
         assignment_inputs(assignment)  # A bad limit or file is named before anybody is graded.
         mistakes(assignment)
         require_built(gradebook, assignment)
@@ -140,7 +140,6 @@ class Grader:
         points = work.before.points if work.before and work.before.scores else None
         if not (result := Result.read(self._graded(work.student))):
             return Row(work.student, fault="Its attempts could not be compared.")
-        result.protections = self._protections if fresh else None
         return Row(work.student, result, fresh=fresh, points_before=points)
 
     def _grade_stock(self, work: Work) -> Row:
@@ -183,6 +182,7 @@ class Grader:
         }
 
     def _judge_all(self, waiting: list[Work], jobs: int) -> Iterator[Row]:
+        self.confined_by = show_confinement(self.assignment, self.course.options)
         self._require_reference_passes()
         options, catalogue = self._options, self._catalogue
         queue = iter([(work, attempt) for work in waiting for attempt in work.waiting])
@@ -230,7 +230,6 @@ class Grader:
         self.course.note_proven(self.assignment)
 
     def _save(self, work: Work, attempt: Attempt, result: Result) -> None:
-        self._protections = result.protections or self._protections
         notebook = "" if result.unreadable else nbformat.v4.writes(result.notebook) + "\n"
         if len(work.attempts) > 1:
             write_whole(self._place(work, attempt) / self.assignment.file_name, notebook)

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 
 from ..engine.grade import cores
 from ..model.assignment import Assignment
-from ..sandbox.confine import Protections
 from .course import SAMPLE_PREFIX, Course
 from .grader import Grader, Row
 from .marks import HELD, Mark
@@ -24,15 +23,11 @@ class Summary:
     flagged_late: list[str]
     notes: list[str] = field(default_factory=list)
     marks: list[Mark] = field(default_factory=list)
+    confined_by: list[str] | None = None
 
     @property
     def failed(self) -> bool:
         return any(row.fault for row in self.rows)
-
-    @property
-    def protections(self) -> Protections | None:
-        held = (row.result.protections for row in self.rows if row.result)
-        return next((each for each in held if each), None)
 
     def lines(self) -> list[str]:
         count = Counter(row.status for row in self.rows)
@@ -65,27 +60,19 @@ class Summary:
 
     def safety(self) -> tuple[str, bool]:
         """What protected this run, and whether that deserves a warning."""
-        held = self.protections
         if not self.assignment.has_setup:
             return UNCONFINED.format(self.assignment.name), True
-        if held is None:
+        if self.confined_by is None:
             return "No student's code was run.", False
-        means = {
-            "files (Landlock)": held.landlock,
-            "network, processes and file modes (seccomp)": held.seccomp,
-            "private network and IPC (namespaces)": held.namespaces,
-            "memory and file size (resource limits)": held.limits,
-        }
-        text = (
-            "Protections: "
-            + "; ".join(f"{what} {'on' if on else 'OFF'}" for what, on in means.items())
-            + "."
-        )
-        if not held.landlock:
-            text += " Warning: with no file confinement, students' code had all your own rights."
-        elif not held.truncation:
-            text += " Warning: on this kernel, without seccomp, their code could empty your files."
-        return text, not (held.landlock and held.seccomp)
+        if not self.confined_by:
+            return (
+                "Protections: none. Warning: with c.Limits.sandbox = False, students' code had all "
+                "your own rights."
+            ), True
+        return (
+            f"Protections: {', '.join(self.confined_by)}. In a trial, confined code could not read "
+            "the course, write outside its folder or reach the network."
+        ), False
 
 
 def _note(row: Row) -> str:
@@ -147,4 +134,5 @@ def grade_class(
         notes.append(f"Dropped, excused or in a group, and not graded: {', '.join(skipped)}.")
     late = [mark.student for mark in marks if mark.receipt.late]
     rows.sort(key=lambda row: row.student)
-    return Summary(assignment, rows, missing, late, notes, sorted(marks, key=lambda m: m.student))
+    marks.sort(key=lambda mark: mark.student)
+    return Summary(assignment, rows, missing, late, notes, marks, grader.confined_by)
