@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ..model.assignment import Assignment
 from ..model.cells import SETUP
 from ..model.code import Code
-from .repair import Repaired
+from .matching import Repaired
 from .schedule import Schedule
 from .session import Step
 

@@ -26,10 +26,11 @@ from ..sandbox.shell import Shell
 from ..sandbox.watchdog import Budget, GraderFault
 from .choose import read_submission
 from .job import Job
+from .matching import Repaired
 from .mishaps import missing_files, missing_libraries, work_elsewhere
 from .outputs import OutputFilter, as_saved, has_error, note_output
 from .pictures import draw_pictures
-from .repair import Repaired, repair
+from .repair import repair
 from .runner import TestResult
 from .session import Session, SetupFailed, Step
 from .slips import add_slip

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from ..model.assignment import Assignment
 from ..model.cells import SETUP, is_test, key_of
 from ..model.code import Code, supplying
-from .repair import Repaired
+from .matching import Repaired
 from .session import Step
 
 MOST_READ = 200  # definitions in one module

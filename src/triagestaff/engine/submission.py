@@ -1,5 +1,6 @@
 """The files that a student handed in, and a notebook's cells. Nothing is run."""
 
+import hashlib
 import json
 import os
 import re
@@ -41,6 +42,17 @@ class HandedCell:
     @cached_property
     def code(self) -> Code:
         return Code(self.source if self.kind == "code" else "")
+
+    @cached_property
+    def is_untouched(self) -> bool:
+        """Whether it is as it was handed out, in any release, by nbgrader's checksum."""
+        meta = self.nbgrader
+        grade, solution = bool(meta.get("grade")), bool(meta.get("solution"))
+        locked = not solution and (grade or bool(meta.get("locked")))
+        points = meta.get("points") if grade else None
+        worth = str(float(points)) if isinstance(points, int | float) and abs(points) < 1e9 else ""
+        text = f"{self.source}{self.kind}{grade}{solution}{locked}{self.grade_id}{worth}"
+        return meta.get("checksum") == hashlib.md5(text.encode(errors="replace")).hexdigest()
 
 
 def is_litter(name: str) -> bool:

@@ -15,9 +15,9 @@ from ..model.code import Code
 from ..sandbox.shell import Shell
 from ..sandbox.watchdog import Budget, GraderFault
 from .from_the_top import FromTheTop, from_the_top
+from .matching import Repaired
 from .outputs import printed_output
 from .references import with_references
-from .repair import Repaired
 from .runner import TestResult, TestRunner
 from .schedule import schedule
 from .session import Session, Step
