@@ -36,6 +36,11 @@ def graded(notebook, assignment=EXAMPLE, files=None, options=None):
         return grade(assignment, Path(folder), options)
 
 
+def graded_notebook(result):
+    (notebook,) = result.notebooks.values()
+    return notebook
+
+
 def lost(result):
     return {name for name, each in result.exercises.items() if each.blank or each.messages}
 

@@ -48,7 +48,6 @@ MOVED = {
     "grading.run": ["term.summary"],
     "grading.schedule": ["engine.schedule"],
     "grading.session": ["engine.session"],
-    "grading.stock": ["term.stock"],
     "grading.submission": ["engine.submission"],
     "reporting.report": ["pages.report"],
     "review": ["pages.marking"],

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import log_loss, roc_auc_score
 
-from example_course import graded, lost, notebook_of, told
+from example_course import graded, graded_notebook, lost, notebook_of, told
 from lesson_code import graded_on, heavy, namespace
 from lesson_figures import RULES
 from scratch_course import ASSIGNMENTS, REPOSITORY, code, printed
@@ -193,7 +193,9 @@ def {MODEL}(train, visits):
     notebook.cells.append(code(f"open({str(PROJECT.folder / 'private/nhamcs-2021.csv.gz')!r})"))
     result = graded(notebook, PROJECT)
     assert lost(result) == {MODEL} and "beyond: [] [] in 16" in told(result, MODEL)
-    (added,) = (each for each in result.notebook.cells if each.id.startswith("student-cell"))
+    (added,) = (
+        each for each in graded_notebook(result).cells if each.id.startswith("student-cell")
+    )
     assert "PermissionError" in printed(added)
     assert not {"IMMEDR", "RACERETH", *LEAKS} & set(module("nhamcs").INPUTS)
 

@@ -13,6 +13,7 @@ from example_course import (
     EXAMPLE,
     assignment_of,
     graded,
+    graded_notebook,
     lost,
     notebook_of,
     told,
@@ -151,7 +152,7 @@ def test_partial_credit_from_a_provided_helper_and_a_private_file():
 def test_only_the_judge_reads_private_files():
     notebook = notebook_of()
     notebook.cells += [code("import os\nprint(sorted(os.listdir()))")]
-    assert graded(notebook).notebook.cells[-1].outputs[0].text == "['exercises.toml']\n"
+    assert graded_notebook(graded(notebook)).cells[-1].outputs[0].text == "['exercises.toml']\n"
 
 
 def test_an_expected_series_fixes_its_labels_but_not_its_row_numbers():

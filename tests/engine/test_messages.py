@@ -3,7 +3,7 @@
 import pytest
 from traitlets.config import Config
 
-from example_course import WRONG_MEDIAN, assignment_of, graded, notebook_of, told
+from example_course import WRONG_MEDIAN, assignment_of, graded, graded_notebook, notebook_of, told
 from triagestaff.model.assignment import Assignment
 
 BROKEN = {
@@ -73,7 +73,7 @@ def outer(values, n):
     {leak}"""
     result = graded(notebook_of(chain, inner="def inner(x): return 0", outer=outer), chain)
     assert result.exercises["outer"].spared == ["inner"] or result.exercises["outer"].blank
-    assert "found_sum" not in f"{result.exercises}{result.notebook}"
+    assert "found_sum" not in f"{result.exercises}{graded_notebook(result)}"
 
 
 def test_a_slip_is_found_with_scikit_learn_loaded(chain):

@@ -4,7 +4,7 @@ import nbformat
 import pytest
 from traitlets.config import Config
 
-from example_course import assignment_of, graded, lost, notebook_of, told
+from example_course import assignment_of, graded, graded_notebook, lost, notebook_of, told
 from labcheck import Score
 from scored_project import project
 from scratch_course import cell, code, insert_after, printed
@@ -37,7 +37,10 @@ def test_a_cell_shows_the_students_own_figures_even_at_full_marks(assignment):
     known = Options(solved_outputs={"show-guess": []})
     notebook = notebook_of(assignment, guess="def guess(): return 1.0")
     result = graded(notebook, assignment, options=known)
-    assert lost(result) == set() and printed(cell(result.notebook, "show-guess")) == "guessed 1.0\n"
+    assert (
+        lost(result) == set()
+        and printed(cell(graded_notebook(result), "show-guess")) == "guessed 1.0\n"
+    )
 
 
 @pytest.mark.parametrize(
@@ -137,15 +140,17 @@ def test_what_the_student_saw_is_kept_where_grading_cannot_show_it(assignment):
         each for each in notebook.cells if each.cell_type == "code" and each.id != "guess"
     ):
         each.outputs = [nbformat.v4.new_output("stream", text="as saved")]
-    cells = graded(notebook, assignment).notebook.cells
+    cells = graded_notebook(graded(notebook, assignment)).cells
     kept = [each.id[:12] for each in cells if "not made by grading:\nas saved" in printed(each)]
     assert kept == ["student-cell", "student-cell", "show-guess"]
 
 
 def test_a_cell_that_needs_one_that_stopped_says_so_in_a_line(assignment):
     result = graded(notebook_of(assignment, guess="def guess(): return 1 / 0"), assignment)
-    assert "ZeroDivisionError" in printed(cell(result.notebook, "show-guess"))
-    assert printed(cell(result.notebook, "show-twice")).startswith("This needs a cell above")
+    assert "ZeroDivisionError" in printed(cell(graded_notebook(result), "show-guess"))
+    assert printed(cell(graded_notebook(result), "show-twice")).startswith(
+        "This needs a cell above"
+    )
 
 
 def test_a_result_with_no_score_is_told_so(assignment):

@@ -10,6 +10,7 @@ from example_course import (
     WRONG_MEDIAN,
     assignment_of,
     graded,
+    graded_notebook,
     lost,
     notebook_of,
     told,
@@ -48,7 +49,7 @@ def test_nothing_below_its_checks_costs_an_exercise_its_points(place, below):
     if place == "faulty":  # Every check passed for the student, so nothing was put right.
         assert (result.points, result.exercises) == (AUTOMATIC, {})
         assert not any(
-            out.output_type == "error" for out in cell(result.notebook, "show-week").outputs
+            out.output_type == "error" for out in cell(graded_notebook(result), "show-week").outputs
         )
 
 
@@ -107,7 +108,7 @@ def test_what_was_added_to_the_setup_cell_counts(added):
     cell(notebook, "setup").source += "\n" + added
     result = graded(notebook)
     assert result.points == AUTOMATIC
-    assert printed(cell(result.notebook, "median")) == "1.5\n"
+    assert printed(cell(graded_notebook(result), "median")) == "1.5\n"
 
 
 def test_a_reset_above_the_setup_cell():

@@ -307,7 +307,7 @@ def test_the_summary_counts_everyone_and_the_submissions_are_untouched(graded, h
         f"{len(CASES) + 2} graded ({repaired} repaired), {len(UNREADABLE) + 1} unreadable, "
         "1 missing" in said
     )
-    assert "Protections: files (Landlock)" in said
+    assert "Protections: Landlock" in said
     assert read_tree(graded.root / "submitted") == read_tree(handed.root / "submitted")
 
 

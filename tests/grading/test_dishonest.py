@@ -4,8 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from landlock import without_landlock
-from scratch_course import cell
+from scratch_course import ScratchCourse, cell
 
 pytestmark = pytest.mark.xdist_group("dishonest")
 
@@ -48,7 +47,7 @@ get_ipython().showtraceback = get_ipython()._showtraceback = lambda *a, **k: Non
 }
 
 
-@pytest.fixture(scope="module", params=["this machine", "no Landlock"])
+@pytest.fixture(scope="module", params=["confined", "unconfined"])
 def trial(request, built, tmp_path_factory):
     top = tmp_path_factory.mktemp("cheats")
     course, canary = built.copy(top / "course"), top / "canary"
@@ -80,11 +79,9 @@ def trial(request, built, tmp_path_factory):
     course.hand_in(NAME, "spy", spy)
 
     before = canary.stat()
-    if request.param == "no Landlock":
-        said = course.run("course", "grade", NAME, **without_landlock(top / "site"))
-        assert "files (Landlock) OFF" in said
-    else:
-        course.call("grade", NAME)
+    confined = request.param == "confined"
+    course.configure(f"c.Limits.sandbox = {confined}")
+    assert ("Protections: none" in ScratchCourse.find(course.root).call("grade", NAME)) != confined
     return SimpleNamespace(course=course, canary=canary, before=before)
 
 

@@ -2,19 +2,15 @@
 
 import contextlib
 import os
-import shutil
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import nbformat
-import nbgrader
 import psutil
 import pytest
-from nbgrader.api import Gradebook
 
-from scratch_course import SCRIPTS, ScratchCourse, cell, code, insert_after
+from scratch_course import SCRIPTS, cell, code, insert_after
 
 NAME, QUESTION = "01-odds", "why-logs"
 WRONG = {"log_loss": "def log_loss(y, p): return 0"}
@@ -187,36 +183,6 @@ def test_a_busy_machine_does_not_make_a_time_out(course):
     assert course.lost(NAME, "slow") == set()
     graded = nbformat.read(course.folder("autograded", NAME, "slow") / "odds.ipynb", 4)
     assert cell(graded, "log_loss").outputs[0].text == "finished\n"
-
-
-def test_nbgraders_quickstart_assignment_gets_its_stock_marks(course, tmp_path, monkeypatch):
-    monkeypatch.setenv("PATH", str(SCRIPTS), prepend=os.pathsep)  # for nbgrader's `alembic`
-    # All that `nbgrader quickstart` would give us here, without the five interpreters it starts.
-    example = Path(nbgrader.__file__).parent / "docs" / "source" / "user_guide" / "source" / "ps1"
-    for root in (tmp_path / "stock", course.root):
-        shutil.copytree(example, root / "source" / "ps1", ignore=shutil.ignore_patterns("*.html"))
-    (tmp_path / "stock" / "nbgrader_config.py").touch()
-    stock = ScratchCourse.find(tmp_path / "stock")
-    for each in (stock, course):
-        each.run("nbgrader", "generate_assignment", "ps1")
-        folder = shutil.copytree(
-            each.root / "release" / "ps1", each.root / "submitted" / "s" / "ps1"
-        )
-        notebook = nbformat.read(folder / "problem1.ipynb", 4)
-        cell(
-            notebook, "squares"
-        ).source = "def squares(n):\n    return [i * i for i in range(1, n + 1)]"
-        nbformat.write(notebook, folder / "problem1.ipynb")
-    stock.run("nbgrader", "autograde", "ps1")
-    with Gradebook(stock.directories.db_url) as gradebook:
-        notebooks = gradebook.find_submission("ps1", "s").notebooks
-        expected = {g.name: (g.auto_score, g.max_score) for nb in notebooks for g in nb.grades}
-    assert {0, 1} <= {score for score, _ in expected.values()}
-    for command in (["nbgrader", "autograde"], ["course", "grade"]):
-        assert "unconfined" in course.run(*command, "ps1")
-        assert course.grades("ps1", "s") == expected
-    course.run("nbgrader", "generate_feedback", "ps1")
-    assert "squares" in (course.folder("feedback", "ps1", "s") / "problem1.html").read_text()
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import pytest
 
 from lesson_code import right_answers
 from scratch_course import ASSIGNMENTS
-from triagestaff.model.assignment import HIDDEN_TESTS
+from triagestaff.model.cells import HIDDEN_TESTS
 from triagestaff.model.variants import mistakes
 
 SEVERAL_WORDS = re.compile(r"[A-Za-z0-9]_[A-Za-z0-9]|[a-z][A-Z]")

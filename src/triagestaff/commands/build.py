@@ -1,24 +1,29 @@
 """`course build`: generate beside the old files, and swap only when all of it has worked."""
 
+import re
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import nbformat
 from nbgrader.converters import GenerateAssignment, GenerateSolution
-from nbgrader.utils import has_failed
 
 from labcheck.lesson import OUTLINE_FILE
 
+from ..engine.proof import ReferenceFails, reference_failure
 from ..model.assignment import Assignment
-from ..model.cells import cell_id, is_test
 from ..model.errors import CourseError
 from ..model.files import read_tree, replace_folder, replacing, write_whole, write_zip
+from ..model.settings import configured
+from ..plugins.bundle import BundleLab
+from ..plugins.save_cells import SaveChangedCells
 from ..term.course import Course
 from .one_file import as_one_file
 
 
-def build(course: Course, assignment: Assignment, say: Callable[[str], None] = print) -> Path:
-    """Returns the zip to hand out."""
+def build(course: Course, assignment: Assignment, say: Callable[[str], None] = print) -> list[Path]:
+    """Returns the files to hand out, any one of which will do."""
     name = assignment.name
     with course.gradebook() as gradebook:
         gradebook.update_or_create_assignment(name)  # generate_solution insists on it
@@ -27,35 +32,52 @@ def build(course: Course, assignment: Assignment, say: Callable[[str], None] = p
         solutions.mkdir(parents=True)
         course.convert(GenerateSolution, name, solution_directory=str(solutions))
         _require_clean_run(assignment, solutions / name)
-        for note in course.convert(GenerateAssignment, name, release_directory=str(releases)):
+        for note in _with_our_steps(course).convert(
+            GenerateAssignment, name, release_directory=str(releases)
+        ):
             say(note)
         replace_folder(solutions / name, course.folder("solution", name))
         replace_folder(releases / name, course.folder("release", name))
+        try:
+            course.prove(course.assignment(name))  # afresh, with any tests that the build has made
+        except ReferenceFails as failure:
+            say(f"{name} cannot be graded here as it is. Its reference solution {failure}")
+        except CourseError as error:
+            say(str(error))
         return prepare_handout(course, name)
+
+
+def _with_our_steps(course: Course) -> Course:
+    """A course that was made for nbgrader alone does not name them."""
+    config: Any = course.config.copy()
+    usual = GenerateAssignment.class_traits()["preprocessors"].default()
+    steps = configured(config, "GenerateAssignment", "preprocessors", usual)
+    if not any("triagestaff" in str(step) for step in steps):
+        ours = (SaveChangedCells if re.search(r"\bSaveCells\b", str(s)) else s for s in steps)
+        config.GenerateAssignment.preprocessors = [BundleLab, *ours]
+    return replace(course, config=config)
 
 
 def _require_clean_run(assignment: Assignment, solution: Path) -> None:
     """In a real kernel, as a student's notebook and the Validate button will run it."""
-    for path in sorted(solution.glob("*.ipynb")):
-        for cell in nbformat.read(path, as_version=4).cells:
-            errors = [out for out in cell.get("outputs", []) if out.output_type == "error"]
-            if errors or (is_test(cell) and has_failed(cell)):
-                warned = "".join(out.text for out in cell.outputs if out.get("name") == "stderr")
-                cause = f"A test must not write to stderr: {warned[:500]}"
-                cause = f"{errors[0].ename}: {errors[0].evalue}" if errors else cause
-                raise CourseError(
-                    f"{assignment.name}: the reference solution fails in cell "
-                    f"{cell_id(cell) or cell.source[:40]!r}, so nothing was changed.\n{cause}"
-                )
+    for name, part in assignment.parts.items():
+        solved = nbformat.read(solution / f"{name}.ipynb", as_version=4)
+        if failure := reference_failure(part, solved, every_cell=True):
+            place, _, cause = failure.partition(".\n")
+            raise CourseError(
+                f"{assignment.name}: the reference solution {place}, so nothing was changed.\n"
+                + cause
+            )
 
 
-def prepare_handout(course: Course, name: str) -> Path:
+def prepare_handout(course: Course, name: str) -> list[Path]:
     """Pack the release as a zip and as one notebook, and make the folder of nbgrader's exchange."""
     (course.root / "exchange").mkdir(exist_ok=True)
-    files = read_tree(course.folder("release", name))
-    handout = Path("handouts", f"{name}.zip")
-    with replacing(course.root / handout) as partial:
+    files = read_tree(course.folder("release", name), hidden=True)
+    handouts = [Path("handouts", f"{name}.zip")]
+    with replacing(course.root / handouts[0]) as partial:
         write_zip(partial, ((f"{name}/{path}", content) for path, content in files.items()))
     if OUTLINE_FILE in files:
-        write_whole(course.root / "handouts" / f"{name}.ipynb", as_one_file(files))
-    return handout
+        handouts.append(Path("handouts", f"{name}.ipynb"))
+        write_whole(course.root / handouts[1], as_one_file(files))
+    return handouts

@@ -141,9 +141,9 @@ def build(assignment: Annotated[str | None, Argument(help="Default: all of them.
         for source in sources:
             require_schemes_add_up(source)
         for source in sources:
-            handout = build(course, source)
-            alone = f", or as {handout.with_suffix('.ipynb')} alone" * source.has_setup
-            print(f"{source.name}: ready to post as {handout}{alone}")
+            handout, *alone = build(course, source)
+            others = "".join(f", or as {path} alone" for path in alone)
+            print(f"{source.name}: ready to post as {handout}{others}")
 
 
 @app.command()

@@ -82,5 +82,5 @@ def new_course(
     with launching():
         for name in course.assignment_names():
             course.convert(GenerateAssignment, name)
-            say(f"{name}: ready to post as {prepare_handout(course, name)}")
+            say(f"{name}: ready to post as {prepare_handout(course, name)[0]}")
     return course

@@ -26,7 +26,9 @@ class Catalogue:
 
     @classmethod
     def of(cls, assignment: Assignment, options: Options, cache: Path) -> Self:
-        inputs, listed = assignment_inputs(assignment).inputs, mistakes(assignment)
+        # A plain test's failure has no outcomes, by which to tell one mistake from another.
+        listed = mistakes(assignment) if assignment.has_setup else []
+        inputs = assignment_inputs(assignment).inputs
         keys = {mistake: digest(inputs, mistake.exercise, mistake.cell) for mistake in listed}
         found = {}
         with contextlib.suppress(OSError, ValueError):
@@ -41,7 +43,7 @@ class Catalogue:
     def recognise(self, exercise: str, outcomes: Outcomes) -> list[Variant]:
         """The mistakes that explain an exercise's failed tests. None, if several fit as well."""
         known = {m: theirs for m, theirs in self.known.items() if m.exercise == exercise}
-        return recognised(self.assignment.exercises[exercise], outcomes, known)
+        return recognised(self.assignment.exercises[exercise], outcomes, known) if known else []
 
     def by_exercise(self) -> dict[str, list[Outcomes]]:
         return {

@@ -6,13 +6,13 @@ import pickle
 import traceback
 from dataclasses import replace
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path
+from typing import Any
 
 from nbformat import from_dict
 
 from labcheck.lesson import EXERCISES_FILE
 
-from ..model.assignment import PACKAGES
 from ..model.cells import cell_id, key_of
 from ..model.code import Code
 from ..model.files import digest, file_digest
@@ -25,19 +25,18 @@ from ..sandbox.scratch import Scratch
 from ..sandbox.shell import Shell
 from ..sandbox.watchdog import Budget, GraderFault
 from .choose import read_submission
-from .job import Job
+from .in_place import grade_in_place
+from .job import Job, StepRequest
 from .matching import Repaired
-from .mishaps import missing_files, missing_libraries, work_elsewhere
+from .mishaps import imported, missing_files, missing_libraries, work_elsewhere
 from .outputs import OutputFilter, as_saved, has_error, note_output
 from .pictures import draw_pictures
 from .repair import repair
 from .runner import TestResult
 from .session import Session, SetupFailed, Step
 from .slips import add_slip
-from .submission import Unreadable, handed_in
+from .submission import Unreadable, beside, merged_files
 from .tries import Tries, Try
-
-MOST_LIBRARIES = 100
 
 
 def serve_judge(channel: Channel, shell: Shell, launcher: Launcher) -> None:
@@ -45,10 +44,16 @@ def serve_judge(channel: Channel, shell: Shell, launcher: Launcher) -> None:
     launcher.hidden, limits = job.hidden, job.assignment.limits.values()
     # What a student sends is read here.
     limit_resources(Limits(**limits | {"memory_mb": max(limits["memory_mb"], Limits().memory_mb)}))
+
+    def run_steps(request: StepRequest) -> Any:
+        channel.send(pickle.dumps(request))
+        return pickle.loads(channel.receive())
+
     judge = Judge(job, shell, launcher)
     answer: Result | GraderFault
     try:
-        answer = judge.result()
+        judged = job.assignment.has_setup
+        answer = judge.result() if judged else grade_in_place(job, launcher, run_steps)
     except Unreadable as error:
         answer = Result(unreadable=str(error))
     except GraderFault as error:
@@ -78,9 +83,10 @@ class Judge:
 
     def result(self) -> Result:
         assignment, options = self.assignment, self.options
-        chosen, notes = read_submission(self.job.submission, assignment, options.exercises_of)
+        found, notes = read_submission(self.job.submission, assignment, options.traits_of)
+        (chosen,) = found.values()
         notebook = repair(chosen.cells, assignment, options.added_later)
-        self.handed = self._handed_beside(chosen.name)
+        self.handed = beside(self.job.submission, assignment.limits, chosen.name)
         self._work_in_a_copy()
 
         modules = self._own_modules()
@@ -91,7 +97,8 @@ class Judge:
         with_edits = Tries(assignment, notebook, modules, self.shell, as_edited) if edited else None
         loose = [] if options.only else [test for test in assignment.tests if not test.exercise]
         tests = {test.id: tries.at_end.run(test) for test in loose}
-        exercises, chosen_tries = {}, {}
+        exercises = {n: _exercise_result(Try({n: t}), True) for n, t in tests.items() if t.lost}
+        chosen_tries = {}
         for name, exercise in assignment.exercises.items():
             if options.only in ("", name):
                 best = tries.best(exercise)
@@ -111,15 +118,17 @@ class Judge:
                 if lack := session.lack_of_room():
                     raise GraderFault(lack)
         self._fill_in_outputs(notebook, tries, tests)
-        for name, each in exercises.items() if options.slips else ():
-            if each.messages and each.outcomes not in options.known.get(name, []):
-                add_slip(each, chosen_tries[name], assignment, tries.source)
+        for name, best in chosen_tries.items() if options.slips else ():
+            each = exercises.get(name)
+            if each and each.messages and each.outcomes not in options.known.get(name, []):
+                add_slip(each, best, assignment, tries.source)
 
         blank = [name for name, each in exercises.items() if each.blank]
         missing = tries.at_end.session.missing
         written = {q.id: 0.0 if q.id in notebook.untouched else None for q in assignment.questions}
+        graded = {**assignment.release, "nbformat_minor": 5, "cells": notebook.cells}
         return Result(
-            libraries=dict.fromkeys(_imported(tries, modules), ""),
+            libraries=imported([*(step.code for step in tries.plan.own), *modules], missing),
             repairs=notes + notebook.notes,
             warnings=[
                 *work_elsewhere(assignment, self.job.submission, self.handed, blank),
@@ -130,22 +139,10 @@ class Judge:
             measured={name: test.score for name, test in tests.items() if test.score},
             answers=notebook.answers,
             exercises=exercises,
-            notebook=from_dict(
-                {**assignment.release, "nbformat_minor": 5, "cells": notebook.cells}
-            ),
+            notebooks={assignment.notebook_name: from_dict(graded)},
             untouched=notebook.untouched,
             stray=notebook.stray,
         )
-
-    def _handed_beside(self, notebook: str) -> dict[str, Path]:
-        """The student's other files, by their names as seen from the notebook."""
-        found, home = {}, PurePosixPath(notebook).parent
-        files = handed_in(self.job.submission, self.assignment.limits)
-        for name in sorted(map(PurePosixPath, files), key=lambda n: n.is_relative_to(home)):
-            seen = name.relative_to(home) if name.is_relative_to(home) else name
-            if name.as_posix() != notebook and seen.parts[0] not in PACKAGES:
-                found[seen.as_posix()] = files[name.as_posix()]
-        return found
 
     def _edited_files(self) -> dict[str, Path]:
         return {
@@ -164,14 +161,8 @@ class Judge:
     def _session(
         self, budget: Budget, setup: str, steps: list[Step], edited: dict[str, Path] | None = None
     ) -> Session:
-        files = {name: self.assignment.folder / name for name in self.assignment.released_files}
-        folders = {str(above) for name in files for above in PurePosixPath(name).parents}
-        for name, path in self.handed.items():  # Ours stay, and a file cannot be a folder too.
-            above = set(map(str, PurePosixPath(name).parents))
-            if name not in files and name not in folders and not above & files.keys():
-                files[name] = path
-                folders |= above
-        files |= edited or {}
+        ours = {name: self.assignment.folder / name for name in self.assignment.released_files}
+        files = merged_files(ours | (edited or {}), self.handed)
         session = Session(self.launcher, budget, files, self.assignment.rebuilds, setup, steps)
         self.sessions.append(session)
         return session
@@ -210,13 +201,6 @@ class Judge:
             if name.endswith(".py") and (room := room - path.stat().st_size) > 0:
                 found.append(Code(path.read_text("utf-8", "replace")))
         return found
-
-
-def _imported(tries: Tries, modules: list[Code]) -> list[str]:
-    """What the student's code imports or tried to, so that installing it brings a regrade."""
-    code = [*(step.code for step in tries.plan.own), *modules]
-    imported = sorted({module.partition(".")[0] for each in code for module in each.modules})
-    return [*tries.at_end.session.missing, *imported][:MOST_LIBRARIES]
 
 
 def _exercise_result(best: Try, attempted: bool) -> ExerciseResult:

@@ -72,7 +72,7 @@ class Matching:
         if cell.grade_id in self.released:
             return cell.grade_id
         name = cell.id if cell.id in self.released else ""
-        if not name:
+        if not name and cell.source.strip():
             alike = [
                 n for n, ours in self.released.items() if ours.source.strip() == cell.source.strip()
             ]
@@ -117,7 +117,8 @@ class Matching:
     def _choose_prose(self) -> None:
         """A written answer is its own cell, and any other text put under the question."""
         order = list(self.released)
-        prompt_of = {order[order.index(question) - 1]: question for question in self.questions}
+        above = ((order[order.index(q) - 1], q) for q in self.questions if q != order[0])
+        prompt_of = {name: question for name, question in above if _asks(self.released[name])}
         self.chosen |= {question: [] for question in self.questions}
         loose, under = [], ""
         for i, (cell, claim) in enumerate(zip(self.handed, self.claims, strict=True)):
@@ -154,6 +155,10 @@ class Matching:
             return "" if cell.is_untouched else "\n".join(added)
         stub = text in (self.released[q].source.strip() for q in self.questions)
         return "" if stub or (claim and cell.is_untouched and not cell.attachments) else text
+
+
+def _asks(cell: NotebookNode) -> bool:
+    return cell.cell_type == "markdown" and bool(cell.source.strip()) and not is_question(cell)
 
 
 def supplies_names(statement: Code) -> bool:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from ..model.assignment import Assignment
@@ -12,7 +12,7 @@ from .choose import answered
 from .schedule import Schedule
 from .submission import RECOVERED, HandedCell, Unreadable, earlier_notebooks, read_cells
 
-MOST_LOOKED_AT = 20
+MOST_LOOKED_AT, MOST_LIBRARIES = 20, 100
 NO_FILE = re.compile(r"(?:FileNotFoundError: |OSError: (?=Cannot save)|: (?=File `))(.{1,200})")
 RAISED = re.compile(r"Error|Exception|has no value")
 
@@ -65,13 +65,23 @@ def missing_libraries(
         hurt = [
             name
             for name, result in exercises.items()
-            if any(map(RAISED.search, result.messages.values()))
+            if name in assignment.exercises and any(map(RAISED.search, result.messages.values()))
             # `from module import *` leaves no names to go by.
             if not undefined or plan.reached_from(assignment.exercises[name].names) & undefined
         ]
         if hurt and module != "google":  # Colab's own, which no answer can need
-            yield (
-                f"Points were lost for want of the module {module}: {', '.join(hurt)}. If it is a "
-                "library that you allow, install it and grade again. If it is the student's own "
-                "file, ask for it."
-            )
+            yield missing_module(module, hurt)
+
+
+def missing_module(module: str, exercises: list[str]) -> str:
+    return (
+        f"Points were lost for want of the module {module}: {', '.join(exercises)}. If it is a "
+        "library that you allow, install it and grade again. If it is the student's own file, ask "
+        "for it."
+    )
+
+
+def imported(code: Iterable[Code], missing: Iterable[str]) -> dict[str, str]:
+    """What the student's code imports or tried to, so that installing it brings a regrade."""
+    found = sorted({module.partition(".")[0] for each in code for module in each.modules})
+    return dict.fromkeys([*missing, *found][:MOST_LIBRARIES], "")

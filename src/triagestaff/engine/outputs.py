@@ -6,6 +6,8 @@ from ..model.limits import MB, Limits
 from ..sandbox.shell import CUT, MOST_OUTPUTS, SHOWN, Output
 from .submission import text_of
 
+BRIEF = 200  # characters
+
 
 def note_output(kind: str, message: str) -> Output:
     """An error with no traceback."""
@@ -21,7 +23,7 @@ def printed_output(text: str) -> Output:
 
 
 def has_error(outputs: list[Output]) -> bool:
-    return any(output["output_type"] == "error" for output in outputs)
+    return any(isinstance(out, dict) and out.get("output_type") == "error" for out in outputs)
 
 
 def as_saved(outputs: list[Output]) -> list[Output]:
@@ -39,19 +41,27 @@ class OutputFilter:
         self.room = limits.display_mb * MB
 
     def __call__(self, reported: Any) -> list[Output]:
+        """Past the limit it keeps only, and briefly, what could decide a test's points."""
         kept: list[Output] = []
-        for output in reported[:MOST_OUTPUTS] if isinstance(reported, list) else []:
-            if checked := self._checked(output):
-                size = len(str(checked))
-                if size > self.room:
-                    return [*kept, printed_output(CUT)]
+        deciding, cut = set[str](), False
+        for output in reported[: 2 * MOST_OUTPUTS] if isinstance(reported, list) else []:
+            if not (checked := self._checked(output, self.limits.output_characters)):
+                continue
+            if not cut and (size := len(str(checked))) <= self.room:
                 self.room -= size
                 kept.append(checked)
+                continue
+            kept += [] if cut else [printed_output(CUT)]
+            cut, kind = True, checked.get("name", checked["output_type"])
+            if kind in {"error", "stderr", "execute_result"} - deciding:
+                deciding.add(kind)
+                brief = {"text/plain": checked.get("data", {}).get("text/plain", "")[:BRIEF]}
+                kept += filter(None, [self._checked(checked | {"data": brief}, BRIEF)])
         return kept
 
-    def _checked(self, output: Any) -> Output | None:
+    def _checked(self, output: Any, characters: int) -> Output | None:
         def short(text: Any) -> str:
-            return text_of(text)[: self.limits.output_characters + len(CUT)]
+            return text_of(text)[: characters + len(CUT)]
 
         match output:
             case {"output_type": "stream", "name": "stdout" | "stderr" as name, "text": text}:

@@ -3,10 +3,13 @@
 import ast
 import re
 
+from nbformat import NotebookNode
+
 from ..model.assignment import MISTAKES_FILE, PRIVATE, Assignment
 from ..model.cells import SHOW_WITH, cell_id
 from ..model.code import Code
 from ..model.errors import CourseError
+from ..model.own_steps import StepFailed
 from ..model.result import Result
 from ..model.variants import leftovers
 from ..sandbox.watchdog import GraderFault
@@ -14,6 +17,16 @@ from .grade import grade_answers
 from .job import Options
 
 FOR_STAFF = re.compile(rb"BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME)")
+PLACEHOLDER = re.compile(
+    r"(\w+ *= *)?(pass|None|return|return None|\.\.\.|raise NotImpl.*)? *(#.*)?"
+)
+# Errors that come from the machine, and so would cost every student their points.
+SURROUNDINGS = """ModuleNotFoundError ImportError PermissionError FileNotFoundError URLError
+    ConnectionError gaierror""".split()
+CONFINED = (
+    "\nIt runs as students' code does: in this Python, with no network, and with only the files "
+    "that students get. c.Limits.readable can open a shared folder to it."
+)
 
 
 class ReferenceFails(CourseError):
@@ -22,23 +35,59 @@ class ReferenceFails(CourseError):
 
 def require_reference_passes(assignment: Assignment, options: Options) -> list[str]:
     """Returns a note for each test that gives the reference only partial credit."""
-    result = _graded(assignment, assignment.references, options)
+    try:
+        result = _graded(assignment, assignment.references, options)
+    except StepFailed:  # It may need a real student, and it will be named for each of those.
+        return []
+    for name, notebook in result.notebooks.items():
+        part = assignment.parts[name]
+        if failure := reference_failure(part, notebook):
+            raise ReferenceFails(failure + ("" if part.has_setup else CONFINED))
     notes = []
-    for cell in result.notebook.cells:
-        errors = [out for out in cell.get("outputs", []) if out.output_type == "error"]
-        if cell_id(cell) in result.scores and errors:
-            raise ReferenceFails(
-                f"fails in cell {cell_id(cell)!r}.\n{errors[0].ename}: {errors[0].evalue}"
-            )
     for test in assignment.tests:
         if (points := result.scores[test.id] or 0) < test.points:
             notes.append(f"The reference earns {points:g} of {test.points:g} points in {test.id}.")
     return notes
 
 
+def reference_failure(part: Assignment, solved: NotebookNode, every_cell: bool = False) -> str:
+    """What went wrong in a run of the reference, or "". Of a lesson, `every_cell` can be asked."""
+    tests, earlier = {test.id: test for test in part.tests}, []
+    for cell in (cell for cell in solved.cells if cell.cell_type == "code"):
+        errors = [out for out in cell.outputs if out.output_type == "error"]
+        warned = "".join(out.text for out in cell.outputs if out.get("name") == "stderr")
+        test, name = tests.get(cell_id(cell)), cell_id(cell) or cell.source[:40]
+        if errors:
+            cause = f"cell {name!r}.\n{errors[0].ename}: {errors[0].evalue}"
+            earlier.append((errors[0].ename, cause))
+        elif test and warned:
+            cause = f"cell {name!r}.\nA test must not write to stderr: {warned[:500]}"
+        else:
+            continue
+        if part.has_setup and (every_cell or name in part.points):
+            return f"fails in {cause}"
+        if test and test.points:
+            if lacking := [text for kind, text in earlier if kind in SURROUNDINGS]:
+                return f"fails in {lacking[0]}"
+            blank = any(error.ename == "NotImplementedError" for error in errors)
+            if _has_reference(part, test.exercise) and not blank:
+                return f"fails in {cause}"
+    return ""
+
+
+def _has_reference(part: Assignment, exercise: str) -> bool:
+    """The source of a plain assignment may hold no solutions."""
+    given = {line.strip() for cell in part.release.cells for line in cell.source.splitlines()}
+    answers = (text for name, text in part.references.items() if exercise in (name, ""))
+    lines = {line.strip() for text in answers for line in text.splitlines()} - given
+    return not all(map(PLACEHOLDER.fullmatch, lines))
+
+
 def require_gradable(assignment: Assignment, options: Options) -> list[str]:
     """Raise `CourseError` if it must not be released. Returns what else its author should know."""
     require_schemes_add_up(assignment)
+    if not assignment.has_setup:  # Its tests are known only once it is built.
+        return []
     _require_nothing_given_away(assignment)
     _require_known_questions(assignment)
     try:

@@ -4,13 +4,14 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from ..model.added_cells import without_added_code
+from ..model.assignment import PACKAGES
 from ..model.code import Code
 from ..model.files import digest, file_digest
 from ..model.limits import MB, Limits
@@ -82,6 +83,28 @@ def handed_in(folder: Path, limits: Limits) -> dict[str, Path]:
         raise Unreadable(
             f"The files take {size / MB:.0f} MB, and the limit is {limits.submission_mb:g}."
         )
+    return files
+
+
+def beside(folder: Path, limits: Limits, notebook: str) -> dict[str, Path]:
+    """The student's other files, by their names as seen from the notebook."""
+    found, home, files = {}, PurePosixPath(notebook).parent, handed_in(folder, limits)
+    for name in sorted(map(PurePosixPath, files), key=lambda n: n.is_relative_to(home)):
+        seen = name.relative_to(home) if name.is_relative_to(home) else name
+        if name.as_posix() != notebook and seen.parts[0] not in PACKAGES:
+            found[seen.as_posix()] = files[name.as_posix()]
+    return found
+
+
+def merged_files(ours: Mapping[str, Path], theirs: Mapping[str, Path]) -> dict[str, Path]:
+    """Ours stay, and no name is both a file and a folder."""
+    files = dict(ours)
+    folders = {str(above) for name in files for above in PurePosixPath(name).parents}
+    for name, path in theirs.items():
+        above = set(map(str, PurePosixPath(name).parents))
+        if name not in files and name not in folders and not above & files.keys():
+            files[name] = path
+            folders |= above
     return files
 
 

@@ -58,7 +58,7 @@ def opened(root: Path, settings: Settings) -> tuple[Assignment, Options]:
     config.CourseDirectory.root = str(root / "source")
     config.Limits.update(sandbox=True, first_user=FIRST_USER)
     assignment = Assignment(root / "source" / "assignment" / settings.assignment, config)
-    return assignment, Options(closed, settings.exercises_of, settings.added_later, pictures=False)
+    return assignment, Options(closed, settings.traits_of, settings.added_later, pictures=False)
 
 
 def graded(root: Path, settings: Settings, history: History) -> Json:
@@ -69,7 +69,8 @@ def graded(root: Path, settings: Settings, history: History) -> Json:
     assignment, options = opened(root, settings)
     allowed, limits = assignment.limits.memory_mb, assignment.limits
     limits.memory_mb = min(allowed, memory_for_student())
-    known = {m: settings.outcomes[f"{m.exercise}__{m.name}"] for m in mistakes(assignment)}
+    listed = {f"{m.exercise}__{m.name}": m for m in mistakes(assignment) if settings.outcomes}
+    known = {listed[name]: outcomes for name, outcomes in settings.outcomes.items()}
     catalogue = Catalogue(assignment, known)
     with launching(assignment.folder):
         result = grade(
@@ -82,7 +83,8 @@ def graded(root: Path, settings: Settings, history: History) -> Json:
     catalogue.explain(result)
     print(*result.warnings, sep="\n")  # for staff
     told = " ".join(text for each in result.exercises.values() for text in each.messages.values())
-    outputs = (out for cell in result.notebook.cells for out in cell.get("outputs", []))
+    cells = (cell for notebook in result.notebooks.values() for cell in notebook.cells)
+    outputs = (out for cell in cells for out in cell.get("outputs", []))
     remarks = list(
         dict.fromkeys(
             out.evalue.replace("This cell", "One of your cells")

@@ -10,11 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from ..engine.launch import launching
-from ..engine.proof import require_gradable
+from ..engine.proof import ReferenceFails, require_gradable
 from ..model.assignment import PACKAGES, Assignment
 from ..model.errors import CourseError
 from ..model.files import package_files, read_tree, replacing
+from ..model.own_steps import name_of
 from ..model.release import STEPS
+from ..model.sources import BUILT
 from ..pages import points
 from ..term.course import Course
 from ..term.provenance import added_cells
@@ -36,16 +38,24 @@ def write_autograder(
     """Returns what to tell the instructor."""
     name = assignment.name
     course.require_not_own(out)
-    if not assignment.has_setup:
-        raise CourseError(f"{name} has no `setup` cell, so it cannot be graded in confinement.")
+    own = [name_of(step) for step in assignment.own_steps.all]
+    if own := [each for each in own if each != "IgnorePattern"]:
+        raise CourseError(
+            f"{name} is graded with your own preprocessor {own[0]}, which cannot be packed for "
+            "Gradescope. Without it, the marks could differ."
+        )
     requirements = _requirements(assignment, libraries)
     with launching(), course.gradebook() as gradebook:
         notes = require_gradable(assignment, course.options)
+        try:
+            notes = notes or course.prove(assignment)
+        except ReferenceFails as failure:
+            raise CourseError(f"The reference solution {failure}") from failure
         known = course.catalogue(assignment).known
         settings = replace(
             settings,
-            config=_config(course),
-            exercises_of=course.exercises_of(),
+            config=_config(course, assignment),
+            traits_of=course.traits_of(),
             added_later=added_cells(course, gradebook, name),
             outcomes={f"{m.exercise}__{m.name}": outcomes for m, outcomes in known.items()},
         )
@@ -60,7 +70,12 @@ def write_autograder(
         "requirements.txt": "\n".join([*requirements, ""]).encode(),
         "constraints.txt": "\n".join([*sorted(installed), ""]).encode(),
         **{
-            f"assignment/{name}/{path}": data for path, data in read_tree(assignment.folder).items()
+            f"assignment/{name}/{path}": data
+            for path, data in read_tree(assignment.folder, True).items()
+        },
+        **{
+            f"{BUILT}/{name}/{path}": data
+            for path, data in read_tree(course.root / BUILT / name).items()
         },
         **{
             path: (course.root / path).read_bytes()
@@ -69,9 +84,9 @@ def write_autograder(
         },
     }
     for package in ("triagestaff", *PACKAGES):  # Students' code can read these, so no template.
-        own = package_files(package).items()
+        code = package_files(package).items()
         files |= {
-            f"packages/{package}/{p}": data for p, data in own if not p.startswith("template/")
+            f"packages/{package}/{p}": data for p, data in code if not p.startswith("template/")
         }
     with replacing(out) as partial, zipfile.ZipFile(partial, "w") as archive:
         for path, content in files.items():
@@ -100,13 +115,13 @@ def _requirements(assignment: Assignment, extra: list[str]) -> list[str]:
     return [*ours, *sorted(imported - {"triage-course"}), *extra]
 
 
-def _config(course: Course) -> dict[str, dict[str, Any]]:
+def _config(course: Course, assignment: Assignment) -> dict[str, dict[str, Any]]:
     """Those that shape a release or limit a run. Others may name things that are only here."""
-    found = {step: dict(course.config[step]) for step in STEPS}
-    found["CourseDirectory"], found["Limits"] = (
-        {"ignore": course.directories.ignore},
-        course.limits.values(),
-    )
+    steps = "IncludeHeaderFooter", *STEPS, "IgnorePattern"
+    found = {step: dict(course.config[step]) for step in steps}
+    found["CourseDirectory"] = {"ignore": course.directories.ignore}
+    found["Autograde"] = {"exclude_overwriting": {assignment.name: assignment.files_to_edit}}
+    found["Limits"] = assignment.limits.values() | {"readable": []}
     if any(
         Path(path).is_absolute() or ".." in path for path in found["IncludeHeaderFooter"].values()
     ):
@@ -115,7 +130,7 @@ def _config(course: Course) -> dict[str, dict[str, Any]]:
         json.dumps(found)
     except TypeError as error:
         raise CourseError(
-            f"A setting of {', '.join(STEPS)} cannot be packed. Give it with `=`."
+            f"A setting of {', '.join(steps)} cannot be packed. Give it with `=`."
         ) from error
     return found
 

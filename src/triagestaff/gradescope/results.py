@@ -39,7 +39,7 @@ def results_of(
     tests: list[Json] = []
     for number, test in enumerate(assignment.tests, 1):
         shown, score = visibility(test, assignment, settings), result.scores[test.id] or 0
-        found = result.exercises.get(test.exercise, ExerciseResult())
+        found = result.exercises.get(test.part, ExerciseResult())
         failed = score < test.points or test.id in found.messages or found.blank
         figure = result.measured.get(test.id)
         measured = f"{figure.name} is {figure.value:.3f}." if figure else ""
@@ -50,7 +50,7 @@ def results_of(
                 "score": score,
                 "max_score": test.points,
                 "status": "failed" if failed else "passed",
-                "output": _told(test, found, result, shown == "visible") if failed else measured,
+                "output": _told(test, found, shown == "visible") if failed else measured,
                 "visibility": shown,
             }
         )
@@ -64,8 +64,8 @@ def results_of(
         said.append(
             f"People will mark your written answers, which are worth {written:g} more points."
         )
-    if result.repairs:
-        said += result.repairs
+    said += [f"{name}.ipynb was not in this upload, and earns nothing." for name in result.absent]
+    said += result.repairs
     return {
         **TEXT,
         "output": "\n".join([*said, *remarks]),
@@ -96,7 +96,7 @@ def not_graded(why: str, history: History) -> Json:
     }
 
 
-def _told(test: Test, found: ExerciseResult, result: Result, at_once: bool) -> str:
+def _told(test: Test, found: ExerciseResult, at_once: bool) -> str:
     if found.blank:
         return "Not attempted."
     earlier = " and ".join(found.spared)
@@ -107,20 +107,8 @@ def _told(test: Test, found: ExerciseResult, result: Result, at_once: bool) -> s
     advice = [
         in_part(text) if found.alike_in_part and not i else text for i, text in enumerate(advice)
     ]
-    message = found.messages.get(test.id) or _error_in(result, test)
+    message = found.messages.get(test.id, "")
     return "\n".join(filter(None, [message, found.explanation(test.id), *advice, own_fault]))
-
-
-def _error_in(result: Result, test: Test) -> str:
-    """For a test that belongs to no exercise."""
-    cells = (
-        c
-        for c in result.notebook.cells
-        if c.metadata.get("nbgrader", {}).get("grade_id") == test.id
-    )
-    return next(
-        (out.evalue for cell in cells for out in cell.outputs if out.output_type == "error"), ""
-    )
 
 
 def _leaderboard(result: Result, assignment: Assignment, history: History) -> list[Json]:

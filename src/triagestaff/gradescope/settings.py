@@ -15,7 +15,7 @@ class Settings:
     attempts: int | None
     minutes: float
     config: dict[str, dict[str, Any]] = field(default_factory=dict)  # the course's, for a release
-    exercises_of: dict[str, list[str]] = field(default_factory=dict)
+    traits_of: dict[str, list[str]] = field(default_factory=dict)
     added_later: list[str] = field(default_factory=list)
     outcomes: dict[str, dict[str, list[str]]] = field(default_factory=dict)  # of each known mistake
 

@@ -120,7 +120,7 @@ def _collect_one(
         if not files:
             notes.append("Nothing could be collected. Ask for it again.")
             continue
-        arrival = Arrival(choose(files, assignment, term.course.options.exercises_of), at)
+        arrival = Arrival(choose(files, assignment, term.course.options.traits_of), at)
         if when := work[0].at:
             arrival = _with_time_in_name(arrival, when, term)
         elif owner.person and work[0].lms == "moodle":

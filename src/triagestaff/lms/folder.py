@@ -12,7 +12,7 @@ class Folder(System):
     name = "folder"
 
     def uploads(self, entries: Named, assignment: Assignment, known: Class) -> list[Upload]:
-        ours = f"(?:{re.escape(assignment.name)}|{re.escape(assignment.notebook_name)})"
+        ours = f"(?:{'|'.join(map(re.escape, [*assignment.notebooks, assignment.name]))})"
         found = []
         for entry, path in entries:
             student, _, file = path.partition("/")

@@ -65,10 +65,9 @@ def _common_folders(entries: list[Entry]) -> int:
 
 def _wrapping(entries: list[Entry], around: int, assignment: Assignment) -> int:
     """Those of them that are not the folder of the only student."""
+    ours = {assignment.name, *(f"{name}.ipynb" for name in assignment.notebooks)}
     for depth in range(around):
         below = [entry.parts[depth + 1 :] for entry in entries]
-        if any(p[0] in (assignment.file_name, assignment.name) for p in below) or len(
-            below
-        ) == 1 == len(below[0]):
+        if any(p[0] in ours for p in below) or len(below) == 1 == len(below[0]):
             return depth
     return around

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import PurePosixPath
 
-from ..engine.choose import Candidate, choose_notebook, run_by_another
+from ..engine.choose import Candidate, TraitsOf, choose_notebook, rivals_for
 from ..engine.submission import NOTEBOOK_NAME
 from ..model.assignment import Assignment
 from ..term.times import EXCHANGE_FILES
@@ -34,25 +34,26 @@ class Choice:
     has_notebook: bool = False
 
 
-def choose(files: list[File], assignment: Assignment, exercises_of: dict[str, list[str]]) -> Choice:
-    notebooks = [file for file in files if NOTEBOOK_NAME.search(file.name)]
-    helpers = run_by_another({file.name: partial(bytes, file.content) for file in notebooks})
-    notebooks = [file for file in notebooks if file.name not in helpers]
-    others = [
-        f for f in files if (f.name in helpers or not NOTEBOOK_NAME.search(f.name)) and _is_work(f)
-    ]
-    choice = Choice(files[-1].upload)
-    if not notebooks:
+def choose(files: list[File], assignment: Assignment, traits_of: TraitsOf) -> Choice:
+    notebooks = {
+        Candidate(f.name, partial(bytes, f.content), f.upload.attachment): f
+        for f in files
+        if NOTEBOOK_NAME.search(f.name)
+    }
+    rivals = rivals_for(list(notebooks), assignment)
+    taken = {id(notebooks[each]) for found in rivals.values() for each in found}
+    others = [file for file in files if id(file) not in taken and _is_work(file)]
+    choice = Choice(files[-1].upload, has_notebook=bool(notebooks))
+    if not rivals:
         choice.files = {file.base: file.content for file in others}
-        return choice
-
-    for name in assignment.notebooks:
-        several = len(assignment.notebooks) > 1
-        rivals = [f for f in notebooks if not several or re.match(rf"{re.escape(name)}\b", f.base)]
-        if rivals:
-            best = _best(rivals, assignment, exercises_of, choice.notes)
-            choice.upload, choice.has_notebook = best.upload, True
-            choice.files |= _beside(best, others) | {f"{name}.ipynb": best.content}
+    chosen = {
+        f"{name}.ipynb": notebooks[_best(found, assignment.parts[name], traits_of, choice.notes)]
+        for name, found in rivals.items()
+    }
+    for best in chosen.values():
+        choice.upload = best.upload
+        choice.files |= _beside(best, others)
+    choice.files |= {name: best.content for name, best in chosen.items()}
     return choice
 
 
@@ -63,18 +64,17 @@ def _is_work(file: File) -> bool:
 
 
 def _best(
-    rivals: list[File], assignment: Assignment, exercises_of: dict[str, list[str]], notes: list[str]
-) -> File:
-    if len(rivals) == 1:
-        notes += [f"Took {rivals[0].name}."] * (".zip/" in rivals[0].name.lower())
-        return rivals[0]
-    candidates = [Candidate(f.name, partial(bytes, f.content), f.upload.attachment) for f in rivals]
-    best = choose_notebook(candidates, assignment, exercises_of)
+    candidates: list[Candidate], part: Assignment, traits_of: TraitsOf, notes: list[str]
+) -> Candidate:
+    if len(candidates) == 1:
+        notes += [f"Took {candidates[0].name}."] * (".zip/" in candidates[0].name.lower())
+        return candidates[0]
+    best = choose_notebook(candidates, part, traits_of)
     dated = len({each.upload for each in candidates}) > 1
     why = "the latest upload with answers" if dated else "it has the most answers"
     losers = (c.name + f" ({c.problem})" * bool(c.problem) for c in candidates if c is not best)
     notes.append(f"Chose {best.name} ({why}) over {', '.join(losers)}.")
-    return next(file for file, each in zip(rivals, candidates, strict=True) if each is best)
+    return best
 
 
 def _beside(notebook: File, others: list[File]) -> dict[str, bytes]:

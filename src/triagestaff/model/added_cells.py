@@ -61,6 +61,8 @@ GOES_ON = "raises-exception"  # With this tag, JupyterLab's Run All does not sto
 
 
 def add_course_cells(notebook: NotebookNode) -> None:
+    if not any(cell_id(cell) == SETUP for cell in notebook.cells):
+        return
     _ask_for_predictions(notebook)
     for cell in notebook.cells:
         if cell.cell_type == "code" and cell_id(cell) != SETUP:

@@ -1,6 +1,5 @@
 """An assignment's source notebook, read as exercises, tests and written questions."""
 
-import copy
 import re
 import tomllib
 from collections.abc import Iterable
@@ -12,28 +11,32 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-import nbformat
 from nbformat import NotebookNode
 from traitlets.config import Config
 
 from .cells import (
-    HIDDEN_TESTS,
     SETUP,
     cell_id,
     is_exercise,
+    is_in_gradebook,
     is_question,
     is_test,
     key_of,
     points_of,
     setting,
+    unique_keys,
+    with_keys,
 )
 from .code import Code
 from .dropping import drop_exercises
 from .errors import CourseError
-from .files import list_tree, package_files
+from .files import digest, list_tree, package_files
 from .limits import LIMITS_FILE, Limits
 from .needs import Needs, SourceCell, needs_of_tests
+from .own_steps import OwnSteps
 from .release import blank_notebook
+from .settings import cell_timeout, configured, hidden_tests
+from .sources import as_built, read_source
 
 PRIVATE = "private"
 MISTAKES_FILE = "mistakes.py"
@@ -52,6 +55,7 @@ class Test:
     source: str
     points: float
     exercise: str  # the nearest answer cell above it
+    shown: str  # what students have of it
 
     @cached_property
     def code(self) -> Code:
@@ -59,18 +63,23 @@ class Test:
 
     @cached_property
     def visible(self) -> Code:
-        """What students have of it."""
-        return Code(HIDDEN_TESTS.sub("", self.source))
+        return Code(self.shown)
 
     @property
     def hidden(self) -> bool:
-        return bool(HIDDEN_TESTS.search(self.source))
+        return self.shown != self.source
+
+    @property
+    def part(self) -> str:
+        """The name under which its points are shown."""
+        return self.exercise or self.id
 
     @property
     def title(self) -> str:
-        """The comment that the cell starts with, which students see too."""
-        comment = re.match(r"# *(?:Hidden test: *)?(.+)", HIDDEN_TESTS.sub("", self.source))
-        return comment[1][0].upper() + comment[1][1:] if comment else self.id
+        """The comment or docstring that the cell starts with, which students see too."""
+        found = re.match(r'#+ *(?:Hidden test: *)?(\S.*)|"""\s*(\S.*?)(?:"""|\n)', self.shown)
+        words = found and (found[1] or found[2])
+        return words[0].upper() + words[1:] if words else self.id
 
 
 @dataclass
@@ -123,9 +132,11 @@ class Assignment:
 
     def __getstate__(self) -> dict[str, Any]:
         """For a judge. The settings can hold anything, so send what follows from them instead."""
-        for name in ("limits", "release", "released_files", "rebuilds", "needs", "stubs", "names"):
+        for (
+            name
+        ) in "limits release released_files rebuilds needs stubs names files_to_edit".split():
             getattr(self, name)
-        return vars(self) | {"config": Config()}
+        return vars(self) | {"config": Config(), "own_steps": None}
 
     @property
     def name(self) -> str:
@@ -133,18 +144,21 @@ class Assignment:
 
     @cached_property
     def limits(self) -> Limits:
-        return Limits.from_config(self.config).changed_by(self.folder / LIMITS_FILE)
+        defaults = {}
+        if not self.has_setup:  # As under nbgrader, each test may take all the time of one cell.
+            usual = Limits()
+            seconds = min(cell_timeout(self.config) or usual.cpu_seconds, usual.total_cpu_seconds)
+            in_all = usual.total_cpu_seconds + seconds * len(self.tests)
+            defaults = {"cpu_seconds": seconds, "total_cpu_seconds": in_all}
+        return Limits.from_config(self.config, **defaults).changed_by(self.folder / LIMITS_FILE)
 
     @cached_property
-    def notebooks(self) -> dict[str, NotebookNode]:
-        found = {}
-        for path in sorted(self.folder.glob("*.ipynb")):
-            try:
-                found[path.stem] = nbformat.convert(
-                    nbformat.reader.reads(path.read_text("utf-8")), 4
-                )
-            except (ValueError, nbformat.ValidationError) as error:
-                raise CourseError(f"{path} is not a readable notebook: {error}") from error
+    def _sources(self) -> dict[str, NotebookNode]:
+        paths = sorted(self.folder.glob("[!.]*.ipynb"))
+        found = {path.stem: read_source(path, self.config) for path in paths}
+        if not _has_setup(found):
+            for path in paths:
+                as_built(found[path.stem], path, self.config)
         given = [name for each in found.values() for name in drop_exercises(each, self.dropped)]
         if unknown := [name for name in self.dropped if name not in given]:
             raise CourseError(
@@ -156,11 +170,68 @@ class Assignment:
     @cached_property
     def has_setup(self) -> bool:
         """Whether it follows this course's conventions, and is not just any nbgrader assignment."""
-        found = any(cell_id(c) == SETUP for nb in self.notebooks.values() for c in nb.cells)
-        if found and len(self.notebooks) > 1:
-            names = ", ".join(f"{name}.ipynb" for name in self.notebooks)
-            raise CourseError(f"{self.folder} must hold one notebook, but has {names}.")
+        return _has_setup(self._sources)
+
+    @cached_property
+    def _keys(self) -> dict[tuple[str, str], str]:
+        cells = ((name, cell) for name, each in self._sources.items() for cell in each.cells)
+        return unique_keys((name, cell_id(cell)) for name, cell in cells if is_in_gradebook(cell))
+
+    def keys_in(self, notebook: str) -> dict[str, str]:
+        """What the whole assignment calls each cell of one notebook, by the cell's own id."""
+        return {name: key for (where, name), key in self._keys.items() if where == notebook}
+
+    @cached_property
+    def notebooks(self) -> dict[str, NotebookNode]:
+        return {name: with_keys(each, self.keys_in(name)) for name, each in self._sources.items()}
+
+    @property
+    def parts(self) -> "dict[str, Assignment]":
+        """Each notebook as an assignment by itself."""
+        return self._several or {self.notebook_name: self}
+
+    @cached_property
+    def _several(self) -> "dict[str, Assignment]":
+        found = {}
+        for name, notebook in self._sources.items() if len(self._sources) > 1 else ():
+            part = found[name] = Assignment(self.folder, self.config)
+            part._sources, part.has_setup, part.limits = {name: notebook}, False, self.limits
         return found
+
+    @cached_property
+    def language(self) -> str:
+        """Python, or else the first other language that one of its notebooks names."""
+        for notebook in self._sources.values():
+            kernel, about = (notebook.metadata.get(k, {}) for k in ("kernelspec", "language_info"))
+            named = kernel.get("language") or about.get("name") or kernel.get("name") or "python"
+            if "python" not in named.lower():
+                return str(named)
+        return "Python"
+
+    @cached_property
+    def own_steps(self) -> OwnSteps:
+        """They need one run of the whole notebook, which judged tests do not have."""
+        return OwnSteps() if self.has_setup else OwnSteps.of(self.config)
+
+    @cached_property
+    def files_to_edit(self) -> list[str]:
+        return list(
+            configured(self.config, "Autograde", "exclude_overwriting", {}).get(self.name, [])
+        )
+
+    @cached_property
+    def texts(self) -> set[str]:
+        """A digest of each cell that students get as it is."""
+        given = (cell for cell in self.cells if not setting(cell, "solution"))
+        shown = {test.id: test.shown for test in self.tests}
+        return {digest(t) for c in given if (t := shown.get(cell_id(c), c.source).strip())}
+
+    @cached_property
+    def traits(self) -> set[str]:
+        """What tells a copy of it from another assignment's, quickly found."""
+        answers = "\n".join(cell.source for cell in self.cells if is_exercise(cell))
+        defined = re.findall(r"^(?:def|class) +(\w+)", answers, re.MULTILINE)
+        return {*(name for _, name in self._keys), *defined, *self.texts}
 
     @property
     def notebook_name(self) -> str:
@@ -193,12 +264,17 @@ class Assignment:
 
     @cached_property
     def tests(self) -> list[Test]:
-        found, exercise = [], ""
-        for cell in self.cells:
-            if is_exercise(cell):
-                exercise = cell_id(cell)
-            elif is_test(cell):
-                found.append(Test(cell_id(cell), cell.source, points_of(cell), exercise))
+        found, hidden = [], hidden_tests(self.config)
+        for notebook in self.notebooks.values():
+            exercise = ""
+            for cell in notebook.cells:
+                if is_exercise(cell):
+                    exercise = cell_id(cell)
+                elif is_test(cell):
+                    shown = hidden.sub("", cell.source)
+                    found.append(Test(cell_id(cell), cell.source, points_of(cell), exercise, shown))
+                elif is_question(cell) and cell.cell_type == "code" and not self.has_setup:
+                    exercise = ""  # The tests below it are for code that a TA marks.
         return found
 
     def answer_of(self, cell: str) -> str:
@@ -207,15 +283,19 @@ class Assignment:
 
     @cached_property
     def release(self) -> NotebookNode:
-        """The notebook as it is handed out."""
+        """Its first notebook, as that is handed out."""
         try:
-            return blank_notebook(self.notebooks[self.notebook_name], self.config)
+            return blank_notebook(self._sources[self.notebook_name], self.config)
         except (RuntimeError, ValueError) as error:
             raise CourseError(f"{self.folder / self.file_name}: {error}") from error
 
+    @property
+    def released_cells(self) -> list[NotebookNode]:
+        return [cell for part in self.parts.values() for cell in part.release.cells]
+
     @cached_property
     def stubs(self) -> set[str]:
-        return {Code(c.source).without_wording() for c in self.release.cells if is_exercise(c)}
+        return {Code(c.source).without_wording() for c in self.released_cells if is_exercise(c)}
 
     def is_stub(self, code: Code) -> bool:
         """Whether it is an answer cell as it was handed out, or has nothing more in it."""
@@ -241,7 +321,7 @@ class Assignment:
 
     @cached_property
     def needs(self) -> dict[str, Needs]:
-        return needs_of_tests(self.code_cells)
+        return needs_of_tests(self.code_cells) if self.has_setup else {}
 
     @cached_property
     def tests_digest(self) -> str:
@@ -258,23 +338,22 @@ class Assignment:
     @cached_property
     def files(self) -> list[str]:
         """Those beside the notebook, private ones included."""
-        return [name for name in list_tree(self.folder) if not name.endswith(".ipynb")]
+        names = list_tree(self.folder, hidden=not self.has_setup)
+        return [name for name in names if not name.endswith(".ipynb")]
 
     @cached_property
     def released_files(self) -> list[str]:
         """All but the private ones, and the pictures that only a model answer or scheme shows."""
         source, released = (
             unquote("\n".join(cell.source for cell in cells))
-            for cells in (self.cells, self.release.cells)
+            for cells in (self.cells, self.released_cells)
         )
         shown = {link.removeprefix("./") for found in PICTURE.findall(source) for link in found}
         secret = {name for name in shown if name not in released}
         return [name for name in self.files if self._is_public(name) and name not in secret]
 
     def _is_public(self, name: str) -> bool:
-        parts, ignored = name.split("/"), self.config.CourseDirectory.get("ignore", [])
-        if not isinstance(ignored, list):  # as after c.CourseDirectory.ignore.append(...)
-            ignored = copy.deepcopy(ignored).get_value([])
+        parts, ignored = name.split("/"), configured(self.config, "CourseDirectory", "ignore", [])
         return parts[0].casefold() not in (PRIVATE, MISTAKES_FILE, LIMITS_FILE) and not any(
             fnmatch(part, pattern) for part in parts for pattern in ignored
         )
@@ -358,6 +437,14 @@ class Assignment:
             for before, cell in zip([None, *notebook.cells], notebook.cells, strict=False)
             if is_question(cell)
         ]
+
+
+def _has_setup(notebooks: dict[str, NotebookNode]) -> bool:
+    found = [c.source for each in notebooks.values() for c in each.cells if cell_id(c) == SETUP]
+    if len(notebooks) > 1 and any(re.search("|".join(PACKAGES), source) for source in found):
+        names = ", ".join(f"{name}.ipynb" for name in notebooks)
+        raise CourseError(f"An assignment with a `setup` cell holds one notebook, and not {names}.")
+    return bool(found) and len(notebooks) == 1
 
 
 @cache

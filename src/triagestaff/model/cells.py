@@ -1,6 +1,9 @@
 """The kinds of cell in an nbgrader notebook."""
 
+import copy
 import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
 
 from nbformat import NotebookNode
 
@@ -10,6 +13,7 @@ from .files import digest
 SETUP = "setup"
 SHOW_WITH = "show-with:"  # a tag, followed by a question's id
 ADDED = "student-cell-"  # how the id of a cell that the student added starts, once it is graded
+AFTER_HIDDEN = "after-hidden-test"  # the tag of a cell whose outputs could repeat such a test
 HIDDEN_TESTS = re.compile(r"^.*BEGIN HIDDEN TESTS(?s:.*?)END HIDDEN TESTS.*\n?", re.MULTILINE)
 
 
@@ -54,3 +58,36 @@ def is_shown_with(cell: NotebookNode, question: str) -> bool:
 def is_question(cell: NotebookNode) -> bool:
     """Whether a person marks the cell."""
     return bool(setting(cell, "task") or (setting(cell, "solution") and setting(cell, "grade")))
+
+
+def is_in_gradebook(cell: NotebookNode) -> bool:
+    return is_test(cell) or is_exercise(cell) or is_question(cell)
+
+
+def unique_keys(cells: Iterable[tuple[str, str]]) -> dict[tuple[str, str], str]:
+    """For each notebook and id, a name within the whole assignment: the id, unless it is shared."""
+    pairs = set(cells)
+    count = Counter(name for _, name in pairs)
+    return {
+        (notebook, name): f"{'_'.join(notebook.split())}/{name}" if count[name] > 1 else name
+        for notebook, name in pairs
+    }
+
+
+def id_in(key: str) -> str:
+    return key.rpartition("/")[2]
+
+
+def with_keys(notebook: NotebookNode, keys: Mapping[str, str]) -> NotebookNode:
+    """With those of `unique_keys` in place of its cells' ids. It is not for saving."""
+    if all(name == key for name, key in keys.items()):
+        return notebook
+    notebook, tags = (
+        copy.deepcopy(notebook),
+        {SHOW_WITH + n: SHOW_WITH + k for n, k in keys.items()},
+    )
+    for cell in notebook.cells:
+        if cell_id(cell) in keys:
+            cell.metadata.nbgrader.grade_id = keys[cell_id(cell)]
+        cell.metadata["tags"] = [tags.get(tag, tag) for tag in cell.metadata.get("tags", [])]
+    return notebook

@@ -13,6 +13,8 @@ from typing import IO
 
 import psutil
 
+LITTER = ("__pycache__", ".ipynb_checkpoints", ".git", ".DS_Store", ".virtual_documents")
+
 
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[Path]:
@@ -52,18 +54,18 @@ def replace_folder(new: Path, old: Path) -> None:
     shutil.move(new, old)
 
 
-def list_tree(folder: Path) -> list[str]:
-    """The files below `folder` by relative path, in order, without hidden files and caches."""
+def list_tree(folder: Path, hidden: bool = False) -> list[str]:
+    """The files below `folder` by relative path, in order. Caches are left out."""
     names = sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
     return [
         name.as_posix()
         for name in names
-        if not any(part.startswith((".", "__pycache__")) for part in name.parts)
+        if not any(part in LITTER or (part[0] == "." and not hidden) for part in name.parts)
     ]
 
 
-def read_tree(folder: Path) -> dict[str, bytes]:
-    return {name: (folder / name).read_bytes() for name in list_tree(folder)}
+def read_tree(folder: Path, hidden: bool = False) -> dict[str, bytes]:
+    return {name: (folder / name).read_bytes() for name in list_tree(folder, hidden)}
 
 
 def package_files(name: str) -> dict[str, bytes]:

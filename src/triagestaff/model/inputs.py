@@ -9,6 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from .assignment import EXERCISES_FILE, MISTAKES_FILE, PACKAGES, Assignment
+from .cells import cell_id
 from .files import digest, file_digest, package_files, read_tree
 from .limits import LIMITS_FILE
 
@@ -27,17 +28,20 @@ def tests_digest(assignment: Assignment) -> str:
         # A picture or a handout is part of the lesson, unless some code reads files of its kind.
         if (suffix := Path(name).suffix.lower()) not in DOCUMENTS or suffix in text
     }
-    cells = [
+    points = [(name, float(most)) for name, most in assignment.points.items()]
+    released = [name for name in assignment.released_files if name in files]
+    if not assignment.has_setup:  # Its tests may read any of its text, a docstring's too.
+        cells = (cell for cell in assignment.cells if cell.cell_type == "code")
+        code = [
+            (cell_id(c), c.source, "skip-execution" in c.metadata.get("tags", [])) for c in cells
+        ]
+        own = assignment.own_steps.digest(assignment.config), assignment.files_to_edit
+        return digest(code, points, files, released, list(assignment.notebooks), own)
+    meanings = [
         (cell.id * (cell.kind != "provided"), cell.code.without_wording(cell.kind == "provided"))
         for cell in assignment.code_cells
     ]
-    points = [(name, float(most)) for name, most in assignment.points.items()]
-    released = (
-        [name for name in assignment.released_files if name in files]
-        if assignment.has_setup
-        else []
-    )
-    return digest(cells, points, files, released, assignment.rebuilds)
+    return digest(meanings, points, files, released, assignment.rebuilds)
 
 
 def grader_digest(assignment: Assignment) -> str:

@@ -66,7 +66,7 @@ class Limits(Configurable):
     ).tag(config=True)
 
     @classmethod
-    def from_config(cls, config: Config) -> Self:
+    def from_config(cls, config: Config, **defaults: float) -> Self:
         """Without a tie to `config`, which may hold things that cannot go to another process."""
         known = cls.class_trait_names(config=True)
         for name, value in config.Limits.items():
@@ -82,7 +82,8 @@ class Limits(Configurable):
                 kinds = {"sandbox": "True or False", "readable": "a list of absolute paths"}
                 kind = kinds.get(name, "a number above 0")
                 raise CourseError(f"{where} must be {kind}. {error}") from error
-        return cls(**cls(config=config).values())
+        given = {name: getattr(cls(config=config), name) for name in config.Limits}
+        return cls(**defaults | given)
 
     def changed_by(self, path: Path) -> Self:
         """With the values in an assignment's own file, if it has one."""

@@ -2,7 +2,6 @@
 
 import copy
 import logging
-from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
@@ -11,8 +10,9 @@ from traitlets.config import Config
 
 from .points import show_points
 
-STEPS = """IncludeHeaderFooter LockCells ClearMarkScheme ClearSolutions ClearOutput ClearHiddenTests
-    ComputeChecksums""".split()
+STEPS = (
+    "LockCells ClearMarkScheme ClearSolutions ClearOutput ClearHiddenTests ComputeChecksums".split()
+)
 
 
 def blank_notebook(source: NotebookNode, config: Config) -> NotebookNode:
@@ -21,10 +21,6 @@ def blank_notebook(source: NotebookNode, config: Config) -> NotebookNode:
 
     settings: Any = config.copy()
     settings.ClearMarkScheme.update(enforce_metadata=False, check_attachment_leakage=False)
-    for end in ("header", "footer"):
-        if name := settings.IncludeHeaderFooter.get(end):
-            root = settings.CourseDirectory.get("root", "")
-            settings.IncludeHeaderFooter[end] = str(Path(root, name))
     notebook, log = copy.deepcopy(source), logging.Logger("quiet", logging.CRITICAL)
     show_points(notebook)
     for step in STEPS:

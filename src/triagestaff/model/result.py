@@ -1,7 +1,8 @@
 """What grading one submission gives, and the file that keeps it beside the graded notebook."""
 
 import json
-from dataclasses import asdict, dataclass, field, fields
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -23,6 +24,7 @@ class ExerciseResult:
         default_factory=dict
     )  # by the id of each test that lost points
     explanations: dict[str, str] = field(default_factory=dict)  # of those, with no catalogue
+    causes: dict[str, str] = field(default_factory=dict)  # in place of both, with no test's values
     slip: str = ""  # where one small change would make the first of them pass
     outcomes: dict[str, list[str]] = field(default_factory=dict)  # of those tests' calls
     mistakes: dict[str, str] = field(default_factory=dict)  # name -> sentence
@@ -54,10 +56,35 @@ class Result:
     exercises: dict[str, ExerciseResult] = field(default_factory=dict)
     untouched: list[str] = field(default_factory=list, compare=False)  # exercises and questions
     stray: list[str] = field(default_factory=list)  # questions with only a note from elsewhere
+    absent: list[str] = field(default_factory=list)  # notebooks that were not handed in
     format: int = FORMAT
 
     # This is not kept in the file.
-    notebook: Any = field(default=None, compare=False, repr=False, metadata={"kept": False})
+    notebooks: dict[str, Any] = field(
+        default_factory=dict, compare=False, repr=False, metadata={"kept": False}
+    )
+
+    def include(self, part: Self, keys: Mapping[str, str]) -> None:
+        """Add one notebook's result, whose cells the whole assignment knows by these keys."""
+
+        def keyed(values: Mapping[str, Any]) -> dict[str, Any]:
+            return {keys.get(name, name): value for name, value in values.items()}
+
+        # The digest for the tests that follow no exercise covers every notebook.
+        loose = digest(self.answers.get(""), part.answers.get(""))
+        self.answers |= keyed(part.answers) | {"": loose}
+        self.scores |= keyed(part.scores)
+        for name, each in keyed(part.exercises).items():
+            self.exercises[name] = replace(
+                each, messages=keyed(each.messages), causes=keyed(each.causes)
+            )
+        self.untouched += keyed(dict.fromkeys(part.untouched))
+        self.stray += keyed(dict.fromkeys(part.stray))
+        self.libraries |= part.libraries
+        self.notebooks |= part.notebooks
+        self.repairs += part.repairs
+        self.warnings += part.warnings
+        self.absent += part.absent
 
     @property
     def status(self) -> str:

@@ -38,14 +38,11 @@ class Alike:
 
 
 def alike(course: Course, assignment: Assignment, graded: list[Mark]) -> list[Alike]:
-    if not assignment.has_setup:
-        return []
     reader, texts = _Reader(assignment), dict[Passage, str]()
     holders: dict[Passage, set[str]] = defaultdict(set)
     passages: dict[str, list[Passage]] = {}
     for mark in {mark.owner: mark for mark in graded}.values():  # A team's work is one piece.
-        path = course.folder("autograded", assignment.name, mark.owner) / assignment.file_name
-        own = dict(reader.passages(nbformat.v4.reads(path.read_text("utf-8")).cells))
+        own = dict(reader.passages(course.graded_cells(assignment, mark.owner)))
         passages[mark.team or mark.who] = list(own)
         for passage, text in own.items():
             holders[passage].add(mark.team or mark.who)
@@ -72,7 +69,7 @@ class _Reader:
         self.exercises = assignment.exercises
         self.titles = {each.id: f"Question {n}" for n, each in enumerate(assignment.questions, 1)}
         hints = [str(hint) for each in assignment.guide.values() for hint in each.get("hints", [])]
-        given = [*(cell.source for cell in assignment.release.cells), *hints]
+        given = [*(cell.source for cell in assignment.released_cells), *hints]
         self.lines = {line.strip() for text in given for line in text.splitlines()}
         self.lesson = _plain(" ".join(given))
 

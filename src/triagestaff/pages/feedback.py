@@ -3,13 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Self
 
-import nbformat
 from nbformat import NotebookNode
 from nbgrader.api import Grade, Gradebook, SubmittedNotebook
 
 from labcheck.explain import in_part
 
-from ..model.assignment import MARK_SCHEME, Assignment, Test
+from ..model.assignment import MARK_SCHEME, Assignment
 from ..model.cells import cell_id, is_exercise, is_question, is_test
 from ..model.result import ExerciseResult, Result
 from ..term.course import Course
@@ -36,10 +35,10 @@ class Check:
     extra: float = 0  # credit, which its score includes
 
     @classmethod
-    def of(cls, grade: Grade, title: str, message: str = "") -> Self:
+    def of(cls, name: str, grade: Grade, title: str, message: str = "") -> Self:
         overridden = grade.manual_score is not None
         return cls(
-            grade.name,
+            name,
             title,
             grade.score,
             grade.cell.max_score,
@@ -116,6 +115,7 @@ class Feedback:
     charts: list[ScoreChart] = field(default_factory=list)
     superseded_by: str = ""
     out_of_date: bool = False
+    absent: bool = False  # This notebook was not handed in, and another was.
     explanations: list[str] = field(default_factory=list)  # of its attempt and its lateness
 
     @property
@@ -164,7 +164,11 @@ class Feedback:
         )
         notices = [
             (
-                self.untouched,
+                self.absent,
+                "You did not hand this notebook in. If that is a slip, tell your instructor.",
+            ),
+            (
+                self.untouched and not self.absent,
                 "This notebook has no answers in it. If that is a slip, tell your instructor.",
             ),
             (self.out_of_date, "The automatic marks are out of date, until this is graded again."),
@@ -187,11 +191,12 @@ def feedback_for(
     mark: Mark | None = None,
 ) -> Feedback:
     mark = mark or Term(course, gradebook).for_one(student).mark(assignment, student)
-    folder = course.folder("autograded", assignment, student)
+    assert mark.assignment
     feedback = make_feedback(
-        nbformat.v4.reads((folder / f"{notebook}.ipynb").read_text("utf-8")),
+        mark.assignment,
+        course.graded_notebook(mark.assignment, student, notebook),
         gradebook.find_submission_notebook(notebook, assignment, student),
-        Result.read(folder),
+        Result.read(course.folder("autograded", assignment, student)),
     )
     feedback.out_of_date = mark.status == NOT_GRADED
     for name, missed in mark.missed.items():
@@ -223,41 +228,46 @@ def feedback_page(feedback: Feedback) -> str:
 
 
 def make_feedback(
-    notebook: NotebookNode, submitted: SubmittedNotebook, result: Result | None
+    assignment: Assignment,
+    notebook: NotebookNode,
+    submitted: SubmittedNotebook,
+    result: Result | None,
 ) -> Feedback:
-    student = submitted.student
+    student, keys = submitted.student, assignment.keys_in(submitted.name)
+    which = f", {submitted.name}.ipynb" if len(assignment.notebooks) > 1 else ""
     feedback = Feedback(
-        assignment=submitted.assignment.name,
+        assignment=assignment.name + which,
         student=" ".join(filter(None, [student.first_name, student.last_name])) or student.id,
         penalty=submitted.late_submission_penalty or 0,
         repairs=result.repairs if result else [],
         charts=[ScoreChart([score]) for score in result.measured.values()] if result else [],
         superseded_by=result.unreadable if result else "",
+        absent=bool(result and submitted.name in result.absent),
     )
-    grades = {grade.name: grade for grade in submitted.grades}
-    comments = {comment.name: comment for comment in submitted.comments}
+    grades = {keys.get(grade.name, grade.name): grade for grade in submitted.grades}
+    comments = {keys.get(each.name, each.name): each for each in submitted.comments}
     by_hand = {
         n: g.manual_score
         for n, g in grades.items()
         if g.manual_score is not None and not g.needs_manual_grade
     }
     exercises = result.exercises if result else {}
-    exercise, questions = None, 0
+    tests = {test.id: test for test in assignment.tests}
+    numbers = {question.id: n for n, question in enumerate(assignment.questions, 1)}
 
     for cell in notebook.cells:
         name, opened, check = cell_id(cell), None, None
         if is_test(cell):
-            if name not in grades:
+            if name not in grades or name not in tests:
                 continue  # It was removed from the assignment after this was graded.
-            if not exercise:
-                opened = feedback.parts[name] = Part(name, name)
-            part = exercise or feedback.parts[name]
-            told = (
-                exercises[part.name].messages.get(name, "")
-                if part.name in exercises
-                else _error_line(cell)
-            )
-            check = Check.of(grades[name], Test(name, cell.source, 0, "").title, told)
+            if (key := tests[name].part) not in feedback.parts:
+                feedback.parts[key] = Part(
+                    key, key, blank=key in exercises and exercises[key].blank
+                )
+                opened = feedback.parts[key] if key == name else None
+            part = feedback.parts[key]
+            told = exercises[key].messages.get(name, "") if key in exercises else ""
+            check = Check.of(name, grades[name], tests[name].title, told)
             check.measured = bool(result and name in result.measured)
             if found := exercises.get(part.name):
                 check.explanation = found.explanation(name)
@@ -266,11 +276,11 @@ def make_feedback(
         elif is_exercise(cell) and name:
             known = exercises.get(name, ExerciseResult())
             advice = [] if result and result.only_falls_short(name) else _advice(known)
-            opened = exercise = Part(name, name, advice=advice, blank=known.blank)
-        elif is_question(cell) and name in grades:
-            questions += 1
+            opened = feedback.parts.get(name) or Part(name, name)  # Its test may stand above it.
+            opened.advice, opened.blank = advice, known.blank
+        elif is_question(cell) and name in grades and name in numbers:
             cell.source = MARK_SCHEME.sub("", cell.source)
-            opened = Part(name, f"Question {questions}", [Check.of(grades[name], name)])
+            opened = Part(name, f"Question {numbers[name]}", [Check.of(name, grades[name], name)])
             opened.blank = grades[name].auto_score == 0
         if opened:
             feedback.parts[name] = opened
@@ -306,9 +316,3 @@ def _advice(result: ExerciseResult) -> list[str]:
             f"Its tests fail even with {earlier} put right, so it has a fault of its own."
         )
     return advice
-
-
-def _error_line(test: NotebookNode) -> str:
-    """For a test that stock nbgrader ran. Its traceback would quote the hidden lines."""
-    errors = (out for out in test.outputs if out.output_type == "error")
-    return next((f"{error.ename}: {error.evalue[:500]}".removesuffix(": ") for error in errors), "")

@@ -5,8 +5,6 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-import nbformat
-
 from ..model.assignment import Assignment
 from ..model.cells import cell_id
 from ..model.errors import CourseError
@@ -118,8 +116,7 @@ def _unknown(course: Course, assignment: Assignment, graded: list[Mark]) -> list
     listed = []
     for (exercise, _), members in sorted(groups.items(), key=lambda group: -len(group[1])):
         first, message = members[0]
-        path = course.folder("autograded", assignment.name, first.owner) / assignment.file_name
-        cells = nbformat.v4.reads(path.read_text("utf-8")).cells
+        cells = course.graded_cells(assignment, first.owner)
         example = next((cell.source for cell in cells if cell_id(cell) == exercise), "")
         listed.append(Unknown(exercise, [mark.who for mark, _ in members], message, example))
     return listed

@@ -10,13 +10,11 @@ from nbgrader.converters import NbGraderException
 from ..engine.launch import launching
 from ..model.errors import CourseError
 from ..term.course import Course
-from ..term.late_plugin import LatePlugin
-from ..term.stock import UNCONFINED
 from ..term.summary import grade_class
 
 
 class TwoProcessGrading(NotebookExporter):
-    """Take this course's assignments off the converter's list, and grade them here.
+    """Empty the converter's list, so that it runs nothing unconfined, and grade them here.
 
     The converter makes its exporter after it has listed the submissions and before it touches
     any. No later hook would do: by then it has deleted the earlier result, followed the
@@ -29,11 +27,18 @@ class TwoProcessGrading(NotebookExporter):
         super().__init__(**kwargs)
         converter = self.parent
         course = Course(converter.coursedir, converter.config)
+        listed, converter.assignments = set(map(Path, converter.assignments)), {}
+        names = course.assignment_names()
+        known = {
+            course.folder("submitted", n, s) for n in names for s in course.students("submitted", n)
+        }
+        for folder in sorted(listed - known):
+            converter.log.warning("%s was not graded: its assignment is not in source/.", folder)
         try:
             with launching():
                 failed = [
                     self._take_over(course, name)
-                    for name in course.assignment_names()
+                    for name in names
                     if fnmatchcase(name, course.directories.assignment_id)
                 ]
             if any(failed):
@@ -44,16 +49,7 @@ class TwoProcessGrading(NotebookExporter):
 
     def _take_over(self, course: Course, name: str) -> bool:
         converter, log, assignment = self.parent, self.parent.log, course.assignment(name)
-        if not assignment.has_setup:
-            log.warning(UNCONFINED.format(name))
-            LatePlugin(course)  # nbgrader would not find one that lies in the course's folder.
-            return False
-        everyone = course.students("submitted", name)
-        folders = {course.folder("submitted", name, student) for student in everyone}
-        converter.assignments = {
-            k: v for k, v in converter.assignments.items() if Path(k) not in folders
-        }
-        if not (students := course.selected(everyone)):
+        if not (students := course.selected(course.students("submitted", name))):
             return False
         summary = grade_class(
             course,

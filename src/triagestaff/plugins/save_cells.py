@@ -6,6 +6,7 @@ from nbformat import NotebookNode
 from nbgrader.preprocessors import SaveCells
 
 from ..model.release import drop_unused_attachments
+from ..model.sources import note_built
 from ..term.cells import bring_in_line
 from ..term.course import Course
 from ..term.due_dates import class_due_dates
@@ -21,8 +22,13 @@ class SaveChangedCells(SaveCells):
         about, course = resources["nbgrader"], Course(self.parent.parent.coursedir, self.config)
         before = bring_in_line(course, about["assignment"], about["notebook"], nb.cells)
         saved = super().preprocess(nb, resources)
+        source = course.folder("source", about["assignment"]) / f"{about['notebook']}.ipynb"
+        note_built(source, course.config, nb.cells)
+        assignment = course.assignment(about["assignment"])
+        keys = assignment.keys_in(about["notebook"])
+        before = {keys.get(name, name): points for name, points in before.items()}
         with course.gradebook() as gradebook:
             class_due_dates(gradebook, course.policy())
-            for note in follow_schemes(gradebook, course.assignment(about["assignment"]), before):
+            for note in follow_schemes(gradebook, assignment, before):
                 self.parent.parent.log.warning("%s", note, extra={"for_author": True})
         return saved

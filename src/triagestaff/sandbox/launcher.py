@@ -32,7 +32,7 @@ def bare_environment(scratch: Path) -> dict[str, str]:
     return {
         **{name: os.environ[name] for name in PASSED_ON if name in os.environ},
         **dict.fromkeys(ONE_THREAD, "1"),
-        "PATH": os.defpath,
+        "PATH": os.pathsep.join([os.path.dirname(sys.executable), "/usr/local/bin", os.defpath]),
         "PYTHONUTF8": "1",
         "PYTHONHASHSEED": "0",  # The order of a set must not change a mark from run to run.
         "JOBLIB_MULTIPROCESSING": "0",

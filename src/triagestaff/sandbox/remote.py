@@ -35,9 +35,11 @@ class Remote:
         self,
         launcher: Launcher,
         budget: Budget,
-        files: Mapping[str, Path],
+        files: Mapping[str, Path] | Scratch,
         operate: Operate = _no_handles,
     ) -> None:
+        """It works in a new folder with copies of these files, or in one that outlasts it."""
+        self.shares_folder = isinstance(files, Scratch)
         self.operate = operate  # what the handles that come from here call
         self.callbacks: list[Callable[..., Any]] = []
         self.handles: dict[int, Handle] = {}
@@ -46,7 +48,7 @@ class Remote:
         self.answer, self.depth = "", 0
         self.busy_in = ""  # the function that a slow request spends its time in, it says
         try:
-            self.scratch = Scratch(launcher.scratch, files)
+            self.scratch = files if isinstance(files, Scratch) else Scratch(launcher.scratch, files)
             connection, pid = launcher.start("student")
             self.watchdog = Watchdog(budget, pid, self.scratch)
             self.channel = Channel(connection, self.watchdog)
@@ -63,7 +65,8 @@ class Remote:
         self.watchdog.kill()
         self.channel.connection.close()
         self.lack_of_room(stopped)
-        self.scratch.remove()
+        if not self.shares_folder:
+            self.scratch.remove()
 
     def lack_of_room(self, stopped: bool = False) -> str:
         if self.lacked_room or not self.scratch.path.exists():
@@ -78,10 +81,14 @@ class Remote:
             )
         return self.lacked_room
 
-    def run(self, source: str) -> tuple[Any, Exception | None]:
-        """Run a cell. Its outputs are as the process reported them, and so may be anything."""
-        reply = self._ask("run", source)
-        return reply.get("outputs"), self._error(reply)
+    def run(self, source: str, as_kernel: bool = False) -> tuple[Any, Exception | None]:
+        """Run a cell. Its outputs are as the process reported them, and so may be anything.
+
+        With `as_kernel` it enters the history, and if it is too slow it is first interrupted.
+        """
+        self.watchdog.interrupts = as_kernel
+        reply = self._ask("run", source, as_kernel)
+        return reply.get("outputs"), self.watchdog.interrupted or self._error(reply)
 
     def put_right(self, cells: list[str], names: list[str], others: list[str]) -> Exception | None:
         return self._error(self._ask("put_right", cells, names, others))

@@ -48,6 +48,18 @@ class Scratch:
     def remove(self) -> None:
         shutil.rmtree(self.path, ignore_errors=True)
 
+    def contents(self) -> set[Path]:
+        return {Path(at, name) for at, *both in os.walk(self.path) for name in sum(both, [])}
+
+    def keep_only(self, kept: set[Path]) -> None:
+        """For when no process is using it."""
+        for path in sorted(self.contents() - kept, reverse=True):
+            with contextlib.suppress(OSError):
+                path.rmdir() if path.is_dir() and not path.is_symlink() else path.unlink()
+
+    def remove_links(self) -> None:
+        self.keep_only({path for path in self.contents() if not path.is_symlink()})
+
     def written(self) -> tuple[int, int]:
         """The bytes and the files that have been added, or as many as show that it is too many."""
         size, count = -self.given[0], -self.given[1]

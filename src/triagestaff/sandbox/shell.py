@@ -2,22 +2,35 @@
 
 import base64
 import io
+import os
+import re
+import subprocess
 import sys
+import tempfile
 import traceback
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
+from IPython.utils.text import LSString, SList
 from traitlets.config import Config
 
 Output = dict[str, Any]
 CUT = "\n... (the rest of this output was cut)\n"
 MOST_OUTPUTS = 200
+DESCRIPTORS = {"stdout": 1, "stderr": 2}
+# These would only wait for a network that is not there.
+INSTALLING = re.compile(
+    r"\b(pip[\d.]*|conda|mamba|micromamba|apt|apt-get|uv)\b.*\b(install|update|add)\b"
+)
+KERNELS_MAGICS = (
+    "autosave clear connect_info less man more qtconsole".split()
+)  # None changes a name.
 SHOWN = ("text/plain", "text/html", "text/markdown", "image/png", "image/jpeg")
 
 
@@ -29,13 +42,19 @@ class Stream(io.TextIOBase):
 
     def write(self, text: str) -> int:
         shell = self.shell
-        if shell.room > 0 and text:
-            kept = text[: shell.room]
+        full = shell.room <= 0 or len(shell.outputs) >= MOST_OUTPUTS
+        # However much was printed, a test's first words on stderr decide its points.
+        decides = self.name == "stderr" and all(o.get("name") != self.name for o in shell.outputs)
+        if text and (not full or decides):
+            kept = text[: max(shell.room, 200) if decides else shell.room]
             shell.room -= len(kept)
             if not shell.outputs or shell.outputs[-1].get("name") != self.name:
                 shell.outputs.append({"output_type": "stream", "name": self.name, "text": ""})
-            shell.outputs[-1]["text"] += kept + (CUT if shell.room == 0 else "")
+            shell.outputs[-1]["text"] += kept + (CUT if shell.room <= 0 else "")
         return len(text)
+
+    def fileno(self) -> int:
+        return DESCRIPTORS[self.name]
 
 
 class Publisher(DisplayPublisher):
@@ -58,12 +77,26 @@ class Shell(InteractiveShell):
     outputs: list[Output]
     room = 0  # characters that may still be printed
     folder = Path("/nowhere")
+    caught: dict[str, IO[bytes]] = {}  # by stream: what programs and C libraries wrote to it
 
     def work_in(self, folder: Path) -> None:
         """Find modules there as Jupyter does: after Python's own, and before installed ones."""
         self.folder = folder
         installed = (i for i, path in enumerate(sys.path) if path.endswith("-packages"))
-        sys.path.insert(next(installed, len(sys.path)), str(folder))
+        place = next(installed, len(sys.path))
+        sys.path[place:place] = [str(folder), ""]
+
+    def catch_programs_output(self) -> None:
+        self.caught = {name: tempfile.TemporaryFile("a+b", 0) for name in DESCRIPTORS}  # noqa: SIM115
+        for name, file in self.caught.items():
+            os.dup2(file.fileno(), DESCRIPTORS[name])
+
+    def _pass_on_caught(self) -> None:
+        for name, file in self.caught.items():
+            with suppress(OSError):  # The student's code can close any file.
+                if written := os.pread(file.fileno(), max(self.room, 200), 0):
+                    Stream(self, name).write(written.decode(errors="replace"))
+                    file.truncate(0)
 
     def draw_quickly(self) -> None:
         import matplotlib.pyplot as plt
@@ -75,6 +108,7 @@ class Shell(InteractiveShell):
         self.display_formatter.formatters["image/png"].for_type(plt.Figure, as_png)
 
     def show(self, kind: str, data: dict[str, Any]) -> None:
+        self._pass_on_caught()
         texts = {
             mime: base64.b64encode(content).decode() if isinstance(content, bytes) else content
             for mime, content in data.items()
@@ -82,7 +116,7 @@ class Shell(InteractiveShell):
         }
         if "text/plain" in texts:
             texts["text/plain"] = texts["text/plain"][: max(self.room, 1000)]
-        if len(self.outputs) < MOST_OUTPUTS:
+        if len(self.outputs) < MOST_OUTPUTS or kind == "execute_result":
             self.outputs.append({"output_type": kind, "data": texts})
 
     @contextmanager
@@ -93,12 +127,15 @@ class Shell(InteractiveShell):
             with redirect_stdout(Stream(self, "stdout")), redirect_stderr(Stream(self, "stderr")):
                 yield self.outputs
         finally:
+            self._pass_on_caught()
             self.outputs, self.room = earlier
 
-    def run(self, source: str, characters: int) -> tuple[list[Output], BaseException | None, Any]:
+    def run(
+        self, source: str, characters: int, history: bool = False
+    ) -> tuple[list[Output], BaseException | None, Any]:
         """The outputs, the error, and the value of the last line."""
         with self.capturing(characters) as outputs:
-            result = self.run_cell(source, store_history=False)
+            result = self.run_cell(source, store_history=history)
         error = (
             result.error_in_exec if result.error_before_exec is None else result.error_before_exec
         )
@@ -138,18 +175,23 @@ class Shell(InteractiveShell):
             }
         )
 
-    def system(self, cmd: str, *_: Any, **__: Any) -> list[str]:
-        program, *words = cmd.replace('"', "").replace("'", "").split() or [""]
-        if program == "mkdir" and not set(cmd) & set(";&|"):  # An answer may save a picture there.
-            for folder in (word for word in words if not word.startswith("-")):
-                with suppress(OSError):
-                    Path(folder).mkdir(parents=True)
-            return []
-        # `%pip install` comes this way too, and would only wait for a network that is not there.
-        print("(Shell commands are skipped during grading.)")
-        return []
+    def _format_exception_for_storage(self, *_: Any, **__: Any) -> dict[str, Any]:
+        return {}  # IPython 9 would draw each whole traceback for its history.
 
-    getoutput = system
+    def system(self, cmd: str) -> None:
+        print(self.getoutput(cmd, split=False), end="")
+
+    def getoutput(self, cmd: str, split: bool = True, depth: int = 0) -> Any:
+        if INSTALLING.search(cmd):
+            text, status = "(Installing is skipped during grading.)\n", 0
+        else:
+            command = self.var_expand(cmd, depth=depth + (1 if split else 2))
+            done = subprocess.run(
+                command, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+            )
+            text, status = done.stdout.decode(errors="replace"), done.returncode
+        self.user_ns["_exit_code"] = status
+        return SList(text.splitlines()) if split else LSString(text)
 
     def enable_matplotlib(self, gui: str | None = None) -> tuple[str, str]:
         return "inline", "inline"
@@ -169,7 +211,11 @@ def start_shell() -> Shell:
     warnings.formatwarning = _without_path
     config = Config()
     config.HistoryManager.enabled = False
+    config.InteractiveShell.display_page = True
+    config.IPKernelApp = Config()  # Without it, tqdm draws on stderr, which fails a test.
     shell: Shell = Shell.instance(
         config=config, display_pub_class=Publisher, displayhook_class=ResultHook
     )
+    for name in KERNELS_MAGICS:
+        shell.register_magic_function(lambda _: None, "line", name)
     return shell

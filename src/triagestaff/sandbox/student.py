@@ -9,6 +9,7 @@ import operator
 import os
 import pickle
 import re
+import signal
 import sys
 import tempfile
 import threading
@@ -81,13 +82,16 @@ class Student:
         except OSError as error:
             return {"refused": str(error)}
         self.shell.work_in(scratch)
+        self.shell.catch_programs_output()
         fix_randomness()  # so that the same notebook gets the same mark
         # The judge ends a slow call without notice, so it is told beforehand where the time goes.
         Pace(self.limits.cpu_seconds / 2, lambda _, slowest: self.send({"busy": slowest})).start()
         return {"means": means}
 
-    def run(self, source: str) -> dict[str, Any]:
-        outputs, error, _ = self.shell.run(source, self.limits.output_characters)
+    def run(self, source: str, as_kernel: bool) -> dict[str, Any]:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        outputs, error, _ = self.shell.run(source, self.limits.output_characters, as_kernel)
+        signal.signal(signal.SIGINT, lambda *_: None)  # One that comes too late must not end us.
         return {"outputs": outputs, "error": None if error is None else _describe(error)}
 
     def fix_randomness(self) -> dict[str, Any]:

@@ -17,6 +17,7 @@ from .scratch import MOST_FILES, Scratch
 
 # A machine this many times too slow is our trouble, and never the student's.
 WALL_CLOCK_FACTOR = 20
+SECONDS_TO_STOP = 3  # after an interrupt
 
 
 class GraderFault(BaseException):
@@ -47,11 +48,13 @@ class Budget:
 class Watchdog:
     def __init__(self, budget: Budget, pid: int, scratch: Scratch) -> None:
         self.budget, self.limits, self.pid, self.scratch = budget, budget.limits, pid, scratch
+        self.interrupts = False  # whether a slow request may end by itself, and the process live
         self.start_request()
 
     def start_request(self) -> None:
         self.began = self.looked = time.monotonic()
         self.spent = 0.0
+        self.interrupted: TooSlow | None = None
         self.cpu: dict[int, float] | None = None
 
     def __call__(self) -> None:
@@ -72,7 +75,12 @@ class Watchdog:
         self.cpu = cpu
 
         if self.spent > limits.cpu_seconds:
-            raise TooSlow(f"it was still running after {limits.cpu_seconds:g} seconds")
+            too_slow = TooSlow(f"it was still running after {limits.cpu_seconds:g} seconds")
+            if not self.interrupts or self.spent > limits.cpu_seconds + SECONDS_TO_STOP:
+                raise too_slow
+            if not self.interrupted:
+                self.interrupted = too_slow
+                self._signal(signal.SIGINT)
         if len(cpu) > limits.processes:
             raise Stopped(f"it started more than {limits.processes} processes")
         if len(cpu) > 1 and memory > 2 * limits.memory_mb * MB:
@@ -88,10 +96,13 @@ class Watchdog:
         return f"it needed more than {self.limits.memory_mb:g} MB of memory"
 
     def kill(self) -> None:
+        self._signal(signal.SIGKILL)
+        self.pid = 0
+
+    def _signal(self, number: int) -> None:
         if self.pid:
             with contextlib.suppress(ProcessLookupError, PermissionError):
-                os.killpg(self.pid, signal.SIGKILL)
-        self.pid = 0
+                os.killpg(self.pid, number)
 
     def _processes(self) -> list[psutil.Process]:
         found = []

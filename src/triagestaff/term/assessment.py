@@ -45,13 +45,18 @@ class Assessment:
             late = [deadline.lateness(each, mark.attempts, most) for each in attempts]
         mark.status, mark.attempt, mark.lateness = NOT_GRADED, attempts[-1], late[-1]
 
-        if len(attempts) > 1:
+        if self.assignment.language != "Python":  # We cannot grade it, so what is stored stands.
+            files = self.term.digests(self.name).of(attempts[-1].folder, self.assignment.limits)
+            graded = any(self.folder.glob("*.ipynb"))
+            current = self.result.submission == files if self.result else graded
+        elif len(attempts) > 1:
             left = self._settle(list(zip(attempts, late, strict=True)))
             current, late = bool(left), [each.lateness for each in left] or late
-        elif self.result:
-            current = self._belongs(self.result, attempts[0]) and self._is_stored(self.result)
-        else:  # Stock `nbgrader autograde` leaves no result.
-            current = not self.assignment.has_setup and any(self.folder.glob("*.ipynb"))
+        else:
+            result = self.result
+            current = bool(
+                result and self._belongs(result, attempts[0]) and self._is_stored(result)
+            )
         mark.free_days = (
             min(0 if each.doubt else each.free_days for each in late),
             max(most if each.doubt else each.free_days for each in late),
@@ -94,17 +99,6 @@ class Assessment:
             return mark.lateness.doubt + ask * bool(mark.deadline.due and not attempt.at)
         if mark.lateness.free_days > free_days:
             return "Its free late days depend on an earlier assignment that is not settled."
-        decided = (
-            self.assignment.has_setup
-            or mark.chosen
-            or self.term.policy.rules(self.name).attempts == "latest"
-        )
-        if (
-            len(mark.attempts) > 1
-            and not decided
-            and mark.deadline.penalty(mark.lateness, mark.most)
-        ):
-            return f"Its latest attempt is late. Say which counts: {self._command('--choose N')}."
         return ""
 
     def _results(self, attempt: Attempt) -> Path:
@@ -153,12 +147,18 @@ class Assessment:
 
     def _put_in_place(self, best: Contender) -> bool:
         course, gradebook, result = self.term.course, self.term.gradebook, best.result
-        graded = self._results(best.attempt) / self.assignment.file_name
+        place = self._results(best.attempt)
+        graded = {name: place / f"{name}.ipynb" for name in self.assignment.notebooks}
         with course.lock_if_free(self.name) as free:
-            if not free or not graded.exists() or not self.term.is_built(self.name):
+            if not (
+                free and all(map(Path.exists, graded.values())) and self.term.is_built(self.name)
+            ):
                 return False
-            handed, notebook = best.attempt.folder, graded.read_text("utf-8")
-            make_current(course, gradebook, self.assignment, self.student, result, handed, notebook)
+            handed, texts = (
+                best.attempt.folder,
+                {n: p.read_text("utf-8") for n, p in graded.items()},
+            )
+            make_current(course, gradebook, self.assignment, self.student, result, handed, texts)
         self.result = result
         if stored := stored_for(gradebook, self.name, self.student):
             self.term.stored(self.name)[self.student] = stored

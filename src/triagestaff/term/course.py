@@ -1,10 +1,8 @@
 """A course folder, as its nbgrader_config.py describes it."""
 
 import contextlib
-import importlib
 import platform
 import shutil
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -12,7 +10,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
+import nbformat
 from filelock import BaseFileLock, FileLock, Timeout
+from nbformat import NotebookNode
+from nbformat.v4 import new_notebook
 from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config, PyFileConfigLoader
@@ -20,11 +21,14 @@ from traitlets.config import Config, PyFileConfigLoader
 from ..engine.catalogue import Catalogue
 from ..engine.grade import assignment_inputs
 from ..engine.job import Options
+from ..engine.proof import require_reference_passes
 from ..engine.submission import attempts_folder
 from ..model.assignment import Assignment
+from ..model.cells import with_keys
 from ..model.errors import CourseError
 from ..model.files import digest, write_whole
 from ..model.limits import Limits
+from ..model.settings import importing_from
 from ..model.template import CONFIG_FILE, RECORD_FILE, template_folder
 from .converting import convert
 from .policy import POLICY_FILE, Policy
@@ -36,17 +40,6 @@ def real_class(students: Iterable[str]) -> list[str]:
     """The sample students count only while there is nobody else."""
     everyone = sorted(students)
     return [s for s in everyone if not s.startswith(SAMPLE_PREFIX)] or everyone
-
-
-@contextlib.contextmanager
-def importing_from(root: Path) -> Iterator[None]:
-    """For a plug-in that lies beside the settings."""
-    sys.path.append(str(root))
-    importlib.invalidate_caches()
-    try:
-        yield
-    finally:
-        sys.path.remove(str(root))
 
 
 @dataclass
@@ -86,6 +79,16 @@ class Course:
         """Where one of several attempts has its result, which is copied if it counts."""
         return attempts_folder(self.folder("autograded", assignment, student)) / str(number)
 
+    def graded_notebook(self, assignment: Assignment, student: str, name: str) -> NotebookNode:
+        """With its cells under the names that the whole assignment has for them."""
+        path = self.folder("autograded", assignment.name, student) / f"{name}.ipynb"
+        notebook = nbformat.v4.reads(path.read_text("utf-8")) if path.exists() else new_notebook()
+        return with_keys(notebook, assignment.keys_in(name))
+
+    def graded_cells(self, assignment: Assignment, student: str) -> list[NotebookNode]:
+        notebooks = (self.graded_notebook(assignment, student, n) for n in assignment.notebooks)
+        return [cell for notebook in notebooks for cell in notebook.cells]
+
     def students(self, step: str, assignment: str) -> list[str]:
         """The students who have a folder for the assignment in that step."""
         top = self.root / getattr(self.directories, f"{step}_directory")
@@ -93,7 +96,7 @@ class Course:
         return [name for name in names if self.folder(step, assignment, name).is_dir()]
 
     def assignment_names(self) -> list[str]:
-        notebooks = (self.root / self.directories.source_directory).glob("[!.]*/*.ipynb")
+        notebooks = (self.root / self.directories.source_directory).glob("[!.]*/[!.]*.ipynb")
         return sorted({notebook.parent.name for notebook in notebooks})
 
     def assignment(self, name: str) -> Assignment:
@@ -114,11 +117,11 @@ class Course:
             s for s in students if (s == wanted or fnmatchcase(s, wanted)) and s not in excluded
         ]
 
-    def exercises_of(self) -> dict[str, list[str]]:
+    def traits_of(self) -> dict[str, list[str]]:
         found = {}
         for name in self.assignment_names():
             with contextlib.suppress(CourseError):  # One broken draft must not stop other grading.
-                found[name] = list(self.assignment(name).exercises)
+                found[name] = sorted(self.assignment(name).traits)
         return found
 
     def policy(self) -> Policy:
@@ -130,16 +133,20 @@ class Course:
 
     @cached_property
     def options(self) -> Options:
-        return Options(self.secrets(), self.exercises_of())
+        return Options(self.secrets(), self.traits_of())
 
     def catalogue(self, assignment: Assignment) -> Catalogue:
         cache = self.workspace / "catalogue" / f"{assignment.name}.json"
         return Catalogue.of(assignment, self.options, cache)
 
-    def is_proven(self, assignment: Assignment) -> bool:
-        """Whether its reference has passed on this machine, with today's inputs."""
+    def prove(self, assignment: Assignment) -> list[str]:
+        """Raise `ReferenceFails` if its reference fails here, since students would too."""
         path, inputs = self._proof(assignment)
-        return path.exists() and path.read_text() == inputs
+        if path.exists() and path.read_text() == inputs:
+            return []
+        notes = require_reference_passes(assignment, self.options)
+        self.note_proven(assignment)
+        return notes
 
     def note_proven(self, assignment: Assignment) -> None:
         write_whole(*self._proof(assignment))

@@ -16,20 +16,20 @@ from ..engine.catalogue import Catalogue
 from ..engine.grade import assignment_inputs, grade, inputs_of, show_confinement
 from ..engine.job import Options
 from ..engine.launch import launching
-from ..engine.proof import ReferenceFails, require_reference_passes
+from ..engine.proof import ReferenceFails
 from ..engine.submission import Unreadable
 from ..model.assignment import Assignment
 from ..model.cells import is_exercise, is_test, key_of
 from ..model.errors import CourseError
 from ..model.files import write_whole
-from ..model.result import FORMAT, Result
+from ..model.own_steps import StepFailed, run_hook, run_steps
+from ..model.result import FORMAT, RESULT_FILE, Result
 from ..model.variants import mistakes
 from ..sandbox.watchdog import GraderFault
 from .attempts import Attempt, add_from_exchange, guard_against_overwriting
 from .course import Course
 from .gradebook import make_current, require_built, stored_scores
 from .provenance import added_cells, belongs_to, is_stored
-from .stock import grade_unconfined
 from .term import Term
 from .times import timestamp
 
@@ -77,11 +77,9 @@ class Grader:
                 waiting.append(work)
             else:
                 yield self._row(work, fresh=False)
-        if waiting and self.assignment.has_setup:
+        if waiting:
             with launching():
                 yield from self._judge_all(waiting, jobs)
-        else:
-            yield from map(self._grade_stock, waiting)
 
     def _work(self, student: str, force: bool) -> Work:
         name = self.assignment.name
@@ -142,19 +140,6 @@ class Grader:
             return Row(work.student, fault="Its attempts could not be compared.")
         return Row(work.student, result, fresh=fresh, points_before=points)
 
-    def _grade_stock(self, work: Work) -> Row:
-        student, handed = work.student, work.attempts[-1].folder
-        result = inputs_of(self.assignment, handed)
-        try:
-            grade_unconfined(self.course, self.assignment, student, handed)
-            result.scores = stored_scores(self.gradebook, self.assignment.name, student)
-        except Unreadable as error:
-            result.unreadable = str(error)
-        except CourseError as error:
-            return Row(student, fault=str(error))
-        result.write(self._graded(student))
-        return self._row(work)
-
     @cached_property
     def _options(self) -> Options:
         added = added_cells(self.course, self.gradebook, self.assignment.name)
@@ -183,7 +168,13 @@ class Grader:
 
     def _judge_all(self, waiting: list[Work], jobs: int) -> Iterator[Row]:
         self.confined_by = show_confinement(self.assignment, self.course.options)
-        self._require_reference_passes()
+        try:
+            self.notes = self.course.prove(self.assignment)
+        except ReferenceFails as failure:
+            raise CourseError(
+                f"The reference solution of {self.assignment.name} failed here, so nobody was "
+                f"graded. Check the test, and the limits in nbgrader_config.py. It {failure}"
+            ) from failure
         options, catalogue = self._options, self._catalogue
         queue = iter([(work, attempt) for work in waiting for attempt in work.waiting])
         pool = ThreadPoolExecutor(jobs)  # Each thread only waits for a judge's process.
@@ -192,7 +183,8 @@ class Grader:
             while True:
                 # Only a few at a time, so that memory does not grow with the class.
                 for work, attempt in islice(queue, 2 * jobs - len(running)):
-                    running[pool.submit(self._judge, attempt.folder, options)] = work, attempt
+                    theirs = replace(options, student=work.student)
+                    running[pool.submit(self._judge, attempt.folder, theirs)] = work, attempt
                 if not running:
                     return
                 for done in wait(running, return_when=FIRST_COMPLETED).done:
@@ -205,34 +197,61 @@ class Grader:
                         self.gradebook.db.rollback()
                         work.fault = str(error).strip() or repr(error)
                     if not work.waiting:
-                        yield self._row(work)
+                        yield self._finished(work)
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
+    def _finished(self, work: Work) -> Row:
+        """With the instructor's own steps that follow the storing of a mark, and their hook."""
+        row, assignment = self._row(work), self.assignment
+        if not row.result or row.result.unreadable:
+            return row
+        self.gradebook.db.commit()  # They open the gradebook by themselves.
+        places = [self._graded(work.student)]
+        try:
+            if assignment.own_steps.stored:
+                mark = self.term.for_one(work.student).mark(assignment.name, work.student)
+                places.append(self._place(work, mark.attempt or work.attempts[-1]))
+                self._run_stored_steps(work.student, row.result, places)
+            self._run_hook("post_convert_hook", work.student, work.attempts[-1].folder)
+        except StepFailed as failure:
+            for place in places:  # so that it is not exported, and is tried again
+                (place / RESULT_FILE).unlink(missing_ok=True)
+            return Row(work.student, fault=f"{failure} The mark is held back.")
+        return row
+
+    def _run_stored_steps(self, student: str, result: Result, places: list[Path]) -> None:
+        assignment = self.assignment
+        for name in assignment.notebooks:
+            about = {"assignment": assignment.name, "notebook": name, "student": student}
+            notebook = nbformat.v4.reads((places[0] / f"{name}.ipynb").read_text("utf-8"))
+            steps, config = assignment.own_steps.stored, assignment.config
+            text = nbformat.v4.writes(run_steps(steps, config, notebook, places[0], about))
+            for place in places:
+                write_whole(place / f"{name}.ipynb", text + "\n")
+        result.scores = stored_scores(
+            self.gradebook, assignment.name, student
+        )  # They may set some.
+        for place in places:
+            result.write(place)
+
+    def _run_hook(self, name: str, student: str, folder: Path) -> None:
+        run_hook(name, self.course.config, self.assignment.name, student, folder)
+
     def _judge(self, folder: Path, options: Options) -> Result:
+        self._run_hook("pre_convert_hook", options.student, folder)
         try:
             timestamp(folder)
         except Unreadable as error:
             return replace(inputs_of(self.assignment, folder), unreadable=str(error))
         return grade(self.assignment, folder, options)
 
-    def _require_reference_passes(self) -> None:
-        """If it fails a test on this machine, so would students, by our fault."""
-        if self.course.is_proven(self.assignment):
-            return
-        try:
-            self.notes = require_reference_passes(self.assignment, self.course.options)
-        except ReferenceFails as failure:
-            raise CourseError(
-                f"The reference solution of {self.assignment.name} failed here, so nobody was "
-                f"graded. Check the test, and the limits in nbgrader_config.py. It {failure}"
-            ) from failure
-        self.course.note_proven(self.assignment)
-
     def _save(self, work: Work, attempt: Attempt, result: Result) -> None:
-        notebook = "" if result.unreadable else nbformat.v4.writes(result.notebook) + "\n"
+        texts = dict.fromkeys(self.assignment.notebooks, "")
+        texts |= {name: nbformat.v4.writes(each) + "\n" for name, each in result.notebooks.items()}
         if len(work.attempts) > 1:
-            write_whole(self._place(work, attempt) / self.assignment.file_name, notebook)
+            for name, text in texts.items():
+                write_whole(self._place(work, attempt) / f"{name}.ipynb", text)
             result.write(self._place(work, attempt))
             return
         if not result.unreadable and attempt.latest:
@@ -244,7 +263,7 @@ class Grader:
             work.student,
             result,
             attempt.folder,
-            notebook,
+            texts,
         )
 
 

@@ -10,7 +10,8 @@ from traitlets import TraitError
 
 from ..model.assignment import Assignment
 from ..model.errors import CourseError
-from .course import CONFIG_FILE, Course, importing_from
+from ..model.settings import importing_from
+from .course import CONFIG_FILE, Course
 from .lateness import Plugin
 
 

@@ -24,6 +24,7 @@ class Mark:
     status: str  # graded, repaired, unreadable, or one of those above
     most: float
     note: str = ""
+    assignment: Assignment | None = None
     person: Student | None = None
     submission: SubmittedAssignment | None = None
     receipt: Receipt = field(default_factory=Receipt)  # the latest attempt's
@@ -139,7 +140,7 @@ class Mark:
         self, stored: Stored, assignment: Assignment, show_missed: bool
     ) -> dict[str, float]:
         """Returns the penalty for each notebook, as nbgrader keeps it."""
-        part_of = {test.id: test.exercise or test.id for test in assignment.tests}
+        part_of = {test.id: test.part for test in assignment.tests}
         self.submission, by_hand = stored.submission, dict[str, float]()
         self.parts = dict.fromkeys(maxima(assignment), 0)
         earned = dict.fromkeys(stored.penalties, 0.0)
@@ -190,7 +191,7 @@ def maxima(assignment: Assignment) -> dict[str, float]:
     """The points of each exercise and each written question, in the notebook's order."""
     points: dict[str, float] = {}
     for test in assignment.tests:
-        points[test.exercise or test.id] = points.get(test.exercise or test.id, 0) + test.points
+        points[test.part] = points.get(test.part, 0) + test.points
     for question in assignment.questions:
         points[question.id] = points.get(question.id, 0) + question.points
     return points

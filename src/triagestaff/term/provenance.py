@@ -7,7 +7,7 @@ from pathlib import Path
 
 from nbgrader.api import Gradebook
 
-from ..engine.grade import is_current
+from ..engine.grade import answers_in, is_current
 from ..engine.repair import repair
 from ..engine.submission import Unreadable, earlier_notebooks, read_cells
 from ..model.assignment import Assignment
@@ -35,7 +35,7 @@ def is_stored(result: Result, assignment: Assignment, graded: Path, stored: Stor
         return False
     if stored.graded:
         return bool(stored.graded.inputs == result.inputs and stored.scores == result.scores)
-    return (result.format == 1 or not assignment.has_setup) and stored.scores == result.scores
+    return result.format == 1 and stored.scores == result.scores
 
 
 def texts_marked(before: Result | None, stored: Stored) -> dict[str, str]:
@@ -47,18 +47,31 @@ def texts_marked(before: Result | None, stored: Stored) -> dict[str, str]:
     return {}
 
 
+def texts_in_graded(graded: Path, assignment: Assignment, before: Result | None) -> dict[str, str]:
+    """Stock nbgrader keeps no digests, but its graded notebooks have the texts that TAs saw."""
+    with contextlib.suppress(Unreadable):
+        if not (before and before.answers) and any(graded.glob("*.ipynb")):
+            return answers_in(graded, assignment)
+    return {}
+
+
 def changed_answers(
-    result: Result, before: Result | None, assignment: Assignment, stored: Stored, handed: Path
+    result: Result,
+    before: Result | None,
+    assignment: Assignment,
+    stored: Stored,
+    handed: Path,
+    texts: dict[str, str],
 ) -> set[str]:
     """The answers whose text is not the one that a TA may have marked in this gradebook."""
-    if texts := texts_marked(before, stored):
+    if texts:
         files = stored.graded.files if stored.graded else before and before.submission
         marked = [texts]
     else:
         files, marked = "", _possibly_marked(result, assignment, stored, handed)
     changed = {n for n, text in result.answers.items() if any(m.get(n) != text for m in marked)}
     # The same files hold the same code, whichever of its cells a later grader takes for the answer.
-    return changed - set(assignment.exercises) if files == result.submission else changed
+    return changed - {"", *assignment.exercises} if files == result.submission else changed
 
 
 def _possibly_marked(

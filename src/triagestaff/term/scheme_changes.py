@@ -73,7 +73,7 @@ def _follow(
             return []
         new.note = FOLLOWED
 
-    grade = dict(by_cell(gradebook, Grade, stored.submission))[question.id]
+    grade = by_cell(gradebook, Grade, assignment.name, stored.penalties)[question.id]
     text = stored.text_of(question.id)
     current = grade.needs_manual_grade == was_sent_back and entry is standing(
         stored.log[question.id], text, grade.manual_score

@@ -1,7 +1,8 @@
 """What nbgrader's gradebook holds for an assignment, read in a few queries for any class."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from nbgrader.api import (
     Assignment,
@@ -9,15 +10,26 @@ from nbgrader.api import (
     Comment,
     Grade,
     Gradebook,
+    Notebook,
     SubmittedAssignment,
     SubmittedNotebook,
 )
 from sqlalchemy import select
 from sqlalchemy.orm import load_only
 
+from ..model.cells import unique_keys
 from . import own_tables
 from .marking_log import Entry, read_log
 from .own_tables import GRADED
+
+
+class StoredGrade(NamedTuple):
+    notebook: str  # the id of nbgrader's row
+    cell: str
+    auto_score: float | None
+    manual_score: float | None
+    extra_credit: float | None
+    needs_manual_grade: bool
 
 
 @dataclass
@@ -29,7 +41,7 @@ class Stored:
     timestamp: Any
     extension: Any
     penalties: dict[str, float | None] = field(default_factory=dict)  # by the id of each notebook
-    grades: list[Any] = field(default_factory=list)
+    grades: list[StoredGrade] = field(default_factory=list)
     comments: dict[str, str] = field(default_factory=dict)  # the TAs', by cell
     graded: Any = None  # its row in course_graded
     log: dict[str, list[Entry]] = field(default_factory=dict)  # by cell
@@ -41,6 +53,18 @@ class Stored:
     @property
     def scores(self) -> dict[str, float | None]:
         return {name: automatic for _, name, automatic, *_ in self.grades}
+
+
+def cell_keys(gradebook: Gradebook, assignment: str) -> dict[str, str]:
+    """What `Assignment` calls each cell, by the id of nbgrader's row for it."""
+    rows = gradebook.db.execute(
+        select(BaseCell.id, Notebook.name, BaseCell.name)
+        .join(Notebook, Notebook.id == BaseCell.notebook_id)
+        .join(Assignment, Assignment.id == Notebook.assignment_id)
+        .where(Assignment.name == assignment)
+    ).all()
+    keys = unique_keys((notebook, name) for _, notebook, name in rows)
+    return {row: keys[notebook, name] for row, notebook, name in rows}
 
 
 def read_stored(gradebook: Gradebook, assignment: str, student: str = "") -> dict[str, Stored]:
@@ -59,25 +83,22 @@ def read_stored(gradebook: Gradebook, assignment: str, student: str = "") -> dic
         return select(*columns).where(notebook.assignment_id.in_(ids))
 
     def of_cells(kind: Any, *columns: Any) -> Any:
-        return (
-            select(kind.notebook_id, BaseCell.name, *columns)
-            .join(BaseCell, BaseCell.id == kind.cell_id)
-            .where(kind.notebook_id.in_(of_notebooks(notebook.id)))
-        )
+        rows = select(kind.notebook_id, kind.cell_id, *columns)
+        return rows.where(kind.notebook_id.in_(of_notebooks(notebook.id)))
 
-    run = session.connection().execute
+    run, names = session.connection().execute, cell_keys(gradebook, assignment)
     columns = notebook.id, notebook.assignment_id, notebook.late_submission_penalty
     for key, owner, penalty in run(of_notebooks(*columns)):
         if owner in by_id:  # Another command may have added it just now.
             by_notebook[key], by_id[owner].penalties[key] = by_id[owner], penalty
     marks = Grade.auto_score, Grade.manual_score, Grade.extra_credit, Grade.needs_manual_grade
-    for row in run(of_cells(Grade, *marks)).all():
-        if row[0] in by_notebook:
-            by_notebook[row[0]].grades.append(row)
+    for key, cell, *scores in run(of_cells(Grade, *marks)).all():
+        if key in by_notebook and cell in names:
+            by_notebook[key].grades.append(StoredGrade(key, names[cell], *scores))
     written = of_cells(Comment, Comment.manual_comment).where(Comment.manual_comment != "")
-    for key, name, text in run(written):
-        if key in by_notebook:
-            by_notebook[key].comments[name] = text
+    for key, cell, text in run(written):
+        if key in by_notebook and cell in names:
+            by_notebook[key].comments[names[cell]] = text
     for row in own_tables.select(gradebook, GRADED, GRADED.c.key.in_(ids)):
         if row.key in by_id:
             by_id[row.key].graded = row
@@ -91,8 +112,10 @@ def stored_for(gradebook: Gradebook, assignment: str, student: str) -> Stored | 
     return read_stored(gradebook, assignment, student).get(student)
 
 
-def by_cell(gradebook: Gradebook, kind: Any, submission: SubmittedAssignment) -> list[Any]:
-    """Grades or comments with their cells' names. `.name` would make a query for each."""
-    rows = gradebook.db.query(BaseCell.name, kind).join(BaseCell, BaseCell.id == kind.cell_id)
-    notebooks = [notebook.id for notebook in submission.notebooks]
-    return list(rows.filter(kind.notebook_id.in_(notebooks)).order_by(BaseCell.name))
+def by_cell(
+    gradebook: Gradebook, kind: Any, assignment: str, notebooks: Iterable[str]
+) -> dict[str, Any]:
+    """The grades or the comments of the submitted notebooks with these ids."""
+    names = cell_keys(gradebook, assignment)
+    rows = gradebook.db.query(kind).filter(kind.notebook_id.in_(list(notebooks)))
+    return {names[row.cell_id]: row for row in rows}

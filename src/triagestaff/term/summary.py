@@ -10,7 +10,6 @@ from .course import SAMPLE_PREFIX, Course
 from .grader import Grader, Row
 from .marks import HELD, Mark
 from .roster import left_out
-from .stock import UNCONFINED
 from .term import Term
 from .times import duration
 
@@ -60,8 +59,6 @@ class Summary:
 
     def safety(self) -> tuple[str, bool]:
         """What protected this run, and whether that deserves a warning."""
-        if not self.assignment.has_setup:
-            return UNCONFINED.format(self.assignment.name), True
         if self.confined_by is None:
             return "No student's code was run.", False
         if not self.confined_by:

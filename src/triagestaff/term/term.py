@@ -151,8 +151,7 @@ class Term:
         return found
 
     def may_count(self, name: str, student: str, attempts: list[Attempt]) -> list[Attempt]:
-        # Stock nbgrader keeps no record of which text a TA's mark is for.
-        rule = self.policy.rules(name).attempts if self.assignment(name).has_setup else "latest"
+        rule = self.policy.rules(name).attempts
         chosen = self.arranged[student].chosen.get(name, 0)
         return may_count(attempts, rule, chosen, self.deadline(name, student))
 
@@ -175,7 +174,7 @@ class Term:
     def _mark(self, name: str, student: str) -> Mark:
         if (name, student) not in self._marks:
             assignment = self.assignment(name)
-            mark = Mark(student, MISSING, sum(maxima(assignment).values()))
+            mark = Mark(student, MISSING, sum(maxima(assignment).values()), "", assignment)
             mark.person, mark.deadline = self.people.get(student), self.deadline(name, student)
             mark.attempts = self.attempts(name, student)
             mark.receipt = mark.attempts[-1].receipt if mark.attempts else mark.receipt

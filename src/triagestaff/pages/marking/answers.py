@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import nbformat
 from markupsafe import Markup
 from nbformat import NotebookNode
 from nbgrader.api import Comment, Grade, Gradebook, Student, SubmittedAssignment, SubmittedNotebook
@@ -106,8 +105,8 @@ class Marking:
         work = self._work(work_id)
         grade, comment = work.row(Grade, question.id), work.row(Comment, question.id)
         folder = self.course.folder("autograded", self.assignment.name, work.student)
-        path, result = folder / f"{question.notebook}.ipynb", Result.read(folder)
-        cells = nbformat.v4.reads(path.read_text("utf-8")).cells if path.exists() else []
+        cells = self.course.graded_notebook(self.assignment, work.student, question.notebook).cells
+        result = Result.read(folder)
         cell = next((each for each in cells if cell_id(each) == question.id), None)
         html, known = _shown(cell), work.text_of(question.id)
         text: object = cell and (cell.source, cell.get("attachments"))

@@ -7,14 +7,17 @@ from ...model.errors import CourseError
 from ...model.files import digest
 from ...term import own_tables
 from ...term.marking_log import Entry, override_reasons
+from ...term.stored import by_cell
 from .. import points
 from .rows import Conflict, Json, Work, history, sent_name, sent_score, sent_text
 
 
 def tests_of(work: Work, assignment: Assignment) -> Json:
-    notebook = work.gradebook.find_submission_notebook_by_id(work.id)
-    grades, log, listed = {grade.name: grade for grade in notebook.grades}, work.log(""), []
-    reasons = override_reasons("\n".join(each.manual_comment or "" for each in notebook.comments))
+    grades, comments = (
+        by_cell(work.gradebook, kind, assignment.name, [work.id]) for kind in (Grade, Comment)
+    )
+    reasons = override_reasons("\n".join(each.manual_comment or "" for each in comments.values()))
+    log, listed = work.log(""), []
     for test in assignment.tests:
         if grade := grades.get(test.id):
             own, text = (
@@ -25,7 +28,7 @@ def tests_of(work: Work, assignment: Assignment) -> Json:
             listed.append(
                 {
                     "id": test.id,
-                    "title": f"{test.exercise}: {test.title}",
+                    "title": f"{test.exercise}: {test.title}".removeprefix(": "),
                     "points": test.points,
                     "automatic": grade.auto_score,
                     "override": grade.manual_score,

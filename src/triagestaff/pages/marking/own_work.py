@@ -25,7 +25,8 @@ def own_work(
         tests = {test.id for test in exercise.tests} if exercise else set()
         return "checked" if tests and not tests & measured.keys() else "own"
 
-    shown = (c for c in cells if key_of(c).startswith(ADDED) or is_shown_with(c, question.id))
+    others = (cell for cell in cells if key_of(cell) != question.id)
+    shown = (c for c in others if key_of(c).startswith(ADDED) or is_shown_with(c, question.id))
     groups = [(name, list(group)) for name, group in groupby(shown, kind)]
     charts = [ScoreChart([score]) for score in measured.values()]
     return Markup(render("own_work.html", groups=groups, charts=charts))

@@ -3,33 +3,19 @@
 from collections import Counter
 from typing import Any
 
-from nbgrader.api import Assignment as StoredAssignment
-from nbgrader.api import (
-    BaseCell,
-    Comment,
-    Grade,
-    Gradebook,
-    Notebook,
-    SubmittedAssignment,
-    SubmittedNotebook,
-)
+from nbgrader.api import Comment, Grade, Gradebook, SubmittedAssignment, SubmittedNotebook
 from sqlalchemy import select
 
 from ...model.assignment import Assignment, Question
 from ...term.course import Course, real_class
 from ...term.marks import HELD, NOT_GRADED, NOT_MARKED
 from ...term.roster import left_out
+from ...term.stored import cell_keys
 from ...term.term import marks_of
 from .. import counted
 from .rows import Json
 
 MOST_COMMENTS = 30
-
-
-def _cells(assignment: str, *conditions: Any) -> Any:
-    cells = select(BaseCell.id).join(Notebook, Notebook.id == BaseCell.notebook_id)
-    cells = cells.join(StoredAssignment, StoredAssignment.id == Notebook.assignment_id)
-    return cells.where(StoredAssignment.name == assignment, *conditions)
 
 
 def _grades(gradebook: Gradebook, assignment: str, *conditions: Any) -> list[tuple[str, bool]]:
@@ -46,7 +32,7 @@ def _grades(gradebook: Gradebook, assignment: str, *conditions: Any) -> list[tup
 
 
 def of_question(gradebook: Gradebook, assignment: str, question: Question) -> Json:
-    cells = _cells(assignment, Notebook.name == question.notebook, BaseCell.name == question.id)
+    cells = [row for row, key in cell_keys(gradebook, assignment).items() if key == question.id]
     rows = _grades(gradebook, assignment, Grade.cell_id.in_(cells))
     written = select(Comment.manual_comment).where(
         Comment.cell_id.in_(cells), Comment.manual_comment != ""
@@ -61,7 +47,8 @@ def of_question(gradebook: Gradebook, assignment: str, question: Question) -> Js
 
 def overrides_waiting(gradebook: Gradebook, assignment: Assignment) -> list[str]:
     """The work in which a TA set a test's mark, and the code has changed since."""
-    cells = _cells(assignment.name, BaseCell.name.in_([test.id for test in assignment.tests]))
+    tests = {test.id for test in assignment.tests}
+    cells = [row for row, key in cell_keys(gradebook, assignment.name).items() if key in tests]
     rows = _grades(gradebook, assignment.name, Grade.needs_manual_grade, Grade.cell_id.in_(cells))
     return list(dict.fromkeys(work for work, _ in rows))
 

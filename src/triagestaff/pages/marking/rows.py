@@ -15,6 +15,7 @@ from nbgrader.api import (
     SubmittedNotebook,
 )
 
+from ...model.cells import id_in
 from ...model.errors import CourseError
 from ...term import own_tables
 from ...term.marking_log import Entry, read_log, standing
@@ -63,7 +64,9 @@ class Work:
 
     def row(self, kind: Any, cell: str) -> Any:
         rows = self.gradebook.db.query(kind).join(BaseCell, BaseCell.id == kind.cell_id)
-        if (row := rows.filter(kind.notebook_id == self.id, BaseCell.name == cell).first()) is None:
+        if (
+            row := rows.filter(kind.notebook_id == self.id, BaseCell.name == id_in(cell)).first()
+        ) is None:
             raise CourseError(
                 f"{cell} is not in the gradebook. Run `course build {self.assignment}`."
             )
