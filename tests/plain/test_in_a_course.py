@@ -105,8 +105,9 @@ def test_own_preprocessors_hooks_and_header_work_as_under_nbgrader(course):
     noisy = "import sys\ndef double(x):\n    print('harmless', file=sys.stderr)\n    return 2 * x"
     for student, double in {"ann": noisy, "bo": WRONG, "cy": "def double(x): {}[x]"}.items():
         submit(course, student, double=double, name="NAME = 'x'" * (student != "bo"))
-    for module in ("mine.py", "ours.py"):
-        (course.folder("submitted", NAME, "ann") / module).write_text("N = 2")
+        for module in ("mine.py", "ours.py"):
+            edited = f"N = {2 if student == 'ann' else 1}"
+            (course.folder("submitted", NAME, student) / module).write_text(edited)
 
     expected = by_stock_nbgrader(course, NAME)
     assert [expected[s, NAME, "t"][0] for s in ("ann", "bo", "cy")] == [1.5, 0, 1.5]
