@@ -18,7 +18,8 @@ from ..model.files import read_tree, replace_folder, replacing, write_whole, wri
 from ..model.settings import configured
 from ..plugins.bundle import BundleLab
 from ..plugins.save_cells import SaveChangedCells
-from ..term.course import Course
+from ..term.course import HANDOUTS, Course
+from ..term.publishing import require_public
 from .one_file import as_one_file
 
 
@@ -36,6 +37,8 @@ def build(course: Course, assignment: Assignment, say: Callable[[str], None] = p
             GenerateAssignment, name, release_directory=str(releases)
         ):
             say(note)
+        # Once more as it now is, since an instructor's own hook or preprocessor may add to it.
+        require_public(course, assignment, read_tree(releases / name, hidden=True))
         replace_folder(solutions / name, course.folder("solution", name))
         replace_folder(releases / name, course.folder("release", name))
         try:
@@ -74,10 +77,10 @@ def prepare_handout(course: Course, name: str) -> list[Path]:
     """Pack the release as a zip and as one notebook, and make the folder of nbgrader's exchange."""
     (course.root / "exchange").mkdir(exist_ok=True)
     files = read_tree(course.folder("release", name), hidden=True)
-    handouts = [Path("handouts", f"{name}.zip")]
+    handouts = [Path(HANDOUTS, f"{name}.zip")]
     with replacing(course.root / handouts[0]) as partial:
         write_zip(partial, ((f"{name}/{path}", content) for path, content in files.items()))
     if OUTLINE_FILE in files:
-        handouts.append(Path("handouts", f"{name}.ipynb"))
+        handouts.append(Path(HANDOUTS, f"{name}.ipynb"))
         write_whole(course.root / handouts[1], as_one_file(files))
     return handouts

@@ -5,7 +5,7 @@ import re
 
 from nbformat import NotebookNode
 
-from ..model.assignment import MISTAKES_FILE, PRIVATE, Assignment
+from ..model.assignment import PRIVATE, Assignment
 from ..model.cells import SHOW_WITH, cell_id
 from ..model.code import Code
 from ..model.errors import CourseError
@@ -16,7 +16,6 @@ from ..sandbox.watchdog import GraderFault
 from .grade import grade_answers
 from .job import Options
 
-FOR_STAFF = re.compile(rb"BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME)")
 PLACEHOLDER = re.compile(
     r"(\w+ *= *)?(pass|None|return|return None|\.\.\.|raise NotImpl.*)? *(#.*)?"
 )
@@ -148,14 +147,6 @@ def _require_known_questions(assignment: Assignment) -> None:
 
 
 def _require_nothing_given_away(assignment: Assignment) -> None:
-    for name in assignment.released_files:  # such as an editor's backup of the notebook
-        if name.startswith(MISTAKES_FILE) or FOR_STAFF.search(
-            (assignment.folder / name).read_bytes()
-        ):
-            raise CourseError(
-                f"Students would get {name}, which holds answers. Delete it, or move it into "
-                f"{PRIVATE}/."
-            )
     for cell in (cell for cell in assignment.release.cells if cell.cell_type == "code"):
         code, where = Code(cell.source), f"Students would see cell {cell_id(cell) or cell.id!r}"
         for call in (node for node in code.nodes() if isinstance(node, ast.Call)):

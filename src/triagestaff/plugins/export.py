@@ -7,6 +7,7 @@ from nbgrader.api import Gradebook
 from nbgrader.plugins import ExportPlugin
 
 from ..lms.spreadsheet import as_csv, left_blank
+from ..model.errors import CourseError
 from ..model.files import write_whole
 from ..term.course import Course
 from ..term.term import marks_of
@@ -17,6 +18,10 @@ class NoFalseZeros(ExportPlugin):
 
     def export(self, gradebook: Gradebook) -> None:
         course = Course(self.parent.coursedir, self.config)
+        try:
+            course.require_not_own(Path(self.to or "grades.csv"))
+        except CourseError as error:
+            self.parent.fail(str(error))
         header = """assignment duedate timestamp student_id last_name first_name email raw_score
             late_submission_penalty score max_score status late"""
         rows: list[list[Any]] = [header.split()]

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 from typing import Any, Self
 
@@ -34,12 +35,18 @@ from .converting import convert
 from .policy import POLICY_FILE, Policy
 
 SAMPLE_PREFIX = "sample-"
+HANDOUTS = "handouts"
 
 
 def real_class(students: Iterable[str]) -> list[str]:
     """The sample students count only while there is nobody else."""
     everyone = sorted(students)
     return [s for s in everyone if not s.startswith(SAMPLE_PREFIX)] or everyone
+
+
+def _lies_in(path: Path, folder: Path) -> bool:
+    """In any letter case, which some disks ignore."""
+    return Path(str(path.resolve()).casefold()).is_relative_to(str(folder.resolve()).casefold())
 
 
 @dataclass
@@ -156,12 +163,16 @@ class Course:
         return self.workspace / "proven" / assignment.name, inputs
 
     def require_not_own(self, *outputs: Path | None) -> None:
-        """A slip in `--out` must not cost the course its marks or its work."""
+        """A slip in `--out` must neither cost the course its files nor publish marks or answers."""
         files = [self.root / name for name in (CONFIG_FILE, POLICY_FILE, RECORD_FILE)]
-        own = [path.resolve() for path in [*self._private_folders(), self._database, *files]]
-        for path in filter(None, outputs):
-            if any(path.resolve().is_relative_to(each) for each in own):
-                raise CourseError(f"{path} is among the course's own files. Write it elsewhere.")
+        published = [self.directories.release_directory, HANDOUTS, self.config.Exchange.get("root")]
+        places = {
+            "among the course's own files": [*self._private_folders(), self._database, *files],
+            "in a folder that students get": [self.root / each for each in published if each],
+        }
+        for path, (where, folders) in product(filter(None, outputs), places.items()):
+            if any(_lies_in(path, folder) for folder in folders):
+                raise CourseError(f"{path} is {where}. Write it elsewhere.")
 
     def _private_folders(self) -> list[Path]:
         steps = ("source", "solution", "submitted", "autograded")
