@@ -13,7 +13,7 @@ from nbformat import from_dict
 
 from labcheck.lesson import EXERCISES_FILE
 
-from ..model.cells import cell_id, key_of
+from ..model.cells import AFTER_HIDDEN, cell_id, key_of
 from ..model.code import Code
 from ..model.files import digest, file_digest
 from ..model.limits import Limits
@@ -170,12 +170,12 @@ class Judge:
     def _fill_in_outputs(
         self, notebook: Repaired, tries: Tries, tests: dict[str, TestResult]
     ) -> None:
-        session = tries.at_end.session
+        session, run_late = tries.at_end.session, set[str]()
         if self.options.pictures:
             scored = [
                 t.exercise for t in self.assignment.tests if t.id in tests and tests[t.id].score
             ]
-            draw_pictures(tries, self.options.solved_outputs, scored)
+            run_late = draw_pictures(tries, self.options.solved_outputs, scored)
         checked = OutputFilter(self.assignment.limits)
         ours, one_stopped = {step.cell for step in tries.plan.provided}, False
         for cell in sorted(notebook.cells, key=lambda cell: cell_id(cell) not in tests):
@@ -186,6 +186,8 @@ class Judge:
                 cell.outputs = from_dict(outputs)
             elif cell.cell_type == "code":
                 outputs = checked(session.outputs.get(name := key_of(cell)))
+                if name in run_late:
+                    cell.metadata["tags"] = [*cell.metadata.get("tags", []), AFTER_HIDDEN]
                 if name in ours and has_error(outputs):
                     if one_stopped and outputs[-1].get("ename") == "NameError":
                         why = "This needs a cell above, which did not run to its end."

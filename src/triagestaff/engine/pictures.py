@@ -11,10 +11,11 @@ from .tries import Tries
 NEEDS_RIGHT = "needs-right-answers"
 
 
-def draw_pictures(tries: Tries, known: dict[str, Any], scored: Collection[str]) -> None:
+def draw_pictures(tries: Tries, known: dict[str, Any], scored: Collection[str]) -> set[str]:
     """Into the outputs of the state at the end. `known` is what they show for right answers.
 
     The exercises that are `scored` have no one right answer, so theirs are never known.
+    Returns the cells that were run.
     """
     session, plan, assignment = tries.at_end.session, tries.plan, tries.assignment
     if tries.right_at_checks:  # The state at the end would draw what the student never saw.
@@ -22,7 +23,7 @@ def draw_pictures(tries: Tries, known: dict[str, Any], scored: Collection[str]) 
         top.go_to(len(top.steps))
         top.show()
         session.outputs |= {step.cell: top.outputs.get(step.cell) for step in plan.provided}
-        return
+        return {step.cell for step in plan.provided}
 
     # Drawing takes longer than grading, and right answers draw what the reference drew.
     exercises = assignment.exercises
@@ -37,3 +38,4 @@ def draw_pictures(tries: Tries, known: dict[str, Any], scored: Collection[str]) 
             session.outputs[step.cell] = [note_output("NotRun", why)]
         elif step not in to_run:
             session.outputs[step.cell] = known.get(step.cell)
+    return {step.cell for step in to_run if step in plan.pictures}

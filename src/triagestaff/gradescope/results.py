@@ -3,6 +3,7 @@
 from labcheck.explain import in_part
 
 from ..model.assignment import PRIVATE, Assignment, Test
+from ..model.causes import cause_of, explanation_of
 from ..model.result import ExerciseResult, Result
 from .history import History, Json
 from .settings import Settings
@@ -107,8 +108,10 @@ def _told(test: Test, found: ExerciseResult, at_once: bool) -> str:
     advice = [
         in_part(text) if found.alike_in_part and not i else text for i, text in enumerate(advice)
     ]
-    message = found.messages.get(test.id, "")
-    return "\n".join(filter(None, [message, found.explanation(test.id), *advice, own_fault]))
+    message, why = found.messages.get(test.id, ""), found.explanation(test.id)
+    if at_once and (test.hidden or test.id in found.causes):  # They can still upload.
+        message, why = cause_of(found, test.id), explanation_of(found, test.id)
+    return "\n".join(filter(None, [message, why, *advice, own_fault]))
 
 
 def _leaderboard(result: Result, assignment: Assignment, history: History) -> list[Json]:

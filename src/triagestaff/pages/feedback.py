@@ -9,12 +9,14 @@ from nbgrader.api import Grade, Gradebook, SubmittedNotebook
 from labcheck.explain import in_part
 
 from ..model.assignment import MARK_SCHEME, Assignment
-from ..model.cells import cell_id, is_exercise, is_question, is_test
+from ..model.causes import cause_of, explanation_of
+from ..model.cells import AFTER_HIDDEN, cell_id, is_exercise, is_question, is_test
 from ..model.result import ExerciseResult, Result
 from ..term.course import Course
 from ..term.marking_log import override_reasons, without_outdated_overrides
 from ..term.marks import NOT_GRADED, Mark
 from ..term.term import Term
+from ..term.times import shown
 from . import points, render
 from .score_chart import ScoreChart
 
@@ -115,6 +117,7 @@ class Feedback:
     charts: list[ScoreChart] = field(default_factory=list)
     superseded_by: str = ""
     out_of_date: bool = False
+    withheld_until: str = ""
     absent: bool = False  # This notebook was not handed in, and another was.
     explanations: list[str] = field(default_factory=list)  # of its attempt and its lateness
 
@@ -177,6 +180,11 @@ class Feedback:
                 f"This is about an earlier upload. Your latest: {self.superseded_by}",
             ),
             (self.pending, f"A TA has yet to mark answers worth {points(self.pending)} points."),
+            (
+                self.withheld_until,
+                f"You can hand in until {self.withheld_until}. So this feedback leaves out the "
+                "inputs and expected values of hidden tests, and any output that may show them.",
+            ),
             (self.penalty, f"{lost} taken off for lateness."),
         ]
         return [text for applies, text in notices if applies] + self.explanations
@@ -189,6 +197,7 @@ def feedback_for(
     student: str,
     notebook: str,
     mark: Mark | None = None,
+    for_staff: bool = False,
 ) -> Feedback:
     mark = mark or Term(course, gradebook).for_one(student).mark(assignment, student)
     assert mark.assignment
@@ -196,8 +205,14 @@ def feedback_for(
         mark.assignment,
         course.graded_notebook(mark.assignment, student, notebook),
         gradebook.find_submission_notebook(notebook, assignment, student),
-        Result.read(course.folder("autograded", assignment, student)),
+        result := Result.read(course.folder("autograded", assignment, student)),
     )
+    if (
+        (until := mark.withheld_until)
+        and not for_staff
+        and _withhold(feedback, mark.assignment, result)
+    ):
+        feedback.withheld_until = shown(until, mark.deadline.zone)
     feedback.out_of_date = mark.status == NOT_GRADED
     for name, missed in mark.missed.items():
         if part := feedback.parts.get(name):
@@ -209,6 +224,20 @@ def feedback_for(
                 )
     feedback.explanations = mark.explanations if mark.submission else []
     return feedback
+
+
+def _withhold(feedback: Feedback, assignment: Assignment, result: Result | None) -> bool:
+    """Take out all that could give a hidden test away. Returns whether there was any."""
+    tests, changed = {test.id: test for test in assignment.tests}, False
+    for cell, _, check in feedback.work:
+        if check and result and (found := result.exercises.get(tests[check.id].part)):
+            if tests[check.id].hidden or check.id in found.causes:
+                cause = cause_of(found, check.id), explanation_of(found, check.id)
+                changed |= cause != (check.message, check.explanation)
+                check.message, check.explanation = cause
+        elif cell.get("outputs") and AFTER_HIDDEN in cell.metadata.get("tags", []):
+            cell.outputs, changed = [], True
+    return changed
 
 
 def feedbacks_of(

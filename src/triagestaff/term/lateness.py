@@ -41,6 +41,14 @@ class Deadline:
             return bool(self.late.percent_per_day) or self.late.last_day is not None
         return bool(self.plugin and self.due)
 
+    @property
+    def closes(self) -> datetime | None:
+        """The due date with its grace period, or the end of the last day where one is set."""
+        if not self.due or not self.late:
+            return self.due
+        grace = self.due + timedelta(minutes=self.late.grace_minutes)
+        return max(grace, days_after(self.due, self.late.last_day or 0, self.zone))
+
     def lateness(
         self, attempt: Attempt, attempts: Sequence[Attempt], free_days: int = 0
     ) -> Lateness:

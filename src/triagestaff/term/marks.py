@@ -1,6 +1,7 @@
 """Where a student stands in an assignment. Whatever shows or exports a mark goes by this."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from nbgrader.api import Student, SubmittedAssignment
 
@@ -12,7 +13,7 @@ from .lateness import Deadline, Lateness
 from .marking_log import Entry, standing, without_outdated_overrides
 from .receipt import Receipt
 from .stored import Stored
-from .times import duration, shown
+from .times import duration, now, shown
 
 NOT_GRADED, NOT_MARKED, HELD = "not graded yet", "not fully marked", "held back"
 MISSING, EXCUSED, DROPPED = "missing", "excused", "dropped"
@@ -63,6 +64,12 @@ class Mark:
     @property
     def has_feedback(self) -> bool:
         return bool(self.submission) and not self.doubt
+
+    @property
+    def withheld_until(self) -> datetime | None:
+        """While they can still hand in, feedback leaves out what would give hidden tests away."""
+        closes = self.deadline.closes
+        return closes if closes and now() <= closes else None
 
     @property
     def name(self) -> str:
@@ -134,7 +141,9 @@ class Mark:
         told = [(each.messages, each.mistakes) for each in found]
         work = self.result and self.result.answers
         marks = self.parts, round(self.penalty, 4), sorted(self.comments.items())
-        return digest(marks, self.explanations, work, told, self.missed)
+        found_fault = any(messages for messages, _ in told)
+        more_to_come = ["withheld"] if found_fault and self.withheld_until else []
+        return digest(marks, self.explanations, work, told, self.missed, *more_to_come)
 
     def add_marks(
         self, stored: Stored, assignment: Assignment, show_missed: bool

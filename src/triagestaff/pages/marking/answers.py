@@ -205,7 +205,9 @@ class Marking:
             .mark(name, work.student)
         )
         notebook = self.gradebook.find_submission_notebook_by_id(work_id).name
-        feedback = feedback_for(self.course, self.gradebook, name, work.student, notebook, mark)
+        feedback = feedback_for(
+            self.course, self.gradebook, name, work.student, notebook, mark, for_staff=True
+        )
         feedback.student = ""
         return feedback_page(feedback)
 
