@@ -8,7 +8,15 @@ from pathlib import Path, PurePosixPath
 
 from ..model.assignment import Assignment
 from ..model.files import digest
-from .submission import NOTEBOOK_NAME, HandedCell, Unreadable, handed_in, links_in, read_cells
+from .submission import (
+    NOTEBOOK_NAME,
+    HandedCell,
+    Unreadable,
+    handed_in,
+    is_notebook,
+    links_in,
+    read_cells,
+)
 
 RUN = re.compile(rb"""%run +(?:-\w +)*(?:\\"|')?(?:[^"'\\\n]{0,200}/)?([^"'\\/\n]{1,200}\.ipynb)""")
 TraitsOf = Mapping[str, list[str]]  # each assignment's `traits`
@@ -64,7 +72,9 @@ def choose_notebook(
     """The latest that has answers, and otherwise the fullest. Each is told its `problem`."""
 
     def merit(candidate: Candidate) -> tuple[object, ...]:
-        again = re.search(r"[-(](\d{1,3})\)?\.ipynb", candidate.base)  # saved or uploaded again
+        again = re.search(
+            r"[-(](\d{1,3})\)?\.(ipynb|json)", candidate.base
+        )  # saved or uploaded again
         copy = re.search(r"-Copy(\d{1,3})\.ipynb", candidate.base)
         # A damaged file ranks above a blank one: better no mark than a false 0.
         attempted = 2 if candidate.answers else 1 if candidate.problem else 0
@@ -102,9 +112,8 @@ def read_submission(
 ) -> tuple[dict[str, Candidate], list[str]]:
     """The file to grade for each notebook that was handed in, and notes on how it was chosen."""
     files, links = handed_in(folder, assignment.limits), links_in(folder)
-    found = [
-        Candidate(name, files[name].read_bytes) for name in filter(NOTEBOOK_NAME.search, files)
-    ]
+    every = (Candidate(name, path.read_bytes) for name, path in files.items())
+    found = [each for each in every if is_notebook(each.name, each.read)]
     rivals, parts = rivals_for(found, assignment), assignment.parts
     best = {name: choose_notebook(each, parts[name], traits_of) for name, each in rivals.items()}
     notes = [f"{name} is a symbolic link, and was not followed." for name in links[:5]]

@@ -1,10 +1,12 @@
 """The files that a student handed in, and a notebook's cells. Nothing is run."""
 
+import codecs
 import hashlib
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -18,6 +20,12 @@ from ..model.limits import MB, Limits
 
 # Browsers and mail programs add the second endings.
 NOTEBOOK_NAME = re.compile(r"\.ipynb(\.json|\.txt)?$", re.IGNORECASE)
+NOTEBOOK_TEXT = re.compile(rb'"cell_type"\s*:\s*"(code|markdown)"')
+CONFLICT = re.compile(
+    rb"^<{7}[^\n]*\n(?P<ours>.*?)(?:^\|{7}.*?)?^={7}\r?\n(?P<theirs>.*?)^>{7}[^\n]*\n?",
+    re.MULTILINE | re.DOTALL,
+)
+MOST_CONFLICTS = 2000
 EARLIER = ".earlier"  # in a student's folder: files that were replaced, from before attempts
 RECOVERED = "recovered.ipynb"  # what an instructor puts there, to have it graded
 PICTURES = ("image/png", "image/jpeg")
@@ -54,6 +62,15 @@ class HandedCell:
         worth = str(float(points)) if isinstance(points, int | float) and abs(points) < 1e9 else ""
         text = f"{self.source}{self.kind}{grade}{solution}{locked}{self.grade_id}{worth}"
         return meta.get("checksum") == hashlib.md5(text.encode(errors="replace")).hexdigest()
+
+
+def is_notebook(name: str, read: Callable[[], bytes]) -> bool:
+    """By its name, or else by what it holds."""
+    if NOTEBOOK_NAME.search(name):
+        return True
+    content = read()
+    is_object = content[:100].removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{")
+    return is_object and b'"cells"' in content and bool(NOTEBOOK_TEXT.search(content))
 
 
 def is_litter(name: str) -> bool:
@@ -137,6 +154,21 @@ def links_in(folder: Path) -> list[str]:
 
 def read_cells(content: bytes, limits: Limits) -> list[HandedCell]:
     """Read leniently: a notebook that Jupyter would call invalid can still hold good work."""
+    if not (conflicts := len(re.findall(rb"(?m)^<{7}", content))):
+        return _read_cells(content, limits)
+    with suppress(Unreadable):
+        if conflicts <= MOST_CONFLICTS and conflicts == len(re.findall(rb"(?m)^>{7}", content)):
+            ours, theirs = (
+                _read_cells(CONFLICT.sub(side, content), limits)
+                for side in (rb"\g<ours>", rb"\g<theirs>")
+            )
+            if [c.source for c in ours] == [c.source for c in theirs]:  # Only outputs differ.
+                return ours
+    line = content[: content.index(b"<" * 7)].count(b"\n") + 1
+    raise Unreadable(f"has an unresolved git merge conflict, which starts at line {line}")
+
+
+def _read_cells(content: bytes, limits: Limits) -> list[HandedCell]:
     too_deep = Unreadable(f"is nested more than {limits.nesting} levels deep")
     if not content.strip():
         raise Unreadable("is empty")

@@ -1,11 +1,15 @@
 """A plain folder of notebooks."""
 
 import re
+from contextlib import suppress
 
+from ..engine.submission import is_notebook
 from ..model.assignment import Assignment
+from ..model.limits import MB
+from .entries import BROKEN_ZIP, Entry
 from .system import Class, Named, System, Upload
 
-ENDING = re.compile(r"\.(ipynb(\.json|\.txt)?|[^.]+)$", re.IGNORECASE)
+ENDING = re.compile(r"\.(ipynb.*|[^.]+)$", re.IGNORECASE)
 
 
 class Folder(System):
@@ -16,7 +20,7 @@ class Folder(System):
         found = []
         for entry, path in entries:
             student, _, file = path.partition("/")
-            if not file and re.search(r"\.(ipynb|zip)\b", path, re.IGNORECASE):
+            if not file and _is_work(entry, assignment):
                 stem = re.sub(r"( \(\d+\)|-Copy\d+)$", "", ENDING.sub("", path))
                 student = re.sub(rf"^{ours}([ _-]+|$)|[ _-]+{ours}$", "", stem, flags=re.IGNORECASE)
                 file = path
@@ -26,3 +30,12 @@ class Folder(System):
 
     def owner(self, upload: Upload, known: Class) -> str | None:
         return known.group_called(upload.key) or None
+
+
+def _is_work(entry: Entry, assignment: Assignment) -> bool:
+    if re.search(r"\.(ipynb|zip)\b", entry.parts[-1], re.IGNORECASE):
+        return True
+    with suppress(*BROKEN_ZIP):
+        if not entry.problem and entry.size <= assignment.limits.submission_mb * MB:
+            return is_notebook(entry.name, entry.read)
+    return False

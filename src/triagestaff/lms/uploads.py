@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import PurePosixPath
 
 from ..engine.choose import Candidate, TraitsOf, choose_notebook, rivals_for
-from ..engine.submission import NOTEBOOK_NAME
+from ..engine.submission import is_notebook
 from ..model.assignment import Assignment
 from ..term.times import EXCHANGE_FILES
 from .system import Upload
@@ -38,7 +38,7 @@ def choose(files: list[File], assignment: Assignment, traits_of: TraitsOf) -> Ch
     notebooks = {
         Candidate(f.name, partial(bytes, f.content), f.upload.attachment): f
         for f in files
-        if NOTEBOOK_NAME.search(f.name)
+        if is_notebook(f.name, partial(bytes, f.content))
     }
     rivals = rivals_for(list(notebooks), assignment)
     taken = {id(notebooks[each]) for found in rivals.values() for each in found}
