@@ -1,5 +1,6 @@
 """Which of the course's cells each of a student's is, and where their answers are."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -11,6 +12,10 @@ from ..model.assignment import Assignment
 from ..model.cells import cell_id, is_exercise, is_question, key_of
 from ..model.code import Code
 from .submission import HandedCell
+
+# Five words in a row, or ten characters of Chinese or Japanese.
+SENTENCE = re.compile(r"(?:\b[^\W\d_]{1,30}[,:;']? +){4}[^\W\d_]|[\u3040-\u9fff]{10}")
+NAMES_A_QUESTION = re.compile(r"""[#"'] *(answer to )?(question|q) ?\d""", re.IGNORECASE)
 
 
 @dataclass
@@ -121,6 +126,7 @@ class Matching:
         prompt_of = {name: question for name, question in above if _asks(self.released[name])}
         self.chosen |= {question: [] for question in self.questions}
         loose, under = [], ""
+        in_code = defaultdict[str, list[int]](list)  # by the question that it may answer, if any
         for i, (cell, claim) in enumerate(zip(self.handed, self.claims, strict=True)):
             if claim:
                 under = claim if claim in self.questions else prompt_of.get(claim, "")
@@ -131,19 +137,36 @@ class Matching:
                     if self.released[p].source.strip() in cell.source
                 )
                 under = next(asked, under)
-            # Code beside a question is the student's working, unless it is only comments or prose.
             prose = cell.kind != "code" or not (cell.code.body or cell.source.lstrip()[:1] in "%!")
             if self._added_text(i) and (prose or claim in self.questions):
                 if under:
                     self.chosen[under].append(i)
                 elif cell.kind != "code" and claim not in self.exercises:
                     loose.append(i)
+            if cell.kind == "code" and self._may_answer(i, under):
+                in_code["" if claim else under].append(i)
+        for question in self.questions:
+            # Code beside a question that has an answer is only the student's working.
+            self.chosen[question] = self.chosen[question] or in_code[question]
+        loose = loose or in_code[""]
         for question in self.questions:
             # Rather show a TA a stray note than give 0 to an answer in an odd place.
             self.result.stray += [question] * bool(loose and not self.chosen[question])
             self.chosen[question] = self.chosen[question] or loose
             if any(self.claims[i] != question for i in self.chosen[question]):
                 self.trouble["Written answers were gathered from other cells"].append(question)
+
+    def _may_answer(self, index: int, under: str) -> bool:
+        """Whether a code cell has words for a TA, as a comment, a string or a `print`."""
+        if not self._added_text(index):
+            return False
+        if claim := self.claims[index]:
+            named = NAMES_A_QUESTION.search(self._added_text(index))
+            return bool(named) and claim not in self.questions
+        remarks = self.handed[index].code.remarks
+        if under:
+            return self.released[under].cell_type == "code" or bool(re.search(r"[^\W\d]", remarks))
+        return bool(SENTENCE.search(remarks))
 
     def _added_text(self, index: int) -> str:
         """What the student typed in a cell, without any text that we had put there."""

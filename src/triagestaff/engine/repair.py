@@ -80,7 +80,12 @@ class _Repair(Matching):
     def _extras(self) -> dict[str, list[NotebookNode]]:
         """The student's other cells, by the cell of ours that they follow."""
         extras: dict[str, list[NotebookNode]] = defaultdict(list)
-        used = {i: name for name, indices in self.chosen.items() for i in indices}
+        used = {
+            i: name
+            for name, indices in self.chosen.items()
+            for i in indices
+            if name in self.exercises or not self._is_code(i)  # That has to run as well.
+        }
         after = ""
         for i, (cell, claim) in enumerate(zip(self.handed, self.claims, strict=True)):
             after, source = used.get(i) or claim or after, cell.source
@@ -114,7 +119,7 @@ class _Repair(Matching):
         if came_as := chosen or claiming:
             self.saved[name] = came_as[0].saved_outputs
         if name in self.questions and chosen:
-            source = "\n\n".join(map(self._added_text, self.chosen[name]))
+            source = "\n\n".join(map(self._as_written, self.chosen[name]))
         elif chosen:
             source = chosen[0].source
         else:
@@ -137,6 +142,13 @@ class _Repair(Matching):
         elif "attachments" in released:
             cell.attachments = released.attachments
         return cell
+
+    def _is_code(self, index: int) -> bool:
+        return bool(self.handed[index].code.body) and self.claims[index] not in self.questions
+
+    def _as_written(self, index: int) -> str:
+        text = self._added_text(index)
+        return f"~~~~python\n{text}\n~~~~" if self._is_code(index) else text
 
     def _note_moves(self) -> None:
         ours = [name for name, cell in self.released.items() if cell.cell_type == "code"]

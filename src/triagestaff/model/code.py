@@ -1,8 +1,10 @@
 """What a cell's code defines and uses, read without running it."""
 
 import ast
+import contextlib
 import re
 import symtable
+import textwrap
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -17,6 +19,17 @@ MAGIC = re.compile(
 UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 IMPORTS = (ast.Import, ast.ImportFrom)
 DEFINITIONS = (*IMPORTS, ast.FunctionDef, ast.ClassDef)
+PROMPT = re.compile(
+    r"^(>>>|\.\.\.|In \[\d+\]:| +\.\.\.:)( |$)", re.MULTILINE
+)  # pasted with the code
+Parsed = tuple[list[ast.stmt], symtable.SymbolTable]
+
+
+def _parse(source: str) -> Parsed | None:
+    for text in (source, MAGIC.sub(r"\1pass", source)):
+        with contextlib.suppress(*UNPARSABLE), warnings.catch_warnings(action="ignore"):
+            return ast.parse(text).body, symtable.symtable(text, "cell", "exec")
+    return None
 
 
 @dataclass(frozen=True)
@@ -27,14 +40,19 @@ class Code:
         return {name: value for name, value in vars(self).copy().items() if name != "_parsed"}
 
     @cached_property
-    def _parsed(self) -> tuple[list[ast.stmt], symtable.SymbolTable]:
-        for text in (self.source, MAGIC.sub(r"\1pass", self.source)):
-            try:
-                with warnings.catch_warnings(action="ignore"):
-                    return ast.parse(text).body, symtable.symtable(text, "cell", "exec")
-            except UNPARSABLE:
-                continue
-        return [], symtable.symtable("", "cell", "exec")
+    def _parsed(self) -> Parsed:
+        text = self.runnable
+        return (
+            _parse(text) or _parse(PROMPT.sub("", text)) or ([], symtable.symtable("", "", "exec"))
+        )
+
+    @cached_property
+    def runnable(self) -> str:
+        """Without an indent before its first line, which each version of IPython takes off."""
+        if not (indent := re.match(r"(?:[ \t]*\n)*([ \t]+)\S", self.source)):
+            return self.source
+        as_on_colab = re.sub(rf"(?m)^{indent[1]}", "", self.source)
+        return next(filter(_parse, [textwrap.dedent(self.source), as_on_colab]), self.source)
 
     @property
     def body(self) -> list[ast.stmt]:
@@ -121,6 +139,13 @@ class Code:
         return {value for value in constants if isinstance(value, str)}
 
     @cached_property
+    def remarks(self) -> str:
+        """The comments and the strings that stand outside its definitions."""
+        comments = re.findall(r"^(?:[^\s#][^#\n]*)?#(.*)", self.source, re.MULTILINE)
+        constants = (node.value for node in self._run_at_once() if isinstance(node, ast.Constant))
+        return "\n".join([*comments, *(value for value in constants if isinstance(value, str))])
+
+    @cached_property
     def functions(self) -> set[str]:
         return {s.name for s in self.body if isinstance(s, ast.FunctionDef)}
 
@@ -181,9 +206,17 @@ class Code:
                 return named and isinstance(statement.value, ast.Constant | ast.Lambda)
             if isinstance(statement, ast.ImportFrom):
                 return statement.names[0].name != "*"
-            return isinstance(statement, DEFINITIONS) or _is_blank(statement)
+            if isinstance(statement, ast.ClassDef):
+                body = statement.body[ast.get_docstring(statement) is not None :]
+                return not statement.decorator_list and all(map(plain, body))
+            if isinstance(statement, ast.FunctionDef):
+                return not statement.decorator_list
+            return isinstance(statement, ast.Import) or _is_blank(statement)
 
-        return not self.has_magic and all(map(plain, self.body))
+        reaches_out = re.search(r"\b(global|globals|exec|eval|get_ipython)\b", self.source)
+        return (
+            bool(self.body) and not (self.has_magic or reaches_out) and all(map(plain, self.body))
+        )
 
     @cached_property
     def has_magic(self) -> bool:

@@ -20,6 +20,8 @@ from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.text import LSString, SList
 from traitlets.config import Config
 
+from ..model.code import Code
+
 Output = dict[str, Any]
 CUT = "\n... (the rest of this output was cut)\n"
 MOST_OUTPUTS = 200
@@ -135,7 +137,7 @@ class Shell(InteractiveShell):
     ) -> tuple[list[Output], BaseException | None, Any]:
         """The outputs, the error, and the value of the last line."""
         with self.capturing(characters) as outputs:
-            result = self.run_cell(source, store_history=history)
+            result = self.run_cell(Code(source).runnable, store_history=history)
         error = (
             result.error_in_exec if result.error_before_exec is None else result.error_before_exec
         )
