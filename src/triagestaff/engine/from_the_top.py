@@ -15,19 +15,18 @@ CHECKS = {"checking", "check_value", "check_choice"}
 @dataclass
 class FromTheTop:
     steps: list[Step]
-    checked_at: dict[str, int]  # exercise -> how many steps stand above its checks
+    checked_at: dict[str, list[int]]  # exercise -> how many steps stand above each of its checks
 
 
 def from_the_top(notebook: Repaired, assignment: Assignment, plan: Schedule) -> FromTheTop:
     tests = {test.id: test for test in assignment.tests}
     present = {claim for claim, _ in notebook.handed}
-    last_check = {}
+    checking: dict[str, str] = {}
     for name, exercise in assignment.exercises.items():
-        # Hidden tests show a student nothing, so they count as standing with the last example.
-        ids = [test.id for test in exercise.tests if test.visible.body][::-1]
-        ids += [*(test.id for test in exercise.tests), name]
-        last_check[next((each for each in ids if each in present), "")] = name
-    last_check.pop("", None)
+        # Hidden tests show a student nothing, so they count as standing with the examples.
+        examples = [test.id for test in exercise.tests if test.visible.body and test.id in present]
+        others = [each for each in (*(test.id for test in exercise.tests), name) if each in present]
+        checking |= dict.fromkeys(examples or others[:1], name)
 
     used = set().union(*(step.code.uses for step in plan.own))
     found = FromTheTop([] if SETUP in present else [Step(SETUP, Code(assignment.setup))], {})
@@ -39,9 +38,9 @@ def from_the_top(notebook: Repaired, assignment: Assignment, plan: Schedule) -> 
             checks = [i for i, s in enumerate(statements) if s.source in ours or s.uses & CHECKS]
             cut = checks[-1] + 1 if checks else len(statements)
             matters = claim in notebook.edited or cell.code.defines & used
-            above, below = (statements[:cut], statements[cut:]) if matters else ([], [])
+            above, below = (statements[:cut], statements[cut:]) if matters else ([], [cell.code])
         found.steps += [Step(claim, code) for code in above]
-        if claim in last_check:
-            found.checked_at.setdefault(last_check[claim], len(found.steps))
+        if claim in checking:
+            found.checked_at.setdefault(checking[claim], []).append(len(found.steps))
         found.steps += [Step(claim, code) for code in below]
     return found

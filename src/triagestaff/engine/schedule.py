@@ -1,6 +1,7 @@
 """The state at the end: the setup, then all the student's cells in their own order."""
 
 import ast
+import builtins
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -22,7 +23,7 @@ class Schedule:
     own: list[Step]
     unsettled: set[str]  # names whose value may depend on where in the notebook one looks
     modules: list[Step]  # the definitions in the student's own modules, which are never run as such
-    plain: bool  # whether the student's cells do nothing but define things
+    plain: bool  # whether it is as handed out, but for answers that do nothing but define things
 
     def reached_from(self, names: Iterable[str], steps: list[Step] | None = None) -> set[str]:
         """These names, and all that the cells which define them use or define."""
@@ -32,9 +33,14 @@ class Schedule:
             reached.update(*(step.code.uses | step.code.defines for step in found))
         return reached
 
-    def may_differ(self, names: Iterable[str]) -> bool:
-        """Whether these names may do something else when the notebook runs from the top."""
-        return not self.plain or bool(self.reached_from(names, self.own) & self.unsettled)
+    def may_differ(self, exercise: str, names: Iterable[str]) -> bool:
+        """False only if these names surely do at the exercise's checks what they do at the end."""
+        cells = [step.cell for step in self.own]
+        if not self.plain or exercise not in cells:
+            return True
+        later = (step.code for step in self.own[cells.index(exercise) + 1 :])
+        unsettled = self.unsettled.union(*(code.defines - code.origins.keys() for code in later))
+        return bool(self.reached_from(names, self.own) & unsettled)
 
     def worth_running(
         self,
@@ -100,19 +106,26 @@ def schedule(notebook: Repaired, assignment: Assignment, modules: list[Code]) ->
         own + needed + [setup] * again,
         key=lambda step: (not assignment.is_stub(step.code), position[step.cell]),
     )
-    # An earlier release's cells may have set other names.
-    as_handed_out = [
-        Step(n, c.code) for n, c in notebook.handed if n and n not in notebook.own and n != SETUP
-    ]
     return Schedule(
         work,
         [step for step in provided if step not in needed],
         provided,
         own,
-        _unsettled(setup, own, provided + examples + as_handed_out),
+        _unsettled(setup, own, provided + examples),
         [Step("", Code(text)) for module in modules for text in module.definitions[:MOST_READ]],
-        plain=not notebook.edited and all(step.code.only_defines for step in own),
+        plain=_is_as_handed_out(notebook, assignment) and all(s.code.only_defines for s in own),
     )
+
+
+def _is_as_handed_out(notebook: Repaired, assignment: Assignment) -> bool:
+    """Whether it has our code cells in our order, and no others, with only the answers changed."""
+
+    def kept(cells: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
+        texts = ((name, "" if name in assignment.exercises else text) for name, text in cells)
+        return [(name, text.strip()) for name, text in texts if name or text.strip()]
+
+    ours = ((key_of(c), c.source) for c in assignment.release.cells if c.cell_type == "code")
+    return kept((claim, cell.source) for claim, cell in notebook.handed) == kept(ours)
 
 
 def _unsettled(setup: Step, own: list[Step], ours: list[Step]) -> set[str]:
@@ -121,4 +134,6 @@ def _unsettled(setup: Step, own: list[Step], ours: list[Step]) -> set[str]:
         for name in step.code.defines:
             meanings[name].add(step.code.origins.get(name, step.cell))
     twice = {name for name, found in meanings.items() if len(found) > 1}
-    return twice.union(setup.code.variables, *(step.code.defines for step in ours))
+    # As in `from numpy import max`: above that line, the name was Python's own.
+    shadowed = meanings.keys() & {*dir(builtins)}
+    return twice.union(shadowed, setup.code.variables, *(step.code.defines for step in ours))

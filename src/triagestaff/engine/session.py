@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from labcheck.failures import NotDefined, is_blank, stopped_with
+from labcheck.failures import NotDefined, is_blank, left_over_raise, stopped_with
 from labcheck.scene import similar_name
 
 from ..model.code import Code
@@ -30,6 +30,7 @@ class Step:
     cell: str  # see `key_of`
     code: Code
     fatal: bool = False  # It hung or crashed once, so only its definitions are run again.
+    suspect: bool = False  # It calls what hung, so it gets only a little time.
     bare: bool = False  # So did those, so its assignments are left out as well.
     skipped: bool = False  # Even the rest did.
     put_right: tuple[list[str], list[str], list[str]] | None = None  # see `Student.put_right`
@@ -219,20 +220,21 @@ class Session:
             if self.references.get(names, True) is not None:
                 self.references[names] = error
             return
-        if step.fatal or code.calls & self._suspects:
+        if step.fatal:
             why = "it calls code that had to be stopped"
             self.outputs.setdefault(step.cell, [stopped_output(why)])
             statements = [
                 text for text in code.definitions if not (step.bare and Code(text).variables)
             ]
         else:
-            outputs, error = remote.run(code.source)
+            suspect = step.suspect or bool(code.calls & self._suspects)
+            outputs, error = remote.run(code.source, briefly=suspect)
             self.outputs.setdefault(step.cell, outputs)
             self._note(error, code.defines)
             if error is None:
                 for name in code.defines:
                     self.undefined.pop(name, None)
-            elif not is_blank(error):
+            elif not is_blank(error) or left_over_raise(error):
                 self.undefined |= dict.fromkeys([*code.defines, f"cell {step.cell}"], error)
             statements = code.statements() if isinstance(error, SURROUNDINGS) else []
         for statement in statements:

@@ -22,6 +22,8 @@ from .runner import TestResult, TestRunner
 from .schedule import schedule
 from .session import Session, Step
 
+MOST_PLACES = 20  # at which one exercise is tried
+
 
 @dataclass
 class Try:
@@ -96,10 +98,8 @@ class Tries:
             self.wrong.append(exercise.name)
 
         position = None
-        if attempted and (first.lost or exercise.is_choice) and self._may_differ(names, first):
-            position = self.from_the_top.checked_at.get(exercise.name)
-        if position is not None:
-            first = self._or_at_the_checks(exercise, first, position)
+        if (first.lost or exercise.is_choice) and self._may_differ(exercise, names, first):
+            first, position = self._or_at_the_checks(exercise, first)
         if not (first.lost and culprits):
             return first
 
@@ -111,24 +111,41 @@ class Tries:
             return _spared(first, second, blamed or culprits)
         return first
 
-    def _may_differ(self, names: set[str], first: Try) -> bool:
+    def _may_differ(self, exercise: Exercise, names: set[str], first: Try) -> bool:
+        if self.plan.plain and exercise.name not in self.notebook.attempted:
+            return False
         # The machine may have caused a crash, and a provided cell may write a file.
         no_file = any(test.for_want_of_a_file for test in first.tests.values())
-        return self.plan.may_differ(names) or self.at_end.session.crashed or no_file
+        return self.plan.may_differ(exercise.name, names) or self.at_end.session.crashed or no_file
 
-    def _or_at_the_checks(self, exercise: Exercise, at_end: Try, position: int) -> Try:
-        provided = {step.cell for step in self.plan.provided}
-        for step in self.from_the_top.steps:  # Each picture of an endless function would hang too.
-            if step.cell in provided and step.code.uses & self.at_end.session.stopped.keys():
-                step.code = Code("\n".join(step.code.definitions))
-        self.at_checks.session.go_to(position)
-        seen = Try(dict(self._running(exercise, self.at_checks)))
+    def _or_at_the_checks(self, exercise: Exercise, at_end: Try) -> tuple[Try, int | None]:
+        """The better try, and the place of the checks that were looked at."""
+        if not (places := self.from_the_top.checked_at.get(exercise.name, [])):
+            return at_end, None
+        ours = {*(step.cell for step in self.plan.provided), *self.assignment.points}
+        for step in self.from_the_top.steps:  # Each use of an endless function would hang too.
+            step.suspect |= step.cell in ours and bool(
+                step.code.uses & self.at_end.session.stopped.keys()
+            )
+        seen, place = max(self._at_each(exercise, places), key=lambda each: each[0].rank)
         if not seen.lost and at_end.lost:
             self.right_at_checks.add(exercise.name)
         if exercise.is_choice:  # The better of two would be two guesses.
-            return at_end if seen.found_no_answer else seen
+            return at_end if seen.found_no_answer else seen, place
         tied = seen.rank == at_end.rank and not seen.found_no_answer
-        return seen if tied or seen.rank > at_end.rank else at_end
+        return seen if tied or seen.rank > at_end.rank else at_end, place
+
+    def _at_each(self, exercise: Exercise, places: list[int]) -> Iterator[tuple[Try, int]]:
+        """A check that was copied further down may have passed there."""
+        is_value = bool(exercise.names & exercise.code.variables)
+        for place in places[:MOST_PLACES]:
+            self.at_checks.session.go_to(place)
+            seen = Try(dict(self._running(exercise, self.at_checks)))
+            yield seen, place
+            # More tries at a hidden value would be more guesses.
+            shown = any(seen.tests[test.id].lost for test in exercise.tests if not test.hidden)
+            if not seen.lost or (is_value and not shown and not seen.found_no_answer):
+                return
 
     @cached_property
     def from_the_top(self) -> FromTheTop:

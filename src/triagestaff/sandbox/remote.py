@@ -81,13 +81,16 @@ class Remote:
             )
         return self.lacked_room
 
-    def run(self, source: str, as_kernel: bool = False) -> tuple[Any, Exception | None]:
+    def run(
+        self, source: str, as_kernel: bool = False, briefly: bool = False
+    ) -> tuple[Any, Exception | None]:
         """Run a cell. Its outputs are as the process reported them, and so may be anything.
 
         With `as_kernel` it enters the history, and if it is too slow it is first interrupted.
         """
-        self.watchdog.interrupts = as_kernel
+        self.watchdog.interrupts, self.watchdog.brief = as_kernel, briefly
         reply = self._ask("run", source, as_kernel)
+        self.watchdog.brief = False
         return reply.get("outputs"), self.watchdog.interrupted or self._error(reply)
 
     def put_right(self, cells: list[str], names: list[str], others: list[str]) -> Exception | None:

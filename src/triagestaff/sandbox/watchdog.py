@@ -17,6 +17,7 @@ from .scratch import MOST_FILES, Scratch
 
 # A machine this many times too slow is our trouble, and never the student's.
 WALL_CLOCK_FACTOR = 20
+BRIEF_SHARE = 0.1
 SECONDS_TO_STOP = 3  # after an interrupt
 
 
@@ -49,6 +50,7 @@ class Watchdog:
     def __init__(self, budget: Budget, pid: int, scratch: Scratch) -> None:
         self.budget, self.limits, self.pid, self.scratch = budget, budget.limits, pid, scratch
         self.interrupts = False  # whether a slow request may end by itself, and the process live
+        self.brief = False  # whether the request is likely to hang, as another has
         self.start_request()
 
     def start_request(self) -> None:
@@ -74,6 +76,8 @@ class Watchdog:
             self.budget.charge(charge)
         self.cpu = cpu
 
+        if self.brief and self.spent > BRIEF_SHARE * limits.cpu_seconds:
+            raise TooSlow("it calls code that had to be stopped")
         if self.spent > limits.cpu_seconds:
             too_slow = TooSlow(f"it was still running after {limits.cpu_seconds:g} seconds")
             if not self.interrupts or self.spent > limits.cpu_seconds + SECONDS_TO_STOP:
