@@ -60,7 +60,7 @@ SCRATCH = [
     ),
     *("for half in (1, 2): pass", "TWO = 3", "order = list", "warm_days += 1", "warm_days = [3]"),
     *("steadier = 'nothing'", "Forecaster = Forecaster()", "Forecaster.predict = None"),
-    *("%reset -f", "%xdel median", "%matplotlib inline", "%autosave 60", "%who", "%cd /", "ls"),
+    *("%reset -f", "%xdel median", "%matplotlib inline", "%autosave 60", "%who", "%cd ..", "ls"),
     *("%%capture\nmax = 1", "%time sum = 1", "%%writefile notes.txt\ndef median(x): pass"),
     *(
         "1 / 0",

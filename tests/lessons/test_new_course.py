@@ -56,11 +56,11 @@ def test_a_course_from_a_git_url_works_and_hides_the_packaged_solutions(tmp_path
         code(f"open({str(packaged / NAME / FILE)!r})"),
     ]
     course.hand_in(NAME, "s", notebook)
-    said = course.run("course", "grade", NAME, **installed)
+    course.run("course", "grade", NAME, **installed)
     assert course.lost(NAME, "s") == set()
     where, attempt = read(course.folder("autograded", NAME, "s")).cells[-2:]
     assert printed(where).startswith(str(site))
-    assert "(Landlock) OFF" in said or attempt.outputs[0].ename == "PermissionError"
+    assert attempt.outputs[0].ename == "PermissionError"
 
 
 def test_the_demo_goes_all_the_way(tmp_path):
@@ -68,9 +68,11 @@ def test_the_demo_goes_all_the_way(tmp_path):
         "course", "demo", tmp_path / "demo", "--assignment", NAME, fresh=True
     )
     demo = ScratchCourse.find(tmp_path / "demo")
-    assert "9 graded (1 repaired), 1 unreadable, 1 missing" in said
-    assert sum(bool(row[3]) for row in table(demo.root / "lms" / f"{NAME}-marks.csv")[2:]) == 5
-    assert len(zipfile.ZipFile(demo.root / "lms" / f"{NAME}-feedback.zip").namelist()) == 6
+    assert said.count("9 graded (1 repaired), 1 unreadable, 1 missing") == 2
+    assert said.count("Protections: Landlock") == 2
+    for name in (NAME, "plain-example"):
+        assert sum(bool(row[3]) for row in table(demo.root / "lms" / f"{name}-marks.csv")[2:]) == 5
+        assert len(zipfile.ZipFile(demo.root / "lms" / f"{name}-feedback.zip").namelist()) == 6
+        assert "What to look at" in demo.feedback(name, "sample-middling")
+        assert (demo.root / "reports" / f"{name}.html").exists()
     assert "Next: course review" in said and len(table(demo.root / "lms" / "totals.csv")) == 9
-    assert "What to look at" in demo.feedback(NAME, "sample-middling")
-    assert (demo.root / "reports" / f"{NAME}.html").exists()

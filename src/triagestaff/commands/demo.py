@@ -2,6 +2,7 @@
 
 import random
 import shlex
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -24,13 +25,16 @@ from .simulated import Work, filled_in, simulate, write_samples
 
 CLASS_SIZE = 8
 FIRST_ID = 1001
+PLAIN = "plain-example"  # an ordinary nbgrader assignment, which every demo has
 
 
 def run_week(folder: Path, only: Collection[str]) -> None:
     print(f"Making a scratch course in {folder}", flush=True)
     course = new_course(folder, only, say=lambda _: None)
+    shutil.copytree(folder / "docs" / PLAIN, course.folder("source", PLAIN))
+    _run(course, "course", "build", PLAIN)
     write_samples(course)
-    assignments = [course.assignment(name) for name in only or course.assignment_names()]
+    assignments = [course.assignment(name) for name in course.assignment_names()]
     _write_canvas_gradebook(course, assignments)
     late_at = _write_policy(course, assignments)
     for assignment in assignments:
@@ -60,6 +64,8 @@ def run_week(folder: Path, only: Collection[str]) -> None:
     print(f"""
 Every student above is simulated, and so were the TAs' marks. Where to look, in {course.root}:
   a student's feedback  feedback/sample-middling/{name}/{shown.notebook_name}.html
+  the same for a plain nbgrader assignment
+                        feedback/sample-middling/{PLAIN}/rainfall.html
   the class report      reports/{name}.html
   back to Canvas        lms/{name}-marks.csv and lms/{name}-feedback.zip
   the term's totals     lms/totals.csv
@@ -106,7 +112,9 @@ def _write_canvas_download(course: Course, assignment: Assignment) -> dict[str, 
         notebook = filled_in(course, assignment, done[student].answers(assignment))
         for cell in notebook.cells if number == 2 else []:
             cell.metadata = {}
-        content = nbformat.writes(notebook).encode()[: 5000 if number == 3 else None]
+        content = nbformat.writes(notebook).encode()
+        if number == 3:
+            content = content[: len(content) // 2]
         late, ids = "LATE_" if number == 1 else "", f"{student}_{70000 + number}"
         files.append(
             (

@@ -84,7 +84,9 @@ def _without_others_figures(work: Work, assignment: Assignment) -> Work:
 
 def samples(assignment: Assignment) -> dict[str, Work]:
     names, catalogue = list(assignment.exercises), mistakes(assignment)
-    slips = [[m for m in catalogue if m.exercise == name][:1] for name in names[1:-1:2]]
+    slips = [
+        [m for m in catalogue if m.exercise == name][:1] for name in names[1:-1:2] or names[:1]
+    ]
     others = simulated_answers(assignment)
     open_ended = {each.exercise for each in others}
     middling = Work(
