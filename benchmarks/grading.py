@@ -21,7 +21,7 @@ from triagestaff.term.course import Course
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 SCRIPTS = Path(sysconfig.get_path("scripts"))
-SCALED = "07-decisions"
+SCALED, PLAIN = "07-decisions", "plain-example"
 STOCK = '\nc.Autograde.exporter_class = "nbconvert.exporters.NotebookExporter"\n'
 
 
@@ -74,7 +74,8 @@ def compare(built: Course, scratch: Path, names: list[str], size: int) -> None:
         )
         rows.append((stock, ours, blank))
         report(name, *rows[-1])
-    report("All", *map(sum, zip(*rows, strict=True)))
+    if len(rows) > 1:
+        report("All", *map(sum, zip(*rows, strict=True)))
 
 
 def report(name: str, stock: float, ours: float, blank: float) -> None:
@@ -97,7 +98,7 @@ def scale(built: Course, scratch: Path, name: str, size: int) -> None:
     small, large = (
         timed(
             ["course", "grade", name, "--jobs", "2"],
-            with_class(built, scratch / f"n{n}", name, range(n)),
+            with_class(built, scratch / f"{name}-n{n}", name, range(n)),
             memory=True,
         )
         for n in (size, 10 * size)
@@ -117,13 +118,16 @@ def main() -> None:
         root = Path(folder, "built")
         shutil.copytree(REPOSITORY / "source", root / "source")
         shutil.copy(REPOSITORY / "nbgrader_config.py", root)
+        shutil.copytree(REPOSITORY / "docs" / PLAIN, root / "source" / PLAIN)
         built = Course.find(root)
         names = options.assignments or built.assignment_names()
         for name in names:
             timed(["course", "build", name], root)
         start_up(root)
-        compare(built, Path(folder), names, options.students)
-        scale(built, Path(folder), SCALED if SCALED in names else names[-1], options.students)
+        lessons = [name for name in names if name != PLAIN]
+        for group in filter(None, [lessons, [name for name in names if name == PLAIN]]):
+            compare(built, Path(folder), group, options.students)
+            scale(built, Path(folder), SCALED if SCALED in group else group[-1], options.students)
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from gradescope_container import Container
+from plain_course import check, function, handout, hidden, write_source
 from scratch_course import REPOSITORY, ScratchCourse, code
 from term_course import FILE, NAME, WRONG, work
 from triagestaff.commands.simulated import filled_in
@@ -50,12 +51,13 @@ def visible(results):
     return json.dumps([results["output"], results.get("score"), shown], ensure_ascii=False)
 
 
-def test_the_demo_class_gets_the_marks_that_course_grade_gave(container, tmp_path):
-    name = "02-knn"
-    ScratchCourse.find(REPOSITORY).run(
-        "course", "demo", tmp_path / "demo", "--assignment", name, fresh=True
-    )
-    course = ScratchCourse.find(tmp_path / "demo")
+@pytest.mark.parametrize("name", ["02-knn", "plain-example"])
+def test_the_demo_class_gets_the_marks_that_course_grade_gave(container, shared, name):
+    def demo(folder):
+        words = "course", "demo", folder, "--assignment", "02-knn"
+        ScratchCourse.find(REPOSITORY).run(*words, fresh=True)
+
+    course = ScratchCourse.find(shared("demo", demo))
     box, tests, statuses = container(course, name), course.assignment(name).tests, set()
     for student in course.students("submitted", name):
         files = read_tree(course.folder("submitted", name, student))
@@ -69,6 +71,23 @@ def test_the_demo_class_gets_the_marks_that_course_grade_gave(container, tmp_pat
         else:
             assert scores(results) == [record.scores[test.id] for test in tests], box.said
     assert statuses == {"graded", "repaired", "unreadable"}
+
+
+def test_two_plain_notebooks_share_a_folder_and_a_hidden_test_gives_only_its_cause(
+    container, course
+):
+    first = [function("double", "2 * x"), check("a", "open('n', 'w').write(str(double(2)));")]
+    second = [function("half", "x / 2"), hidden("b", "assert half(8642) == 4321, 4321")]
+    second.append(check("c", "assert open('n').read() == '4'"))
+    write_source(course.folder("source", "ps1"), first=first, second=second)
+    course.call("build", "ps1")
+    files = {
+        "one.ipynb": json.dumps(handout(course, "ps1", "first", double="double = lambda x: x + x")),
+        "two.ipynb": json.dumps(handout(course, "ps1", "second", half="half = abs")),
+    }
+    results = container(course, "ps1", "--show-hidden", "at-once").upload(files)
+    assert scores(results) == [1, 0, 1]
+    assert "a check that failed" in visible(results) and "4321" not in visible(results)
 
 
 def test_a_hang_and_a_crash_cost_what_they_cost_in_the_course(container, course):
