@@ -39,7 +39,7 @@ c.ClearMarkScheme.enforce_metadata = False
 # SaveChangedCells takes a mark scheme's pictures out of the release.
 c.ClearMarkScheme.check_attachment_leakage = False
 
-# Tests run in a judge, apart from the student's confined code. docs/grading.md lists the
+# Students' code runs confined, in every assignment. docs/grading.md lists the
 # limits, which can be changed here, as in: c.Limits.cpu_seconds = 120
 c.Autograde.exporter_class = "triagestaff.plugins.autograde.TwoProcessGrading"
 
@@ -57,6 +57,7 @@ c.LateSubmissionPlugin.penalty_method = "none"
 c.Exchange.root = str(root / "exchange")
 
 # For `nbgrader validate`: a right KNN with Python loops can need more than the default 30 seconds.
+# It is also the limit for one cell of an assignment that has no `setup` cell.
 c.Execute.timeout = 120
 # Otherwise every kernel that a build starts warns that its connection is not encrypted.
 c.KernelManager.transport_encryption = "auto"
