@@ -44,18 +44,28 @@ def is_blank(error: BaseException | None) -> bool:
     return isinstance(error, NotImplementedError) and not error.args
 
 
+def left_over_raise(error: BaseException) -> str:
+    """What happened, if an answer was typed beside the `raise` line and that was not deleted."""
+    scene, given = scene_of(error), set(lesson.current.given)
+    if set(scene.below) - given:
+        return (
+            "stopped at `raise NotImplementedError()`, so your code below that line never ran."
+            "\n  Delete that line."
+        )
+    if set(scene.above) - given:
+        in_function = scene.function not in ("", "<module>")
+        result = ", and see that the function returns its result" if in_function else ""
+        reached = "ran your code, then reached `raise NotImplementedError()`."
+        return f"{reached}\n  Delete that line{result}."
+    return ""
+
+
 def not_attempted(error: BaseException, needed_by: str = "") -> CheckFailed:
     scene, quotable = scene_of(error), lesson.current.quotable
     scene = scene if quotable is None else scene.quoting_only(quotable)
     name = scene.function.removeprefix("<module>")
-    if set(scene.above) - set(lesson.current.given):
-        left_over = CheckFailed(
-            f"✗ {name or 'This cell'} ran your code, then reached `raise NotImplementedError()`."
-            "\n  Delete that line"
-            + ", and see that the function returns its result" * bool(name)
-            + ".",
-            ["left-over raise"],
-        )
+    if happened := left_over_raise(error):
+        left_over = CheckFailed(f"✗ {name or 'This cell'} {happened}", ["left-over raise"])
         left_over.guarded = quotable is not None
         return left_over
     needed = f", and {needed_by} needs it" if needed_by not in ("", name.partition(".")[0]) else ""
@@ -95,6 +105,8 @@ def describe_error(error: BaseException) -> tuple[str, list[str]]:
 
 
 def stopped_with(error: BaseException) -> str:
+    if is_blank(error) and (happened := left_over_raise(error)):
+        return f"its cell {happened}"
     return "its cell stopped with " + "\n  ".join(describe_error(error)[1])
 
 

@@ -34,13 +34,14 @@ class Scene:
     values: dict[str, str] = field(default_factory=dict)  # a name in the line -> what it held
     similar: str = ""  # a name that exists, and is like the one that does not
     above: list[str] = field(default_factory=list)  # the function's earlier statements
+    below: list[str] = field(default_factory=list)  # and its later ones
 
     @classmethod
-    def from_plain(cls, function: Any, line: Any, values: Any, similar: Any, above: Any) -> Self:
+    def from_plain(cls, function: Any, line: Any, values: Any, similar: Any, *around: Any) -> Self:
         """From what another process reported, which may be anything."""
         held = {str(k)[:40]: str(v)[:80] for k, v in list(values.items())[:MOST_NAMES]}
-        earlier = [str(text)[:300] for text in above[:50]]
-        return cls(str(function)[:80], str(line)[:300], held, str(similar)[:40], earlier)
+        above, below = ([str(text)[:300] for text in each[:50]] for each in around)
+        return cls(str(function)[:80], str(line)[:300], held, str(similar)[:40], above, below)
 
     def quoting_only(self, source: str) -> Self:
         """Without any text that is neither ours nor in `source`."""
@@ -89,7 +90,7 @@ def _from_traceback(error: BaseException) -> Scene:
         shorten(line),
         dict([pair for pair in held.items() if pair[1]][:MOST_NAMES]),
         _similar(error, {**vars(builtins), **frame.f_globals, **local}),
-        _statements_above(frame, number) if isinstance(error, NotImplementedError) else [],
+        *(_statements_around(frame, number) if isinstance(error, NotImplementedError) else ()),
     )
 
 
@@ -137,14 +138,15 @@ def similar_name(missing: str, names: Any) -> str:
     return known[close[0]] if close and known[close[0]] != missing else ""
 
 
-def _statements_above(frame: FrameType, number: int) -> list[str]:
+def _statements_around(frame: FrameType, number: int) -> tuple[list[str], list[str]]:
     try:
         cell = ast.parse(textwrap.dedent("".join(linecache.getlines(frame.f_code.co_filename))))
     except SyntaxError:
-        return []
+        return [], []
     around: Any = cell
     for node in ast.walk(cell):
         if isinstance(node, ast.FunctionDef) and node.lineno <= number <= (node.end_lineno or 0):
             around = node
     body = around.body[ast.get_docstring(around) is not None :]
-    return [ast.unparse(s).partition("\n")[0] for s in body if s.lineno < number]
+    lines = {s.lineno: ast.unparse(s).partition("\n")[0] for s in body}
+    return [t for n, t in lines.items() if n < number], [t for n, t in lines.items() if n > number]

@@ -11,6 +11,7 @@ from .failures import (
     NotAttempted,
     describe_error,
     is_blank,
+    left_over_raise,
     not_attempted,
     stopped_with,
 )
@@ -135,7 +136,11 @@ class Cells:
             if re.search(defines, result.info.raw_cell, re.MULTILINE):
                 undefined.pop(name, None)
                 self.slow = {k: part for k, part in self.slow.items() if name not in (k, part)}
-                never_set = error and not is_blank(error) and name not in self.shell.user_ns
+                never_set = (
+                    error
+                    and (not is_blank(error) or left_over_raise(error))
+                    and name not in self.shell.user_ns
+                )
                 if result.error_before_exec or never_set:
                     undefined[name] = error
 
