@@ -39,6 +39,12 @@ def test_a_layer_imports_nothing_above_it_and_no_subject(layer):
     assert layer != "labcheck" or "sklearn" not in used
 
 
+@pytest.mark.parametrize("layer", LAYERS[LAYERS.index("engine") + 1 :])
+def test_no_layer_above_the_engine_asks_which_kind_an_assignment_is(layer):
+    files = list((SOURCE / "triagestaff" / layer).rglob("*.py"))
+    assert files and not [p for p in files if "has_setup" in p.read_text()]
+
+
 def test_every_package_has_its_place_and_is_on_the_architecture_page():
     packages = {path.parent.name for path in SOURCE.glob("triagestaff/*/__init__.py")}
     assert packages == set(LAYERS[1:])

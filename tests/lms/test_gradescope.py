@@ -87,7 +87,7 @@ def test_two_plain_notebooks_share_a_folder_and_a_hidden_test_gives_only_its_cau
     }
     results = container(course, "ps1", "--show-hidden", "at-once").upload(files)
     assert scores(results) == [1, 0, 1]
-    assert "a check that failed" in visible(results) and "4321" not in visible(results)
+    assert "failed at an assertion" in visible(results) and "4321" not in visible(results)
 
 
 def test_a_hang_and_a_crash_cost_what_they_cost_in_the_course(container, course):

@@ -4,6 +4,7 @@ import html
 import re
 import zipfile
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 
@@ -33,9 +34,10 @@ def every_form(course, name, student):
     course.run("nbgrader", "generate_feedback", name, "--force")
     with course.gradebook() as gradebook:
         mark = Term(course, gradebook).mark(name, student)
-        (feedback,) = feedbacks_of(course, gradebook, course.assignment(name), mark).values()
-        others = summary_text(feedback), summary_html(feedback), feedback_notebook([feedback])
-    return [html.unescape(text) for text in (course.feedback(name, student), *others)]
+        each = list(feedbacks_of(course, gradebook, course.assignment(name), mark).values())
+        forms = ["".join(map(form, each)) for form in (summary_text, summary_html)]
+    pages = "".join(map(Path.read_text, course.folder("feedback", name, student).glob("*.html")))
+    return [html.unescape(text) for text in (pages, *forms, feedback_notebook(each))]
 
 
 @pytest.mark.parametrize(
@@ -71,15 +73,17 @@ def test_code_that_has_seen_a_plain_hidden_test_cannot_repeat_it(course):
         function("half", "x / 2"),
         check("shown", "assert half(2) == 1"),
     ]
-    write_source(course.folder("source", "ps1"), ps1=cells)
+    write_source(course.folder("source", "ps1"), ps1=cells, second=[check("other", "1")])
     course.run("nbgrader", "generate_assignment", "ps1")
     spying = {
         "double": "def double(x):\n    print(x)\n    return {}[x]",
         "half": "def half(x): raise type(f'E{In[2][-40:]!r}', (Exception,), {})(In)",
     }
     notebook = handout(course, "ps1", "ps1", **spying)
-    notebook.cells.append(code("print(In)"))
-    hand_in(course, "ps1", "s", ps1=notebook)
+    notebook.cells.append(code("print(In), print(In, file=open('seen', 'w'), flush=True)"))
+    second = handout(course, "ps1", "second")
+    second.cells.insert(0, code("print(open('seen').read())"))
+    hand_in(course, "ps1", "s", ps1=notebook, second=second)
     set_due(course, "ps1", 1)
     course.call("grade", "ps1")
     for text in every_form(course, "ps1", "s"):
@@ -93,11 +97,11 @@ def test_code_that_has_seen_a_plain_hidden_test_cannot_repeat_it(course):
         ("check([731.5, 946.5], expected=[1463, 1893])", "print(x)", "returned nothing"),
         ("check('zebra', expected='zebrazebra')", "return {}[x]", "KeyError"),
         ("check('zebra', expected='zebrazebra')", "raise ValueError('a\\n' + x)", "in f, at"),
-        ("check({'zebra': 731}, expected={'zebra': 946})", "return {}", "not what this test"),
-        ("check([731, 946], expected=[731, 946])", "return x[:1]", "not what this test"),
+        ("check({'zebra': 731}, expected={'zebra': 946})", "return {}", "not what the test"),
+        ("check([731, 946], expected=[731, 946])", "return x[:1]", "not what the test"),
         ("check(731, raises=KeyError)", "return 946", "raised no error"),
-        ("assert f(731) == 946, 'zebra'", "return 0", "not what this test"),
-        ("check_value('week', expected=946)", "return 0", "not what this test"),
+        ("assert f(731) == 946, 'zebra'", "return 0", "not what the test"),
+        ("check_value('week', expected=946)", "return 0", "not what the test"),
     ],
 )
 def test_each_kind_of_failure_has_a_cause_with_no_values(tmp_path, test, answer, cause):
@@ -106,7 +110,7 @@ def test_each_kind_of_failure_has_a_cause_with_no_values(tmp_path, test, answer,
         tmp_path / "a", ("f", "def f(x): return 2 * x", "answer"), ("t", body, "test", 1)
     )
     found = graded(notebook_of(assignment, f=f"def f(x):\n    {answer}"), assignment).exercises["f"]
-    told = f"{cause_of(found, 't')}\n{explanation_of(found, 't')}"
+    told = f"{cause_of(found, 't', 'Any')}\n{explanation_of(found, 't')}"
     values = "731|1463|zebra" if answer == "return 946" else "731|946|1463|zebra"
     assert re.search(values, found.messages["t"])
     assert cause in told and not re.search(values, told)

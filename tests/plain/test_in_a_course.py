@@ -242,3 +242,24 @@ def test_marks_from_stock_nbgrader_are_kept(course, language):
     hand_in(course, NAME, "bo", ps1=changed)
     course.call("grade", NAME)
     assert exported(course, NAME) == {"ann": 4.5, "bo": "not fully marked"}
+
+
+def test_a_test_that_follows_no_exercise_can_be_overridden_with_a_reason(course):
+    built(
+        course,
+        [question("code", make=v4.new_code_cell, source="x = 1"), check("t", "assert x == 1", 3)],
+    )
+    submit(course, "s", code="x = 2")
+    course.call("grade", NAME)
+    course.mark(NAME, "s", "code", 1)
+    with course.gradebook() as gradebook:
+        marking = Marking(course, course.assignment(NAME), gradebook)
+        work = gradebook.find_submission_notebook(NAME, NAME, "s").id
+        sent = marking.tests(work)["tests"][0] | {"test": "t", "score": 2, "reason": "Close."}
+        assert marking.override(work, sent)["tests"][0]["reason"] == "Close."
+        assert "Close." in marking.feedback(work)
+    assert exported(course, NAME) == {"s": 3}
+    submit(course, "s", code="x = 3")
+    course.call("grade", NAME)
+    course.mark(NAME, "s", "code", 1)
+    assert exported(course, NAME) == {"s": "not fully marked"}

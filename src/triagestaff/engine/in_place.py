@@ -91,6 +91,7 @@ class _Submission:
     launcher: Launcher
     run_steps: RunSteps
     scratch: Scratch
+    hidden_test_ran: bool = False
 
     def result(self, arrangement: dict[str, Repaired]) -> Result:
         assignment, whole = self.job.assignment, Result()
@@ -116,7 +117,7 @@ class _Submission:
         for cell, (outputs, error) in zip(cells, reported, strict=True):
             cell.outputs, errors[cell_id(cell)] = from_dict(checked(outputs)), error
         notebook = self._after_steps("after", part, notebook)
-        _tag_what_follows_a_hidden_test(notebook, part)
+        self._tag_what_follows_a_hidden_test(notebook, part)
 
         lesson.current.given = given_statements(part)
         result = score_outputs(notebook, part, repaired, errors)
@@ -131,6 +132,14 @@ class _Submission:
             ]
         result.libraries = imported([Code(cell.source) for cell in cells], run.missing)
         return result
+
+    def _tag_what_follows_a_hidden_test(self, notebook: NotebookNode, part: Assignment) -> None:
+        """From there on the student's code has seen that test, and any output could repeat it."""
+        hidden = {test.id for test in part.tests if test.hidden}
+        for cell in notebook.cells:
+            self.hidden_test_ran |= cell_id(cell) in hidden
+            if self.hidden_test_ran and cell.cell_type == "code":
+                cell.metadata["tags"] = [*cell.metadata.get("tags", []), AFTER_HIDDEN]
 
     def _after_steps(self, stage: str, part: Assignment, notebook: NotebookNode) -> NotebookNode:
         if stage in self.job.own_stages:
@@ -150,15 +159,6 @@ def _runs(cell: NotebookNode) -> bool:
 def _notebook(part: Assignment, cells: list[NotebookNode]) -> NotebookNode:
     notebook: NotebookNode = from_dict({**part.release, "nbformat_minor": 5, "cells": cells})
     return notebook
-
-
-def _tag_what_follows_a_hidden_test(notebook: NotebookNode, part: Assignment) -> None:
-    """From there on the student's code has seen that test, and any output could repeat it."""
-    hidden, seen = {test.id for test in part.tests if test.hidden}, False
-    for cell in notebook.cells:
-        seen = seen or (is_test(cell) and cell_id(cell) in hidden)
-        if seen and cell.cell_type == "code":
-            cell.metadata["tags"] = [*cell.metadata.get("tags", []), AFTER_HIDDEN]
 
 
 def _not_handed_in(part: Assignment) -> Result:

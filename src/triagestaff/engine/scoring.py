@@ -67,16 +67,16 @@ def score_outputs(
         found = result.exercises.setdefault(test.part, ExerciseResult())
         found.blank = test.exercise in repaired.untouched
         if not found.blank:
-            error = errors.get(test.id)
+            error, subject = errors.get(test.id), f"The test “{test.title}”"
             if isinstance(error, NameError) and errors.get(test.exercise) is not None:
                 message, cause = _told(errors[test.exercise], quotable, "Your answer's cell")
             elif output.output_type == "error":
-                message, cause = _told(error, quotable, "This test")
+                message, cause = _told(error, quotable, subject)
             elif output.output_type == "stream":
-                cause = f"✗ This test {STDERR}."
+                cause = f"✗ {subject} {STDERR}."
                 message = f"{cause}\n  {output.text.strip()[:LONGEST]}"
             else:
-                message = cause = f"✗ This earned {points:g} of {test.points:g} points."
+                message = cause = f"✗ {subject} gave you {points:g} of {test.points:g} points."
             found.messages[test.id] = message + _printed(cells[test.id])
             found.behaviour = digest(found.messages)
             if AFTER_HIDDEN in cells[test.id].metadata.get("tags", []):
@@ -103,7 +103,7 @@ def _told(error: Exception | None, quotable: str, subject: str) -> tuple[str, st
     place = f"in {scene.function}, " if scene.function not in ("", "<module>") else ""
     where = f"\n  It happened {place}at: {scene.line}" if scene.line else ""
     if isinstance(error, AssertionError):
-        start = plain = f"✗ {subject} has a check that failed"
+        start = plain = f"✗ {subject} failed at an assertion"
     else:
         start = f"✗ {subject} stopped with {name}"
         plain = start if hasattr(builtins, name) else f"✗ {subject} stopped with an error"

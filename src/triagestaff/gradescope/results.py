@@ -110,7 +110,7 @@ def _told(test: Test, found: ExerciseResult, at_once: bool) -> str:
     ]
     message, why = found.messages.get(test.id, ""), found.explanation(test.id)
     if at_once and (test.hidden or test.id in found.causes):  # They can still upload.
-        message, why = cause_of(found, test.id), explanation_of(found, test.id)
+        message, why = cause_of(found, test.id, test.title), explanation_of(found, test.id)
     return "\n".join(filter(None, [message, why, *advice, own_fault]))
 
 

@@ -23,7 +23,7 @@ VALUES = re.compile(r"""\d|[\[{"]|(?<!\w)'|^(That was after|At that point|Expect
 PLACE = "It happened "  # in the student's own code
 
 
-def cause_of(result: ExerciseResult, test: str) -> str:
+def cause_of(result: ExerciseResult, test: str, title: str) -> str:
     if test in result.causes:
         return result.causes[test]
     message = result.messages.get(test, "")
@@ -40,9 +40,12 @@ def cause_of(result: ExerciseResult, test: str) -> str:
     kind = re.match(r"\w*", failed.removeprefix(RAISED) if failed else first[2:])
     if failed.startswith(RAISED) or not (failed or first.startswith("✗ Assertion")):
         name = kind[0] if kind and hasattr(builtins, kind[0]) else "an error"
-        start, rest = f"This test stopped with {name}.", [x for x in rest if x.startswith(PLACE)]
+        start, rest = (
+            f"The test “{title}” stopped with {name}.",
+            [x for x in rest if x.startswith(PLACE)],
+        )
     else:
-        start = BY_OUTCOME.get(failed, "Your answer is not what this test expects.")
+        start = BY_OUTCOME.get(failed, f"Your answer is not what the test “{title}” expects.")
         rest = _without_values(rest) if failed else []
     return "\n  ".join([f"✗ {start}", *rest])
 

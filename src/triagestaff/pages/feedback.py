@@ -214,6 +214,8 @@ def feedback_for(
     ):
         feedback.withheld_until = shown(until, mark.deadline.zone)
     feedback.out_of_date = mark.status == NOT_GRADED
+    for name in feedback.parts.keys() & mark.comments.keys():
+        feedback.parts[name].comment = mark.comments[name]
     for name, missed in mark.missed.items():
         if part := feedback.parts.get(name):
             part.missed = [f"−{points(lost)}: {words}" for lost, words in missed if words]
@@ -232,7 +234,7 @@ def _withhold(feedback: Feedback, assignment: Assignment, result: Result | None)
     for cell, _, check in feedback.work:
         if check and result and (found := result.exercises.get(tests[check.id].part)):
             if tests[check.id].hidden or check.id in found.causes:
-                cause = cause_of(found, check.id), explanation_of(found, check.id)
+                cause = cause_of(found, check.id, check.title), explanation_of(found, check.id)
                 changed |= cause != (check.message, check.explanation)
                 check.message, check.explanation = cause
         elif cell.get("outputs") and AFTER_HIDDEN in cell.metadata.get("tags", []):

@@ -175,6 +175,9 @@ class Mark:
             for name, text in stored.comments.items()
         }
         self.comments = {name: text for name, text in comments.items() if text}
+        for name in (name for name, part in part_of.items() if name == part and name in stored.log):
+            if entry := standing(stored.log[name], stored.text_of(""), by_hand.get(name)):
+                self.comments[name] = entry.comment  # the reason for overriding a test by itself
         for question in assignment.questions if stored.log else []:
             log, text = stored.log.get(question.id, []), stored.text_of(question.id)
             if entry := standing(log, text, by_hand.get(question.id)):
