@@ -105,7 +105,7 @@ def test_an_assignments_own_limits_come_before_the_courses(tmp_path):
     ("text", "said"),
     [
         ("cpu_seconds = ", "limits.toml: .*end of document"),
-        ("cpu_second = 5", "cannot set cpu_second. It can set: .*cpu_seconds"),
+        ("cpu_second = 5", "cpu_second is not known here. Did you mean cpu_seconds?"),
         ("sandbox = false", "cannot set sandbox"),
         ("memory_mb = 0", "memory_mb must be a number above 0"),
         ('cpu_seconds = "a minute"', "cpu_seconds must be a number above 0"),

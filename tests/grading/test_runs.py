@@ -188,7 +188,7 @@ def test_a_busy_machine_does_not_make_a_time_out(course):
 @pytest.mark.parametrize(
     ("setting", "message"),
     [
-        ("c.Limits.cpu = 3", "no c.Limits.cpu. There are"),
+        ("c.Limits.cpu = 3", "c.Limits.cpu is not known here. It takes: cpu_seconds"),
         ("c.Limits.cells = '9'", "must be a number"),
     ],
 )

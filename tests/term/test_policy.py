@@ -1,6 +1,6 @@
 """course.toml, times, and the arithmetic of lateness and totals."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -45,6 +45,12 @@ def test_a_due_date_is_read_in_its_zone(tmp_path, due, utc):
         ("[late]\npercent_per_day = 10%", "line 2"),
         ("[late]\npercent_per_day = 110", "late.percent_per_day must be"),
         ("[late]\npercent_per_day = nan", "late.percent_per_day must be"),
+        ("[late]\npercent_per_day = 0.1", 'For 10% a day, write 10. For 0.1% a day, write "0.1%"'),
+        ("[assignments.02-knn]\npercent_per_day = 0.25", "02-knn.percent_per_day is 0.25"),
+        ("[late]\ngrace_minutes = 0.5", "For 0.5 hours, write 30"),
+        ("[late]\nlast_day = 2027-05-02", "late.last_day must be a whole number"),
+        ("[late]\nfree_days = 1\nFree_Days = 2", "late.Free_Days is given twice"),
+        ("[assignments.02-knn]\nattempts = 1", '02-knn.attempts must be "best" or "latest"'),
         ("[late]\npercent_a_day = 10", "Did you mean percent_per_day?"),
         ("[late]\nfree_days = true", "late.free_days must be"),
         ("late = 10", "late must be a table"),
@@ -109,6 +115,25 @@ def test_days_begun_grace_free_days_and_the_last_day(due, at, free, kept):
     attempt = Attempt(1, Path(), Receipt(), True)
     attempt.at = read_time(f"2027-{at}", NEW_YORK)
     assert 100 - deadline.penalty(deadline.lateness(attempt, [attempt], free), 100) == kept
+
+
+@pytest.mark.parametrize(
+    ("due", "extension", "at", "kept"),
+    [
+        ("02-01T17:00:00", 0, "02-03 20:00", 70),
+        ("02-01T17:00:00", 0, "02-03 23:59:59", 70),
+        ("02-01T17:00:00", 0, "02-04 00:00", 0),
+        ("02-01T17:00:00", 2, "02-05 23:59", 70),
+        ("02-03T17:00:00", 0, "02-03 18:00", 90),
+    ],
+)
+def test_a_last_day_that_is_a_date_lasts_to_its_end(tmp_path, due, extension, at, kept):
+    own = f'due = 2027-{due}\nlast_day = 2027-02-03\npercent_per_day = "10%"'
+    rules = policy(tmp_path, f"{ZONE}[assignments.02-knn]\n{own}").rules("02-knn")
+    deadline = Deadline(rules.due + timedelta(extension), bool(extension), NEW_YORK, rules.late)
+    attempt = Attempt(1, Path(), Receipt(), True)
+    attempt.at = read_time(f"2027-{at}", NEW_YORK)
+    assert 100 - deadline.penalty(deadline.lateness(attempt, [attempt]), 100) == kept
 
 
 @pytest.mark.parametrize(

@@ -41,9 +41,11 @@ from .tries import Tries, Try
 
 def serve_judge(channel: Channel, shell: Shell, launcher: Launcher) -> None:
     job: Job = pickle.loads(channel.receive())
-    launcher.hidden, limits = job.hidden, job.assignment.limits.values()
+    launcher.hidden, limits = job.hidden, job.assignment.limits
     # What a student sends is read here.
-    limit_resources(Limits(**limits | {"memory_mb": max(limits["memory_mb"], Limits().memory_mb)}))
+    limit_resources(
+        limits.model_copy(update={"memory_mb": max(limits.memory_mb, Limits().memory_mb)})
+    )
 
     def run_steps(request: StepRequest) -> Any:
         channel.send(pickle.dumps(request))

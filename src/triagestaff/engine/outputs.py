@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from ..model.limits import MB, Limits
+from ..model.files import MB
+from ..model.limits import Limits
 from ..sandbox.shell import CUT, MOST_OUTPUTS, SHOWN, Output
 from .submission import text_of
 

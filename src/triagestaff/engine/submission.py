@@ -15,8 +15,8 @@ from typing import Any
 from ..model.added_cells import without_added_code
 from ..model.assignment import PACKAGES
 from ..model.code import Code
-from ..model.files import digest, file_digest
-from ..model.limits import MB, Limits
+from ..model.files import MB, digest, file_digest
+from ..model.limits import Limits
 
 # Browsers and mail programs add the second endings.
 NOTEBOOK_NAME = re.compile(r"\.ipynb(\.json|\.txt)?$", re.IGNORECASE)

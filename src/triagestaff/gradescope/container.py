@@ -6,7 +6,7 @@ from pathlib import Path
 
 import psutil
 
-from ..model.limits import MB
+from ..model.files import MB
 from ..sandbox.linux import seccomp
 from ..sandbox.watchdog import GraderFault
 

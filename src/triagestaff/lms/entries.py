@@ -17,7 +17,8 @@ from pathlib import Path
 from ..engine.submission import is_litter
 from ..model.assignment import PACKAGES
 from ..model.errors import CourseError
-from ..model.limits import MB, Limits
+from ..model.files import MB
+from ..model.limits import Limits
 
 MOST_ENTRIES = 100_000
 DEEPEST_ZIP = 2  # a student's zip, and one more inside it

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from ..engine.submission import is_notebook
 from ..model.assignment import Assignment
-from ..model.limits import MB
+from ..model.files import MB
 from .entries import BROKEN_ZIP, Entry
 from .system import Class, Named, System, Upload
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from bs4 import UnicodeDammit
 
 from ..model.errors import CourseError
-from ..model.limits import MB
+from ..model.files import MB
 
 LARGEST_MB = 50
 LARGEST_SHEET = 20_000, 2_000  # rows and columns

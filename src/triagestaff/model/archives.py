@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from typing import IO, Any
 
-from .limits import MB
+from .files import MB
 
 DEEPEST, MOST_MB, MOST_FILES = 5, 4096, 500_000
 COMPRESSED: dict[bytes, Callable[[IO[bytes]], Any]] = {

@@ -13,6 +13,7 @@ from typing import IO
 
 import psutil
 
+MB = 2**20
 LITTER = ("__pycache__", ".ipynb_checkpoints", ".git", ".DS_Store", ".virtual_documents")
 
 

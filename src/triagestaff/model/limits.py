@@ -1,89 +1,54 @@
 """What one submission may use. `c.Limits.<name>` in nbgrader_config.py changes a value."""
 
+import os
 import tomllib
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from traitlets import Bool, Float, Int, List, TraitError, Unicode
-from traitlets.config import Config, Configurable
+from pydantic import BeforeValidator, Field
+from traitlets.config import Config
 
 from .errors import CourseError
+from .settings import configured
+from .validation import Table, must_be
 
-MB = 2**20
 LIMITS_FILE = "limits.toml"
 # Collecting and confining are the whole course's business.
 NOT_PER_ASSIGNMENT = {"sandbox", "first_user", "readable", "submission_mb", "submission_files"}
 
-
-class Count(Int):  # type: ignore[type-arg]
-    def validate(self, owner: Any, value: Any) -> Any:
-        whole = isinstance(value, float) and value.is_integer()  # such as 2e6
-        return super().validate(owner, int(value) if whole else value)
-
-
-def _count(default: int, help: str) -> Any:
-    return Count(default, min=1, help=help).tag(config=True)
+AS_WHOLE = BeforeValidator(
+    lambda x: int(x) if isinstance(x, float) and x.is_integer() else x
+)  # 2e6
+AS_TEXT = BeforeValidator(lambda x: os.fspath(x) if isinstance(x, Path) else x)
+Amount = Annotated[float, Field(gt=0, lt=1e12), must_be("a number above 0")]
+Count = Annotated[int, Field(gt=0), AS_WHOLE, must_be("a number above 0")]
+Folder = Annotated[str, Field(pattern="^/"), AS_TEXT]
 
 
-class Amount(Float):  # type: ignore[type-arg]
-    def validate(self, owner: Any, value: Any) -> Any:
-        if not 0 < (amount := super().validate(owner, value)) < 1e12:
-            raise TraitError(f"It is {value!r}.")
-        return amount
-
-
-def _amount(default: float, help: str) -> Any:
-    return Amount(default, help=help).tag(config=True)
-
-
-class AbsolutePath(Unicode):  # type: ignore[type-arg]
-    def validate(self, owner: Any, value: Any) -> Any:
-        if not isinstance(value, str | Path) or not Path(value).is_absolute():
-            raise TraitError(f"It has {value!r}.")
-        return str(value)
-
-
-class Limits(Configurable):
-    cpu_seconds = _amount(60, "For one cell or call. Waiting for a busy machine does not count.")
-    total_cpu_seconds = _amount(900, "For all the cells and calls of one run of a notebook.")
-    memory_mb = _amount(3072, "For each process, beyond its libraries.")
-    processes = _count(32, "At one time.")
-    scratch_mb = _amount(256, "For the files that a notebook writes, together.")
-    output_characters = _count(20_000, "Kept of what one cell prints. The rest is cut.")
-    display_mb = _amount(10, "Kept of one notebook's pictures and tables. The rest is cut.")
-    reply_mb = _amount(32, "For one value that a function returns.")
-    submission_mb = _amount(200, "For the files handed in, together.")
-    submission_files = _count(1000, "Handed in by one student.")
-    cells = _count(1000, "In one notebook.")
-    source_characters = _count(2_000_000, "In a notebook's cells, without outputs or attachments.")
-    nesting = _count(100, "For brackets within brackets in a notebook's file.")
-    sandbox = Bool(True, help="Off, students' code runs with all your own rights.").tag(config=True)
-    readable = List(
-        AbsolutePath(), help="Folders that students' code may read, such as shared data."
-    ).tag(config=True)
-    first_user = Count(
-        0, min=0, help="Under root, each process becomes a user from this id up. 0 changes no user."
-    ).tag(config=True)
+class Limits(Table):
+    cpu_seconds: Amount = 60  # for one cell or call; waiting for a busy machine does not count
+    total_cpu_seconds: Amount = 900  # for all the cells and calls of one run of a notebook
+    memory_mb: Amount = 3072  # for each process, beyond its libraries
+    processes: Count = 32  # at one time
+    scratch_mb: Amount = 256  # for the files that a notebook writes, together
+    output_characters: Count = 20_000  # kept of what one cell prints
+    display_mb: Amount = 10  # kept of one notebook's pictures and tables
+    reply_mb: Amount = 32  # for one value that a function returns
+    submission_mb: Amount = 200  # for the files handed in, together
+    submission_files: Count = 1000
+    cells: Count = 1000  # in one notebook
+    source_characters: Count = 2_000_000  # in a notebook's cells, without outputs or attachments
+    nesting: Count = 100  # for brackets within brackets in a notebook's file
+    sandbox: Annotated[bool, must_be("True or False")] = True
+    # Folders that students' code may read, such as shared data.
+    readable: Annotated[list[Folder], must_be("a list of absolute paths")] = []
+    # Under root, each process becomes a user from this id up. 0 changes no user.
+    first_user: Annotated[int, Field(ge=0), AS_WHOLE, must_be("a user's id")] = 0
 
     @classmethod
     def from_config(cls, config: Config, **defaults: float) -> Self:
-        """Without a tie to `config`, which may hold things that cannot go to another process."""
-        known = cls.class_trait_names(config=True)
-        for name, value in config.Limits.items():
-            where = f"nbgrader_config.py: c.Limits.{name}"
-            if name not in known:
-                raise CourseError(
-                    f"nbgrader_config.py: there is no c.Limits.{name}. "
-                    f"There are: {', '.join(known)}."
-                )
-            try:
-                cls(config=Config(Limits={name: value}))
-            except (TraitError, ValueError) as error:
-                kinds = {"sandbox": "True or False", "readable": "a list of absolute paths"}
-                kind = kinds.get(name, "a number above 0")
-                raise CourseError(f"{where} must be {kind}. {error}") from error
-        given = {name: getattr(cls(config=config), name) for name in config.Limits}
-        return cls(**defaults | given)
+        given = {name: configured(config, "Limits", name, []) for name in config.Limits}
+        return cls.checked(defaults | given, "nbgrader_config.py: c.Limits.")
 
     def changed_by(self, path: Path) -> Self:
         """With the values in an assignment's own file, if it has one."""
@@ -91,15 +56,10 @@ class Limits(Configurable):
             own = tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {}
         except ValueError as error:
             raise CourseError(f"{path}: {error}") from error
-        known = sorted(self.values().keys() - NOT_PER_ASSIGNMENT)
-        for name, value in own.items():
-            if name not in known:
-                raise CourseError(f"{path} cannot set {name}. It can set: {', '.join(known)}.")
-            try:
-                type(self)(**{name: value})
-            except (TraitError, ValueError) as error:
-                raise CourseError(f"{path}: {name} must be a number above 0.") from error
-        return type(self)(**self.values() | own)
+        given = self.checked(own, f"{path}: ").model_dump(exclude_unset=True)
+        if shared := given.keys() & NOT_PER_ASSIGNMENT:
+            raise CourseError(f"{path} cannot set {min(shared)}. Set it in nbgrader_config.py.")
+        return self.model_copy(update=given)
 
     def values(self) -> dict[str, Any]:
-        return self.trait_values(config=True)
+        return self.model_dump()

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import psutil
 
-from ..model.limits import MB, Limits
+from ..model.files import MB
+from ..model.limits import Limits
 from . import linux, seatbelt
 
 

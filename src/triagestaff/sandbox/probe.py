@@ -58,9 +58,9 @@ def require_confinement(launcher: Launcher, limits: Limits) -> list[str]:
 
 
 def _probe(launcher: Launcher, limits: Limits) -> list[str]:
-    walls = {name: getattr(limits, name) for name in ("first_user", "readable")}
+    usual = Limits(first_user=limits.first_user, readable=limits.readable)
     try:
-        remote = Remote(launcher, Budget(Limits(**walls)), {})
+        remote = Remote(launcher, Budget(usual), {})
         try:
             with (
                 socket.create_server(("127.0.0.1", 0)) as server,

@@ -13,7 +13,7 @@ import pandas as pd
 
 from labcheck import lesson
 
-from ..model.limits import MB
+from ..model.files import MB
 from .channel import Channel, TooLarge
 from .handles import Handle, Operate, error_like, likeness
 from .launcher import Launcher
@@ -52,7 +52,7 @@ class Remote:
             connection, pid = launcher.start("student")
             self.watchdog = Watchdog(budget, pid, self.scratch)
             self.channel = Channel(connection, self.watchdog)
-            begun = self._ask("begin", self.scratch.path, launcher.hidden, budget.limits.values())
+            begun = self._ask("begin", self.scratch.path, launcher.hidden, budget.limits)
             if "refused" in begun:
                 raise OSError(begun["refused"])
             self.means: list[str] = begun["means"]  # of confinement

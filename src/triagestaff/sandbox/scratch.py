@@ -11,7 +11,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from ..model.limits import MB
+from ..model.files import MB
 
 PREFIX, IN_USE = "course-grading-", ".in-use"
 MOST_FILES = 5000

@@ -28,7 +28,8 @@ from labcheck.scene import scene_of
 from labcheck.slips import find_slip
 from labcheck.values import fresh_copy, unchanged
 
-from ..model.limits import MB, Limits
+from ..model.files import MB
+from ..model.limits import Limits
 from .channel import Channel
 from .confine import confine
 from .shell import Shell
@@ -70,10 +71,8 @@ class Student:
         with self.sending:
             self.channel.send(message)
 
-    def begin(
-        self, scratch: Path, hidden: tuple[Path, ...], limits: dict[str, Any]
-    ) -> dict[str, Any]:
-        self.limits = Limits(**limits)
+    def begin(self, scratch: Path, hidden: tuple[Path, ...], limits: Limits) -> dict[str, Any]:
+        self.limits = limits
         os.chdir(scratch)
         os.environ.update(HOME=str(scratch), TMPDIR=str(scratch))
         tempfile.tempdir = str(scratch)

@@ -11,7 +11,8 @@ import psutil
 
 from labcheck.failures import Stopped
 
-from ..model.limits import MB, Limits
+from ..model.files import MB
+from ..model.limits import Limits
 from .channel import PATIENCE
 from .scratch import MOST_FILES, Scratch
 

@@ -47,7 +47,13 @@ class Deadline:
         if not self.due or not self.late:
             return self.due
         grace = self.due + timedelta(minutes=self.late.grace_minutes)
-        return max(grace, days_after(self.due, self.late.last_day or 0, self.zone))
+        last = self.late.last_day or 0
+        end = (
+            self.due + last
+            if isinstance(last, timedelta)
+            else days_after(self.due, last, self.zone)
+        )
+        return max(grace, end)
 
     def lateness(
         self, attempt: Attempt, attempts: Sequence[Attempt], free_days: int = 0
@@ -64,7 +70,7 @@ class Deadline:
         days = max(1, (at - self.due).days - 1)
         while at > days_after(self.due, days, self.zone):
             days += 1
-        if self.late.last_day is not None and days > self.late.last_day:
+        if self.late.last_day is not None and self.closes and at > self.closes:
             return replace(found, days=days, closed=True)
         spent = min(days, free_days) if self.late.percent_per_day else 0
         return replace(found, days=days, free_days=spent)

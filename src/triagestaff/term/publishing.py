@@ -15,8 +15,7 @@ from ..model.archives import Unopened, with_contents
 from ..model.assignment import MISTAKES_FILE, PRIVATE, Assignment
 from ..model.cells import is_in_gradebook
 from ..model.errors import CourseError
-from ..model.files import package_files, read_tree
-from ..model.limits import MB
+from ..model.files import MB, package_files, read_tree
 from ..model.settings import MARKERS, marker
 from .course import Course
 
