@@ -3,6 +3,7 @@
 import os
 import sysconfig
 from pathlib import Path
+from urllib.parse import quote
 
 c = get_config()  # noqa: F821
 root = Path(__file__).resolve().parent
@@ -13,6 +14,8 @@ if scripts not in os.environ.get("PATH", "").split(os.pathsep):
     os.environ["PATH"] = scripts + os.pathsep + os.environ.get("PATH", "")
 
 c.CourseDirectory.root = str(root)
+if "?" in str(root) or "%" in str(root):  # Unquoted, either would lead to a file elsewhere.
+    c.CourseDirectory.db_url = "sqlite:///" + quote(str(root / "gradebook.db"))
 c.CourseDirectory.course_id = "triage"
 c.CourseDirectory.solution_directory = "solutions"
 # Every other file beside a notebook goes into its release or feedback. First come the defaults.

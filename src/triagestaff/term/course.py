@@ -2,6 +2,7 @@
 
 import contextlib
 import platform
+import re
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from functools import cached_property
 from itertools import product
 from pathlib import Path
 from typing import Any, Self
+from urllib.parse import quote
 
 import nbformat
 from filelock import BaseFileLock, FileLock, Timeout
@@ -17,6 +19,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_notebook
 from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
+from sqlalchemy import make_url
 from traitlets.config import Config, PyFileConfigLoader
 
 from ..engine.catalogue import Catalogue
@@ -44,6 +47,20 @@ def real_class(students: Iterable[str]) -> list[str]:
     return [s for s in everyone if not s.startswith(SAMPLE_PREFIX)] or everyone
 
 
+def _bring_home(stray: Path, own: Path) -> None:
+    """nbgrader's own address for such a course leads to a file outside it."""
+    if stray == own or not stray.is_file() or b"submitted_assignment" not in stray.read_bytes():
+        return
+    if not own.exists():
+        write_whole(own, stray.read_bytes())
+    elif stray.stat().st_mtime > own.stat().st_mtime:
+        raise CourseError(
+            f"Because of the ? or % in this course's path, nbgrader has also written a gradebook "
+            f"to {stray}, and that is newer than {own}. If it has your marks, move it there. "
+            "Otherwise move it away. `course upgrade --apply` keeps this from happening again."
+        )
+
+
 def _lies_in(path: Path, folder: Path) -> bool:
     """In any letter case, which some disks ignore."""
     return Path(str(path.resolve()).casefold()).is_relative_to(str(folder.resolve()).casefold())
@@ -53,6 +70,14 @@ def _lies_in(path: Path, folder: Path) -> bool:
 class Course:
     directories: CourseDirectory
     config: Config
+
+    def __post_init__(self) -> None:
+        """nbgrader writes the folder's name into an address, in which `?` and `%` mean more."""
+        path = self.root / "gradebook.db"
+        if self.directories.db_url == f"sqlite:///{path}" and re.search("[?%]", str(path)):
+            _bring_home(self._database, path)
+            self.directories.db_url = f"sqlite:///{quote(str(path))}"
+            self.config.CourseDirectory.db_url = self.directories.db_url
 
     @classmethod
     def find(cls, start: Path | None = None) -> Self:
@@ -180,7 +205,7 @@ class Course:
 
     @property
     def _database(self) -> Path:
-        return Path(self.directories.db_url.removeprefix("sqlite:///"))
+        return Path(make_url(self.directories.db_url).database or "")
 
     def secrets(self) -> list[Path]:
         """What a student's code must not read, even if it lies among the libraries."""
