@@ -1,5 +1,1 @@
 """For staff: building, grading, marking and exporting. docs/architecture.md has the map."""
-
-from . import forwards
-
-forwards.install()

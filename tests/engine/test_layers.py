@@ -1,7 +1,6 @@
-"""Imports run only downward, and the names that were released keep working."""
+"""Imports run only downward."""
 
 import ast
-import importlib
 import importlib.util
 import re
 import subprocess
@@ -10,7 +9,6 @@ import sys
 import pytest
 
 from scratch_course import REPOSITORY
-from triagestaff.forwards import MOVED
 
 SOURCE = REPOSITORY / "src"
 LAYERS = "labcheck model sandbox engine term pages lms gradescope plugins commands".split()
@@ -50,19 +48,6 @@ def test_every_package_has_its_place_and_is_on_the_architecture_page():
     assert packages == set(LAYERS[1:])
     page = (REPOSITORY / "docs" / "architecture.md").read_text("utf-8")
     assert re.findall(r"^\| `(\w+)` \|", page, re.MULTILINE)[: len(LAYERS)] == LAYERS[::-1]
-
-
-def test_the_first_releases_names_still_import():
-    for module in MOVED:
-        importlib.import_module(f"triagestaff.{module}")
-    from triagelab.checks import accuracy_on, checking
-    from triagestaff.building.mending import MendCells
-    from triagestaff.cli import app
-    from triagestaff.review import _load_jupyter_server_extension
-
-    assert all(
-        map(callable, [accuracy_on, checking, MendCells, app, _load_jupyter_server_extension])
-    )
 
 
 def test_the_help_loads_none_of_the_heavy_libraries():

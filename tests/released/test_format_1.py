@@ -31,6 +31,12 @@ def test_it_opens_regrades_and_rebuilds_with_the_same_marks(old):
     old.call("report", NAME)
     old.call("grade", NAME, "--force")
     assert_same_marks(old)
+    assert "Run `course upgrade --apply`" in old.call("build", NAME, ok=False)
+    settings = old.root / "nbgrader_config.py"
+    settings.write_text(settings.read_text().replace("# SaveCells, but", "# Mine, but"))
+    others = [f"--skip={each}" for each in ("00-arrays", "08-logistic", "09-real-patients")]
+    assert "because of conflicts" in old.call("upgrade", "--apply", *others)
+    assert "# Mine, but" in settings.read_text()
     old.call("build", NAME)
     old.run("nbgrader", "autograde", NAME)
     assert_same_marks(old)

@@ -15,7 +15,9 @@ from ..engine.proof import ReferenceFails, reference_failure
 from ..model.assignment import Assignment
 from ..model.errors import CourseError
 from ..model.files import read_tree, replace_folder, replacing, write_whole, write_zip
+from ..model.old_names import require_new_names
 from ..model.settings import configured
+from ..model.template import CONFIG_FILE
 from ..plugins.bundle import BundleLab
 from ..plugins.save_cells import SaveChangedCells
 from ..term.course import HANDOUTS, Course
@@ -26,6 +28,7 @@ from .one_file import as_one_file
 def build(course: Course, assignment: Assignment, say: Callable[[str], None] = print) -> list[Path]:
     """Returns the files to hand out, any one of which will do."""
     name = assignment.name
+    require_new_names((course.root / CONFIG_FILE).read_bytes())
     with course.gradebook() as gradebook:
         gradebook.update_or_create_assignment(name)  # generate_solution insists on it
     with course.lock(name, say):

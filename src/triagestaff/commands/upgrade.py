@@ -9,6 +9,7 @@ from pathlib import Path
 from ..engine.launch import launching
 from ..model.errors import CourseError
 from ..model.files import read_tree, write_whole
+from ..model.old_names import with_new_names
 from ..model.template import CONFIG_FILE, Record, content_digest, template_files, template_folder
 from ..term.course import SAMPLE_PREFIX, Course
 from ..term.stored import read_stored
@@ -31,7 +32,7 @@ class Step:
 
     @property
     def is_assignment(self) -> bool:
-        return self.paths[0].startswith("source/")
+        return any(path.startswith("source/") for path in self.paths)
 
 
 def upgrade(
@@ -63,6 +64,16 @@ def upgrade(
             step.left, step.conflicts = "kept as it is, since it has submissions", []
         elif step.conflicts and not side and step.name != "docs":
             step.left = "kept as it is, because of conflicts"
+
+    settings = steps[0]
+    if (settings.left or not settings.changes) and with_new_names(own[CONFIG_FILE]) != own[
+        CONFIG_FILE
+    ]:
+        # Nothing builds with the old names, so they change even where the rest has to wait.
+        steps.insert(0, settings := Step("Moved names in the settings", []))
+        settings.changes[CONFIG_FILE] = own[CONFIG_FILE]
+    if merged := settings.changes.get(CONFIG_FILE):
+        settings.changes[CONFIG_FILE] = with_new_names(merged)
 
     listed = [step for step in steps if step.changes or step.conflicts]
     backup, done = course.root / BACKUPS / f"{datetime.now():%Y-%m-%d-%H%M%S}", True

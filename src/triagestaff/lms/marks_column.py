@@ -20,10 +20,6 @@ class Filled:
     rows: list[Row] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
-    @property
-    def count(self) -> int:
-        return len(self.rows)
-
 
 def fill(
     file: LmsFile,

@@ -104,11 +104,6 @@ class Result:
         found = self.exercises.get(exercise)
         return bool(found and found.messages and found.messages.keys() <= self.measured.keys())
 
-    @property
-    def findings(self) -> dict[str, ExerciseResult]:
-        """The name that `exercises` has in the file."""
-        return self.exercises
-
     @classmethod
     def read(cls, folder: Path) -> Self | None:
         try:

@@ -19,7 +19,6 @@ class Summary:
     assignment: Assignment
     rows: list[Row]
     missing: list[str]
-    flagged_late: list[str]
     notes: list[str] = field(default_factory=list)
     marks: list[Mark] = field(default_factory=list)
     confined_by: list[str] | None = None
@@ -129,7 +128,6 @@ def grade_class(
     notes = list(grader.notes)
     if skipped := sorted(passed_over.intersection(students)):
         notes.append(f"Dropped, excused or in a group, and not graded: {', '.join(skipped)}.")
-    late = [mark.student for mark in marks if mark.receipt.late]
     rows.sort(key=lambda row: row.student)
     marks.sort(key=lambda mark: mark.student)
-    return Summary(assignment, rows, missing, late, notes, marks, grader.confined_by)
+    return Summary(assignment, rows, missing, notes, marks, grader.confined_by)

@@ -219,11 +219,3 @@ class Term:
 
 def marks_of(course: Course, gradebook: Gradebook, assignment: Assignment) -> list[Mark]:
     return Term(course, gradebook, assignment).marks(assignment.name)
-
-
-def apply_late_penalty(
-    course: Course, gradebook: Gradebook, submission: SubmittedAssignment
-) -> None:
-    Term(course, gradebook).for_one(submission.student_id).mark(
-        submission.name, submission.student_id
-    )
