@@ -22,6 +22,12 @@ RUN = re.compile(rb"""%run +(?:-\w +)*(?:\\"|')?(?:[^"'\\\n]{0,200}/)?([^"'\\/\n
 TraitsOf = Mapping[str, list[str]]  # each assignment's `traits`
 
 
+class Another(Unreadable):
+    def __init__(self, assignment: str, wanted: str) -> None:
+        super().__init__(f"is the notebook of {assignment}, not of {wanted}")
+        self.assignment = assignment
+
+
 @dataclass(eq=False)
 class Candidate:
     name: str
@@ -29,6 +35,7 @@ class Candidate:
     upload: int = 0  # higher for a later upload, where an LMS tells
     answers: int = 0
     problem: str = ""
+    belongs_to: str = ""  # another assignment, if that is its problem
     cells: list[HandedCell] = field(default_factory=list)
 
     @property
@@ -91,6 +98,7 @@ def choose_notebook(
             candidate.answers = len({*answered(cells, part), *_filled_in(cells, part)})
         except Unreadable as error:
             candidate.problem = str(error)
+            candidate.belongs_to = error.assignment if isinstance(error, Another) else ""
         if candidate is best or merit(candidate) > merit(best):
             best.cells, candidate.cells, best = [], cells, candidate
     return best
@@ -171,6 +179,6 @@ def _require_own(cells: list[HandedCell], part: Assignment, traits_of: TraitsOf)
     likeliest = max(shared, key=lambda other: (shared[other], other == part.name))
     # The other may be a longer or an older copy of this one.
     if likeliest != part.name and not (all(present) and same_text):
-        raise Unreadable(f"is the notebook of {likeliest}, not of {part.name}")
+        raise Another(likeliest, part.name)
     if not any(present) and not held & part.points.keys() and not same_text:
         raise Unreadable(f"holds none of the exercises of {part.name}")

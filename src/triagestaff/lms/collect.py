@@ -21,6 +21,7 @@ from .system import Class, Upload
 from .systems import identify
 from .tables import LmsFile, Person
 from .uploads import File, choose
+from .wrong_download import require_own_download
 
 OUTCOMES = ("new", "replaced", "earlier", "unchanged", "without a notebook")
 
@@ -63,6 +64,7 @@ def collect(
         if not uploads:
             reasons = "".join(f"\n  {name}: {why}" for name, why in result.refused[:20])
             raise CourseError(f"{path} holds no student's work.{reasons}")
+        require_own_download(course, assignment, uploads)
         owners, stores = Owners(term, name, uploads, known), {}
         result.notes += owners.notes
         owners.enrol(gradebook)
