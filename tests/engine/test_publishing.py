@@ -12,7 +12,7 @@ import pytest
 from nbconvert import HTMLExporter
 
 from plain_course import answer, check, write_source
-from scratch_course import zipped
+from scratch_course import code, zipped
 from triagestaff.model.errors import CourseError
 from triagestaff.model.files import read_tree, write_whole
 from triagestaff.term.publishing import require_public
@@ -124,3 +124,14 @@ def test_marks_and_answers_are_never_written_where_students_get_them(course):
         assert "a folder that students get" in course.call(*words, ok=False)
     assert "students get" in course.run("nbgrader", "export", "--to", "release/a.csv", ok=False)
     assert before == {each: read_tree(course.root / each) for each in before}
+
+
+def test_what_the_solutions_write_is_not_published(course):
+    source, saves = course.folder("source", "ps1"), "open('answer.txt', 'w').write(str(x))"
+    write_source(source, ps1=[answer("x", "x = 42"), code(saves), check("t", "assert x")])
+    (source / ".env").write_text("PASSWORD=made up")
+    course.call("build", "ps1")
+    assert list(read_tree(source)) == ["ps1.ipynb"]
+    assert list(read_tree(course.folder("release", "ps1"), hidden=True)) == ["ps1.ipynb"]
+    (source / "answer.txt").write_text("42")  # as after its author has run it in Jupyter
+    assert "answer.txt, which running the solutions makes" in course.call("build", "ps1", ok=False)

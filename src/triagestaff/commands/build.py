@@ -1,7 +1,9 @@
 """`course build`: generate beside the old files, and swap only when all of it has worked."""
 
 import re
-from collections.abc import Callable
+import shutil
+import tempfile
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -33,12 +35,9 @@ def build(course: Course, assignment: Assignment, say: Callable[[str], None] = p
         gradebook.update_or_create_assignment(name)  # generate_solution insists on it
     with course.lock(name, say):
         solutions, releases = (course.staging(name) / part for part in ("solutions", "release"))
-        solutions.mkdir(parents=True)
-        course.convert(GenerateSolution, name, solution_directory=str(solutions))
-        _require_clean_run(assignment, solutions / name)
-        for note in _with_our_steps(course).convert(
-            GenerateAssignment, name, release_directory=str(releases)
-        ):
+        _solve(course, assignment, solutions)
+        places = {"source_directory": _copied(course, assignment), "release_directory": releases}
+        for note in _with_our_steps(course).convert(GenerateAssignment, name, **places):
             say(note)
         # Once more as it now is, since an instructor's own hook or preprocessor may add to it.
         require_public(course, assignment, read_tree(releases / name, hidden=True))
@@ -51,6 +50,45 @@ def build(course: Course, assignment: Assignment, say: Callable[[str], None] = p
         except CourseError as error:
             say(str(error))
         return prepare_handout(course, name)
+
+
+def _copied(course: Course, assignment: Assignment, without: Collection[str] = ()) -> Path:
+    """A folder to stand for source/. Whatever the solutions write there must not be released."""
+    folder = Path(tempfile.mkdtemp(dir=course.staging(assignment.name)))
+    copy = shutil.copytree(
+        assignment.folder, folder / assignment.name, ignore_dangling_symlinks=True
+    )
+    for name in without:
+        (copy / name).unlink()
+    return folder
+
+
+def _solve(course: Course, assignment: Assignment, solutions: Path) -> None:
+    def run(into: Path, without: Collection[str] = ()) -> list[str]:
+        """Returns the released files that it wrote, just as they are in source/."""
+        into.mkdir(parents=True)
+        source = _copied(course, assignment, without)
+        places = {"source_directory": source, "solution_directory": into}
+        course.convert(GenerateSolution, assignment.name, **places)
+        _require_clean_run(assignment, into / assignment.name)
+        return [
+            name
+            for name in assignment.released_files
+            if (new := source / assignment.name / name).is_file()
+            and new.stat().st_mtime != (old := assignment.folder / name).stat().st_mtime
+            and new.read_bytes() == old.read_bytes()
+        ]
+
+    written = run(solutions)
+    try:
+        made = written and run(solutions.with_name("without"), written)
+    except CourseError:  # It needs them, and only saves them again.
+        return
+    if made:
+        raise CourseError(
+            f"Students would get {', '.join(made)}, which running the solutions makes. Delete that "
+            f"from source/{assignment.name}/."
+        )
 
 
 def _with_our_steps(course: Course) -> Course:

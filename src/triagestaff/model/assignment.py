@@ -339,7 +339,13 @@ class Assignment:
     def files(self) -> list[str]:
         """Those beside the notebook, private ones included."""
         names = list_tree(self.folder, hidden=not self.has_setup)
-        return [name for name in names if not name.endswith(".ipynb")]
+        text = "\n".join(cell.source for cell in self.cells)
+
+        def is_meant(name: str) -> bool:
+            """A hidden file, such as .env, counts only if a notebook names it."""
+            return all(part in text for part in name.split("/") if part.startswith("."))
+
+        return [name for name in names if not name.endswith(".ipynb") and is_meant(name)]
 
     @cached_property
     def released_files(self) -> list[str]:

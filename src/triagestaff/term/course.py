@@ -249,10 +249,12 @@ class Course:
     def gradebook(self) -> Gradebook:
         return Gradebook(self.directories.db_url, self.directories.course_id or "default_course")
 
-    def convert(self, converter: Any, assignment: str, **directories: str) -> list[str]:
+    def convert(self, converter: Any, assignment: str, **directories: Path) -> list[str]:
         """Run one of nbgrader's converters afresh, with some `CourseDirectory` settings changed."""
         config: Any = self.config.copy()
-        config.CourseDirectory.update(assignment_id=assignment, **directories)
+        config.CourseDirectory.update(
+            {name: str(path) for name, path in directories.items()}, assignment_id=assignment
+        )
         # Our own step takes a mark scheme's pictures out, so nbgrader need not refuse them.
         config.ClearMarkScheme.check_attachment_leakage = False
         if self.staging(assignment).is_dir():  # where a kill leaves nothing behind for long
