@@ -263,3 +263,15 @@ def test_a_test_that_follows_no_exercise_can_be_overridden_with_a_reason(course)
     course.call("grade", NAME)
     course.mark(NAME, "s", "code", 1)
     assert exported(course, NAME) == {"s": "not fully marked"}
+
+
+def test_a_second_notebook_that_comes_late_is_a_late_attempt(course):
+    rules = 'timezone = "UTC"\n[late]\npercent_per_day = 10\n[assignments.ps1]\ndue = 2026-10-01'
+    built(course, more=[function("half", "x / 2"), hidden("h", "assert half(2) == 1", 7)])
+    (course.root / "course.toml").write_text(rules)
+    answers = {"double": RIGHT, "half": "half = lambda x: x / 2"}
+    for name, day in ((NAME, "01"), ("more", "03")):
+        files = {f"ann/{name}.ipynb": json.dumps(handout(course, NAME, name, **answers))}
+        collect(course, files, name=NAME, at=f"2026-10-{day} 12:00")
+    course.call("grade", NAME)
+    assert exported(course, NAME) == {"ann": 8}

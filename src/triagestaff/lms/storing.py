@@ -110,7 +110,8 @@ class Store:
         # A file that an earlier version passed over does not make the same upload a new one.
         later = last and (
             0 < last.receipt.attachment < arrival.receipt.attachment
-            or bool(arrival.own_time and arrival.at and last.at and arrival.at > last.at)
+            or bool(arrival.at and (not last.at or arrival.at > last.at))
+            or any(name.endswith(".ipynb") and name != RECOVERED for name in added)
         )
         if last and last.latest and not replaces and not (added and (later or not had_notebook)):
             self._complete(last, {name: files[name] for name in added}, arrival)
