@@ -23,7 +23,7 @@ from plain_course import (
     task,
     write_source,
 )
-from scratch_course import ScratchCourse, cell, code
+from scratch_course import ScratchCourse, cell, code, records
 from term_course import collect, exported
 from triagestaff.pages.marking.answers import Marking
 
@@ -275,3 +275,31 @@ def test_a_second_notebook_that_comes_late_is_a_late_attempt(course):
         collect(course, files, name=NAME, at=f"2026-10-{day} 12:00")
     course.call("grade", NAME)
     assert exported(course, NAME) == {"ann": 8}
+
+
+@pytest.mark.sweep
+def test_notebooks_can_be_added_renamed_and_removed_after_marking(course):
+    def after_building(total):
+        course.call("build", NAME), course.call("grade", NAME)
+        course.call("export", NAME, "--out", "marks.csv")
+        row = records(course.root / "marks.csv", "student_id")["s"]
+        assert (row["score"], row["max_score"]) == ("4.5", total)
+
+    built(course, [*CELLS, question("why")])
+    submit(course, "s", double=RIGHT, why="Words.")
+    course.call("grade", NAME)
+    course.mark(NAME, "s", "why", 1.5)
+    source = course.folder("source", NAME)
+    shutil.copy(source / "ps1.ipynb", source / "ps1-Copy1.ipynb")
+    assert "ps1-Copy1.ipynb is a copy of ps1.ipynb" in course.call("build", NAME, ok=False)
+    (source / "ps1-Copy1.ipynb").unlink()
+    write_source(source, more=[function("half", "x / 2"), hidden("h", "assert half(2) == 1")])
+    write_source(source, lecture=[code("1 + 1")])
+    after_building("6")
+    assert len(zipfile.ZipFile(course.root / f"{NAME}-feedback.zip").namelist()) == 2
+    (source / "ps1.ipynb").rename(source / "first.ipynb")
+    (source / "more.ipynb").unlink()
+    after_building("5")
+    course.run("nbgrader", "generate_feedback", NAME)
+    (source / "first.ipynb").unlink()
+    assert "would lose their work" in course.call("build", NAME, ok=False)

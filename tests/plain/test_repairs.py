@@ -179,9 +179,12 @@ def test_several_notebooks_are_found_by_what_they_hold(tmp_path):
     first, second = (typed_into(part.release, **RIGHT) for part in both.parts.values())
     assert result_of(both, {"second.ipynb": first, "mine (2).ipynb": second}).scores == FULL
 
+    merged = first | {"cells": first.cells + second.cells}
+    assert result_of(both, {"first.ipynb": merged}).scores == FULL
+
     alone = result_of(both, {"work.ipynb": first})
     assert alone.scores == FULL | {"root-hidden": 0, "why": 0} and alone.absent == ["second"]
-    assert "second.ipynb was not handed in" in alone.warnings[0]
+    assert "second.ipynb is not in the attempt" in alone.warnings[0]
     torn = result_of(both, {"first.ipynb": first, "other.ipynb": json.dumps(second)[:300]})
     assert torn.unreadable == "other.ipynb ends in mid-file."
 

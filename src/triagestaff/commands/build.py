@@ -22,6 +22,7 @@ from ..model.settings import configured
 from ..model.template import CONFIG_FILE
 from ..plugins.bundle import BundleLab
 from ..plugins.save_cells import SaveChangedCells
+from ..term.cells import bring_notebooks_in_line
 from ..term.course import HANDOUTS, Course
 from ..term.publishing import require_public
 from .one_file import as_one_file
@@ -36,6 +37,8 @@ def build(course: Course, assignment: Assignment, say: Callable[[str], None] = p
     with course.lock(name, say):
         solutions, releases = (course.staging(name) / part for part in ("solutions", "release"))
         _solve(course, assignment, solutions)
+        with course.gradebook() as gradebook:
+            bring_notebooks_in_line(gradebook, assignment)
         places = {"source_directory": _copied(course, assignment), "release_directory": releases}
         for note in _with_our_steps(course).convert(GenerateAssignment, name, **places):
             say(note)

@@ -53,6 +53,7 @@ def rivals_for(
         rivals = [each for each in candidates if each not in helpers]
         return {assignment.notebook_name: rivals} if rivals else {}
     found = defaultdict[str, list[Candidate]](list)
+    also = defaultdict[str, list[Candidate]](list)  # where two were merged into one file
     in_all = set.intersection(*(part.traits for part in parts.values()))  # such as the header's
     for each in candidates:
         try:
@@ -70,7 +71,10 @@ def rivals_for(
         )
         if shared or named or parts[name].traits <= held:
             found[name].append(each)
-    return {name: found[name] for name in parts if name in found}
+        for other, part in parts.items():
+            own = part.points.keys() - parts[name].traits
+            also[other] += [each] if own and own <= held else []
+    return {name: found[name] or also[name] for name in parts if found[name] or also[name]}
 
 
 def choose_notebook(

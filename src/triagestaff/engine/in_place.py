@@ -171,7 +171,8 @@ def _not_handed_in(part: Assignment) -> Result:
     result.absent = [part.notebook_name]
     if any(part.points.values()):
         result.warnings.append(
-            f"{part.file_name} was not handed in, and earns nothing. If that is a slip, ask for it."
+            f"{part.file_name} is not in the attempt that counts, and earns nothing. If that "
+            "is a slip, ask for it."
         )
     return result
 

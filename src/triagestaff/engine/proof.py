@@ -2,6 +2,7 @@
 
 import ast
 import re
+from itertools import permutations
 
 from nbformat import NotebookNode
 
@@ -85,6 +86,7 @@ def _has_reference(part: Assignment, exercise: str) -> bool:
 def require_gradable(assignment: Assignment, options: Options) -> list[str]:
     """Raise `CourseError` if it must not be released. Returns what else its author should know."""
     require_schemes_add_up(assignment)
+    _require_no_copy(assignment)
     if not assignment.has_setup:  # Its tests are known only once it is built.
         return []
     _require_nothing_given_away(assignment)
@@ -133,6 +135,23 @@ def _graded(assignment: Assignment, answers: dict[str, str], options: Options) -
     if result.unreadable:
         raise ReferenceFails(f"cannot be graded.\n{result.unreadable}")
     return result
+
+
+def _require_no_copy(assignment: Assignment) -> None:
+    """A notebook that was duplicated in Jupyter would double the points, and halve every mark."""
+
+    def asked(part: Assignment) -> list[str]:
+        return [*(test.source for test in part.tests), *(each.prompt for each in part.questions)]
+
+    for (name, part), (other, second) in permutations(assignment.parts.items(), 2):
+        if part.points and part.points.keys() == second.points.keys():
+            named = re.fullmatch(rf"{re.escape(name)}\W*(copy|old|backup|\(\d+\)).*", other, re.I)
+            same = asked(part) == asked(second) and part.references == second.references
+            if named or (same and (len(name), name) < (len(other), other)):
+                raise CourseError(
+                    f"{other}.ipynb is a copy of {name}.ipynb, and students would have to hand in "
+                    f"both. Delete it from source/{assignment.name}/, or move it into {PRIVATE}/."
+                )
 
 
 def _require_known_questions(assignment: Assignment) -> None:

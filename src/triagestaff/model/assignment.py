@@ -198,6 +198,11 @@ class Assignment:
             part._sources, part.has_setup, part.limits = {name: notebook}, False, self.limits
         return found
 
+    @property
+    def with_feedback(self) -> list[str]:
+        """The notebooks that have points, or all of them if none has."""
+        return [name for name, part in self.parts.items() if part.points] or list(self.parts)
+
     @cached_property
     def language(self) -> str:
         """Python, or else the first other language that one of its notebooks names."""

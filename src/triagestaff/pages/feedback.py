@@ -168,7 +168,8 @@ class Feedback:
         notices = [
             (
                 self.absent,
-                "You did not hand this notebook in. If that is a slip, tell your instructor.",
+                "This notebook is not in the work that was graded. If that is a slip, tell your "
+                "instructor.",
             ),
             (
                 self.untouched and not self.absent,
@@ -249,7 +250,7 @@ def feedbacks_of(
     folder = course.folder("autograded", assignment.name, mark.owner)
     return {
         name: feedback_for(course, gradebook, assignment.name, mark.owner, name, mark)
-        for name in assignment.notebooks
+        for name in assignment.with_feedback
         if mark.submission and (folder / f"{name}.ipynb").exists()
     }
 

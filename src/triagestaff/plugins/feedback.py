@@ -32,6 +32,9 @@ class FeedbackPage(Exporter):
                     self.marks[name, mark.student] = mark
                     folder = course.folder("autograded", name, mark.student)
                     found = list(folder.glob(f"{course.directories.notebook_id}.ipynb"))
+                    found = [
+                        path for path in found if path.stem in term.assignment(name).with_feedback
+                    ]
                     self.parent.assignments.pop(str(folder), None)
                     if not found or mark.student in passed_over:
                         continue

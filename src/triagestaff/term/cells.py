@@ -12,10 +12,12 @@ from nbgrader.api import (
     Notebook,
     SolutionCell,
     SourceCell,
+    SubmittedNotebook,
     TaskCell,
 )
 from nbgrader.utils import is_grade, is_locked, is_solution, is_task
 
+from ..model.assignment import Assignment
 from ..model.cells import cell_id
 from ..model.errors import CourseError
 from .course import Course
@@ -53,6 +55,32 @@ def bring_in_line(
         if notebook.submissions:
             _change_rows(gradebook, notebook, cells)
         return points
+
+
+def bring_notebooks_in_line(gradebook: Gradebook, assignment: Assignment) -> None:
+    """nbgrader refuses to add, remove or rename a notebook once work has been graded."""
+    stored, session = gradebook.find_assignment(assignment.name), gradebook.db
+    if not stored.submissions:
+        return
+    rows = {row.name: row for row in stored.notebooks}
+    new = {name: part for name, part in assignment.parts.items() if name not in rows}
+    for row in (row for name, row in rows.items() if name not in assignment.parts):
+        cells = stored_points(gradebook, row).keys()
+        if renamed := next((name for name, p in new.items() if cells & p.points.keys()), ""):
+            row.name = renamed
+            del new[renamed]
+            continue
+        _change_rows(gradebook, row, [])
+        for each in [*row.submissions, row]:
+            session.delete(each)
+    for name in new:
+        session.add(row := Notebook(name=name, assignment_id=stored.id))
+        session.flush()
+        session.add_all(
+            SubmittedNotebook(notebook_id=row.id, assignment_id=work.id)
+            for work in stored.submissions
+        )
+    session.commit()
 
 
 def _change_rows(gradebook: Gradebook, notebook: Notebook, cells: list[NotebookNode]) -> None:

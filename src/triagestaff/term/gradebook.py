@@ -27,7 +27,9 @@ def require_built(gradebook: Gradebook, assignment: Assignment) -> None:
         try:
             notebook = gradebook.find_notebook(name, assignment.name)
         except MissingEntry as error:
-            raise CourseError(f"{assignment.name} is not in the gradebook yet. {advice}") from error
+            raise CourseError(
+                f"{assignment.name}'s {name}.ipynb is not in the gradebook yet. {advice}"
+            ) from error
         sources, points = stored_sources(gradebook, notebook), stored_points(gradebook, notebook)
         changed |= {
             cell for cell in part.points | points if part.points.get(cell) != points.get(cell)
@@ -63,6 +65,8 @@ def make_current(
         _save_marks(gradebook, assignment, student, result, before, handed, folder)
         for name, text in notebooks.items():
             write_whole(folder / f"{name}.ipynb", text)
+        for path in [path for path in folder.glob("*.ipynb") if path.stem not in notebooks]:
+            path.unlink()  # of a notebook that the assignment no longer has
         for name in EXCHANGE_FILES:
             if (handed / name).is_file() and not (handed / name).is_symlink():
                 write_whole(folder / name, (handed / name).read_bytes())
