@@ -25,6 +25,7 @@ from kernels import errors, run_all
 from scratch_course import cell, code, insert_after, zipped
 from triagestaff.engine.grade import grade
 from triagestaff.model.assignment import Assignment
+from triagestaff.model.causes import cause_of
 from triagestaff.model.cells import cell_id
 
 CHECKS = "    if len(values) == 0:\n        raise ValueError\n"
@@ -157,7 +158,8 @@ def test_an_answer_below_the_left_over_raise_is_told_so_in_both_places(weather):
     run_all(notebook, weather.folder("release", NAME))
     for name, test in (("draw_week", "draw_week-examples"), ("warm_days", "warm_days-value")):
         assert not result.exercises[name].blank
-        for said in (told(result, name), errors(cell(notebook, test))[0]):
+        early = cause_of(result.exercises[name], test, "")
+        for said in (told(result, name), early, errors(cell(notebook, test))[0]):
             assert "your code below that line never ran" in said
 
 
@@ -171,6 +173,7 @@ SAID = "It stores every record and searches them all."
         (QUESTION, f'print("{SAID}")'),
         (QUESTION, f'answer = f"{SAID} {{1 + 1}}"'),
         ("ask-faulty", f"1_000_000 * 13  # {SAID}"),
+        (QUESTION, f"%%markdown\n{SAID}"),
         ("show-week", f"# Question 1: {SAID}"),
         ("setup", f"from IPython.display import Markdown\nMarkdown('{SAID}')"),
     ],
@@ -180,6 +183,15 @@ def test_a_written_answer_in_a_code_cell_goes_to_a_ta(after, source):
     result = graded(insert_after(notebook, after, code(source)))
     assert result.scores[QUESTION] is None and result.points == AUTOMATIC
     assert SAID in cell(graded_notebook(result), QUESTION).source
+
+
+def test_so_does_one_in_a_comment_of_a_provided_cell():
+    notebook = notebook_of(**{QUESTION: cell(EXAMPLE.release, QUESTION).source})
+    cell(notebook, "show-week").source += f"\n# {SAID}"
+    result = graded(notebook)
+    assert (
+        result.scores[QUESTION] is None and SAID in cell(graded_notebook(result), QUESTION).source
+    )
 
 
 def test_code_with_no_words_in_it_is_no_written_answer():

@@ -39,6 +39,11 @@ RIGHT = {
     "root": "def root(x):\n    return math.sqrt(x)",
     "why": "Because.",
 }
+WORKER_WARNS = (
+    "import multiprocessing, warnings\n"
+    "    (worker := multiprocessing.Process(target=warnings.warn, args='?')).start()\n"
+    "    return worker.join() or 3"
+)
 FULL = {"double-shown": 1, "double-hidden": 1, "root-hidden": 1, "why": None}
 
 
@@ -160,7 +165,9 @@ def test_an_error_in_the_answers_cell_is_given_as_the_cause(plain):
         "from IPython.display import HTML\n    [display(HTML('x' * 10**6)) for _ in range(12)]",
     ],
 )
-@pytest.mark.parametrize("end", ["return 0", "import os; os.write(2, b'?'); return 3"])
+@pytest.mark.parametrize(
+    "end", ["return 0", "import os; os.write(2, b'?'); return 3", WORKER_WARNS]
+)
 def test_no_flood_of_output_hides_a_failure(plain, flood, end):
     assert graded(plain, root=f"def root(x):\n    {flood}\n    {end}").scores["root-hidden"] == 0
 

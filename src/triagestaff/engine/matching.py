@@ -161,8 +161,10 @@ class Matching:
         if not self._added_text(index):
             return False
         if claim := self.claims[index]:
-            named = NAMES_A_QUESTION.search(self._added_text(index))
-            return bool(named) and claim not in self.questions
+            added = self._added_text(index)
+            # An exercise's own comments are about its code, unless they name a question.
+            aside = claim not in self.exercises and SENTENCE.search(Code(added).remarks)
+            return bool(aside or NAMES_A_QUESTION.search(added)) and claim not in self.questions
         remarks = self.handed[index].code.remarks
         if under:
             return self.released[under].cell_type == "code" or bool(re.search(r"[^\W\d]", remarks))

@@ -36,7 +36,8 @@ def cause_of(result: ExerciseResult, test: str, title: str) -> str:
     if stopped := re.search(r" was stopped: (it [^()\[\]]*)$", first):
         return f"✗ Your code was stopped: {stopped[1]}"
     if failed.startswith(UNDEFINED):
-        return "✗ Your answer could not be tried, because its cell did not define it."
+        why = re.search(r"(?:could not be tried|has no value): (.*)", message, re.DOTALL)
+        return f"✗ Your answer could not be tried: {why[1] if why else 'it is not defined.'}"
     kind = re.match(r"\w*", failed.removeprefix(RAISED) if failed else first[2:])
     if failed.startswith(RAISED) or not (failed or first.startswith("✗ Assertion")):
         name = kind[0] if kind and hasattr(builtins, kind[0]) else "an error"

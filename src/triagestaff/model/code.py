@@ -141,6 +141,8 @@ class Code:
     @cached_property
     def remarks(self) -> str:
         """The comments and the strings that stand outside its definitions."""
+        if shown := re.match(r"\s*%%(?:markdown|html|latex)\b(.*)", self.source, re.DOTALL):
+            return shown[1]
         comments = re.findall(r"^(?:[^\s#][^#\n]*)?#(.*)", self.source, re.MULTILINE)
         constants = (node.value for node in self._run_at_once() if isinstance(node, ast.Constant))
         return "\n".join([*comments, *(value for value in constants if isinstance(value, str))])

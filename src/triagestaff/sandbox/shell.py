@@ -40,10 +40,13 @@ class Stream(io.TextIOBase):
     encoding = "utf-8"
 
     def __init__(self, shell: "Shell", name: str) -> None:
-        self.shell, self.name = shell, name
+        self.shell, self.name, self.process = shell, name, os.getpid()
 
     def write(self, text: str) -> int:
         shell = self.shell
+        if os.getpid() != self.process:  # a forked worker's, whose outputs nobody would read
+            os.write(self.fileno(), text.encode(errors="replace"))
+            return len(text)
         full = shell.room <= 0 or len(shell.outputs) >= MOST_OUTPUTS
         # However much was printed, a test's first words on stderr decide its points.
         decides = self.name == "stderr" and all(o.get("name") != self.name for o in shell.outputs)
