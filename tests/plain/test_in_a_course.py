@@ -170,8 +170,9 @@ def test_a_reference_that_needs_what_students_code_cannot_have_stops_the_grading
     assert "c.Limits.readable" in course.call("grade", NAME, ok=False)
 
 
-def test_a_source_with_no_solutions_is_graded(course):
-    built(course, [function("double", "None"), CELLS[1]])
+def test_a_source_with_no_solutions_and_its_authors_own_kernel_is_graded(course):
+    kernel = {"name": "conda-root-py", "display_name": "Python [Root]", "language": "python"}
+    built(course, [function("double", "None"), CELLS[1]], kernel=kernel)
     submit(course, "s", double=RIGHT)
     course.call("grade", NAME)
     assert exported(course, NAME) == {"s": 3}

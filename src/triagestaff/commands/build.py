@@ -67,6 +67,11 @@ def _copied(course: Course, assignment: Assignment, without: Collection[str] = (
 
 
 def _solve(course: Course, assignment: Assignment, solutions: Path) -> None:
+    config: Any = course.config.copy()
+    if assignment.language == "Python":  # Grading uses this Python, whatever kernel it names.
+        config.Execute.kernel_name = "python3"
+    course = replace(course, config=config)
+
     def run(into: Path, without: Collection[str] = ()) -> list[str]:
         """Returns the released files that it wrote, just as they are in source/."""
         into.mkdir(parents=True)

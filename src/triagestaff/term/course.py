@@ -1,6 +1,7 @@
 """A course folder, as its nbgrader_config.py describes it."""
 
 import contextlib
+import os
 import platform
 import re
 import shutil
@@ -252,9 +253,9 @@ class Course:
     def convert(self, converter: Any, assignment: str, **directories: Path) -> list[str]:
         """Run one of nbgrader's converters afresh, with some `CourseDirectory` settings changed."""
         config: Any = self.config.copy()
-        config.CourseDirectory.update(
-            {name: str(path) for name, path in directories.items()}, assignment_id=assignment
-        )
+        # nbgrader takes its paths for patterns, so leave out a root that may hold [brackets].
+        places = {name: os.path.relpath(path, self.root) for name, path in directories.items()}
+        config.CourseDirectory.update(places, assignment_id=assignment)
         # Our own step takes a mark scheme's pictures out, so nbgrader need not refuse them.
         config.ClearMarkScheme.check_attachment_leakage = False
         if self.staging(assignment).is_dir():  # where a kill leaves nothing behind for long
