@@ -1,6 +1,7 @@
 """A plain assignment through the commands, with an instructor's own settings."""
 
 import json
+import re
 import shutil
 import zipfile
 from pathlib import Path
@@ -304,3 +305,20 @@ def test_notebooks_can_be_added_renamed_and_removed_after_marking(course):
     course.run("nbgrader", "generate_feedback", NAME)
     (source / "first.ipynb").unlink()
     assert "would lose their work" in course.call("build", NAME, ok=False)
+
+
+def test_feedback_and_the_report_read_well_for_a_notebook_made_in_the_side_panel(course):
+    cells = [
+        v4.new_markdown_cell('<div class="alert">Work <b>alone</b>.<script>go()</script></div>'),
+        answer("cell-0123456789abcdef", RIGHT),
+        check("cell-fedcba9876543210", "assert double(1) == 2", 0),
+        CELLS[1],
+    ]
+    built(course, cells)
+    submit(course, "s", **{"cell-0123456789abcdef": WRONG})
+    course.call("grade", NAME), course.call("report", NAME)
+    course.run("nbgrader", "generate_feedback", NAME)
+    page = course.feedback(NAME, "s")
+    assert "Work <b>alone</b>." in page and "go()" not in page
+    assert ">Exercise 1<" in page and re.search(r"Test 1</span>[^✓]*?✗ 0 / 0", page)
+    assert "mistakes.py" not in (course.root / "reports" / f"{NAME}.html").read_text()

@@ -15,6 +15,7 @@ from plain_course import (
     locked,
     question,
     result_of,
+    task,
     typed_into,
     write_source,
 )
@@ -115,6 +116,13 @@ def test_an_accident_costs_nothing_and_is_told(source, told):
 def test_an_intact_notebook_is_not_called_repaired(source):
     result = graded(source, lambda nb: nb.cells.extend([code(""), code("double = 5")]))
     assert (result.scores, result.repairs, result.exercises) == (FULL, [], {})
+
+
+def test_what_follows_a_task_is_no_answer_to_a_blank_question(tmp_path):
+    with_task = write_source(tmp_path / "ps1", ps1=[*CELLS, task("draw")])
+    done = new_markdown_cell("Here is what I drew, and why.")
+    result = graded(with_task, lambda nb: nb.cells.append(done), why="YOUR ANSWER HERE")
+    assert result.scores == FULL | {"why": 0, "draw": None}
 
 
 def test_a_guess_at_a_misplaced_answer_never_costs_points(plain):

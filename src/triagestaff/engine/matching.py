@@ -9,7 +9,7 @@ from typing import Any
 from nbformat import NotebookNode, from_dict
 
 from ..model.assignment import Assignment
-from ..model.cells import cell_id, is_exercise, is_question, key_of
+from ..model.cells import cell_id, is_exercise, is_question, key_of, setting
 from ..model.code import Code
 from .submission import HandedCell
 
@@ -127,7 +127,10 @@ class Matching:
         self.chosen |= {question: [] for question in self.questions}
         loose, under = [], ""
         in_code = defaultdict[str, list[int]](list)  # by the question that it may answer, if any
+        tasks = {name for name, cell in self.released.items() if setting(cell, "task")}
         for i, (cell, claim) in enumerate(zip(self.handed, self.claims, strict=True)):
+            if not claim and next(filter(None, reversed(self.claims[:i])), "") in tasks:
+                continue  # A task is answered in the cells that follow it.
             if claim:
                 under = claim if claim in self.questions else prompt_of.get(claim, "")
             elif cell.kind == "markdown":  # The question itself, with the answer typed into it?

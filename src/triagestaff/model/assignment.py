@@ -46,6 +46,7 @@ PACKAGES = ("labcheck", "triagelab")  # ours, which a release carries
 MARK_SCHEME = re.compile(r"^.*BEGIN MARK SCHEME.*\n((?s:.*?))^.*END MARK SCHEME.*\n?", re.MULTILINE)
 PICTURE = re.compile(r"""!\[[^]\n]*]\(<?([^)>"\n]+?)>?(?: +"[^)]*)?\)|<img[^>]*src=["']([^"']+)""")
 SCHEME_ITEM = re.compile(r"^[-*] \((\d+(?:\.\d+)?)\) (.+(?:\n  .+)*)\n?", re.MULTILINE)
+MADE_UP_ID = re.compile(r"(.*/)?cell-[0-9a-f]{16}")  # by nbgrader's side panel
 MISSED = re.compile(r"^ +(?:[-*] )?Missed:", re.MULTILINE | re.IGNORECASE)
 
 
@@ -56,6 +57,7 @@ class Test:
     points: float
     exercise: str  # the nearest answer cell above it
     shown: str  # what students have of it
+    number: int
 
     @cached_property
     def code(self) -> Code:
@@ -79,7 +81,9 @@ class Test:
         """The comment or docstring that the cell starts with, which students see too."""
         found = re.match(r'#+ *(?:Hidden test: *)?(\S.*)|"""\s*(\S.*?)(?:"""|\n)', self.shown)
         words = found and (found[1] or found[2])
-        return words[0].upper() + words[1:] if words else self.id
+        if words:
+            return words[0].upper() + words[1:]
+        return f"Test {self.number}" if MADE_UP_ID.fullmatch(self.id) else self.id
 
 
 @dataclass
@@ -277,10 +281,19 @@ class Assignment:
                     exercise = cell_id(cell)
                 elif is_test(cell):
                     shown = hidden.sub("", cell.source)
-                    found.append(Test(cell_id(cell), cell.source, points_of(cell), exercise, shown))
+                    about = exercise, shown, len(found) + 1
+                    found.append(Test(cell_id(cell), cell.source, points_of(cell), *about))
                 elif is_question(cell) and cell.cell_type == "code" and not self.has_setup:
                     exercise = ""  # The tests below it are for code that a TA marks.
         return found
+
+    def title_of(self, part: str) -> str:
+        """For an exercise, or a test that follows none: its id, unless nobody chose that."""
+        if not MADE_UP_ID.fullmatch(part):
+            return part
+        titles = {test.id: test.title for test in self.tests}
+        titles |= {name: f"Exercise {n}" for n, name in enumerate(self.exercises, 1)}
+        return titles.get(part, part)
 
     def answer_of(self, cell: str) -> str:
         """The exercise that a test is for. A question is its own answer."""

@@ -20,6 +20,7 @@ def _environment() -> Environment:
     )
     environment.filters.update(
         prose=inert.prose,
+        lesson=inert.lesson,
         code=inert.code,
         output=inert.output,
         remark=inert.remark,

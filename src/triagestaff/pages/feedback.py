@@ -10,7 +10,7 @@ from labcheck.explain import in_part
 
 from ..model.assignment import MARK_SCHEME, Assignment
 from ..model.causes import cause_of, explanation_of
-from ..model.cells import AFTER_HIDDEN, cell_id, is_exercise, is_question, is_test
+from ..model.cells import ADDED, AFTER_HIDDEN, cell_id, is_exercise, is_question, is_test
 from ..model.result import ExerciseResult, Result
 from ..term.course import Course
 from ..term.marking_log import override_reasons, without_outdated_overrides
@@ -34,6 +34,7 @@ class Check:
     message: str = ""
     explanation: str = ""
     measured: bool = False  # Its points follow from a score.
+    failed: bool = False  # as a test with no points can
     extra: float = 0  # credit, which its score includes
 
     @classmethod
@@ -52,7 +53,7 @@ class Check:
 
     @property
     def lost(self) -> bool:
-        return self.score < self.most and not self.pending
+        return (self.score < self.most or (self.failed and not self.most)) and not self.pending
 
     @property
     def sign(self) -> str:
@@ -165,6 +166,7 @@ class Feedback:
         lost = (
             "1 point was" if points(self.penalty) == "1" else f"{points(self.penalty)} points were"
         )
+        waiting = points(self.pending)
         notices = [
             (
                 self.absent,
@@ -180,7 +182,10 @@ class Feedback:
                 self.superseded_by,
                 f"This is about an earlier upload. Your latest: {self.superseded_by}",
             ),
-            (self.pending, f"A TA has yet to mark answers worth {points(self.pending)} points."),
+            (
+                self.pending,
+                f"A TA has yet to mark answers worth {waiting} point{'s' * (waiting != '1')}.",
+            ),
             (
                 self.withheld_until,
                 f"You can hand in until {self.withheld_until}. So this feedback leaves out the "
@@ -256,7 +261,7 @@ def feedbacks_of(
 
 
 def feedback_page(feedback: Feedback) -> str:
-    return render("feedback.html", feedback=feedback)
+    return render("feedback.html", feedback=feedback, added=ADDED)
 
 
 def make_feedback(
@@ -294,12 +299,13 @@ def make_feedback(
                 continue  # It was removed from the assignment after this was graded.
             if (key := tests[name].part) not in feedback.parts:
                 feedback.parts[key] = Part(
-                    key, key, blank=key in exercises and exercises[key].blank
+                    key, assignment.title_of(key), blank=key in exercises and exercises[key].blank
                 )
                 opened = feedback.parts[key] if key == name else None
             part = feedback.parts[key]
             told = exercises[key].messages.get(name, "") if key in exercises else ""
             check = Check.of(name, grades[name], tests[name].title, told)
+            check.failed = bool(told) or part.blank
             check.measured = bool(result and name in result.measured)
             if found := exercises.get(part.name):
                 check.explanation = found.explanation(name)
@@ -308,7 +314,9 @@ def make_feedback(
         elif is_exercise(cell) and name:
             known = exercises.get(name, ExerciseResult())
             advice = [] if result and result.only_falls_short(name) else _advice(known)
-            opened = feedback.parts.get(name) or Part(name, name)  # Its test may stand above it.
+            opened = feedback.parts.get(name) or Part(
+                name, assignment.title_of(name)
+            )  # Its test may stand above it.
             opened.advice, opened.blank = advice, known.blank
         elif is_question(cell) and name in grades and name in numbers:
             cell.source = MARK_SCHEME.sub("", cell.source)

@@ -21,6 +21,7 @@ MATHML = """math mrow mi mn mo ms mtext mspace msub msup msubsup mfrac msqrt mro
     munderover mtable mtr mtd mstyle mpadded mphantom menclose""".split()
 MATHML_ATTRIBUTES = {"display", "mathvariant", "stretchy", "accent", "width", "minsize", "maxsize"}
 FORMULA = re.compile(r"\$\$?(?=\S)([^$\n]{1,500})(?<=\S)\$\$?(?!\d)")  # but not "$5 or $10"
+Attachments = Mapping[str, Mapping[str, str]]
 PICTURE = re.compile(r"data:image/(png|jpeg|gif);base64,[A-Za-z0-9+/=\s]*")
 
 
@@ -63,15 +64,23 @@ class Renderer(IPythonRenderer):
 
 
 @lru_cache(maxsize=512)  # A lesson's text is the same for the whole class.
-def _markdown(text: str) -> str:
-    return CLEANER.clean(str(MarkdownWithMath(renderer=Renderer(exclude_anchor_links=True))(text)))
+def _markdown(text: str, with_html: bool) -> str:
+    renderer = Renderer(escape=not with_html, exclude_anchor_links=True)
+    return CLEANER.clean(str(MarkdownWithMath(renderer=renderer)(text)))
 
 
-def prose(text: str, attachments: Mapping[str, Mapping[str, str]] | None = None) -> Markup:
+def lesson(text: str, attachments: Attachments | None = None) -> Markup:
+    """The instructor's Markdown. Its HTML is cleaned, where a student's is shown as typed."""
+    return prose(text, attachments, with_html=True)
+
+
+def prose(text: str, attachments: Attachments | None = None, with_html: bool = False) -> Markup:
     """Markdown. Pasted pictures follow the text."""
     words = re.sub(r"!\[[^\]\n]{0,200}\]\(attachment:[^)\n]{0,200}\)", "", text)
     try:
-        html = Markup(_markdown(words)) if len(words) <= LONGEST_MARKDOWN else plain(words)
+        html = (
+            Markup(_markdown(words, with_html)) if len(words) <= LONGEST_MARKDOWN else plain(words)
+        )
     except Exception:  # nested past the parser's depth, for one
         html = plain(words)
     return html + Markup().join(map(_picture, (attachments or {}).values()))

@@ -39,6 +39,7 @@ class Unknown:
     students: list[str]
     message: str
     example: str
+    has_outcomes: bool  # by which a catalogue could know it. A plain `assert` has none.
 
 
 def write_report(course: Course, assignment: Assignment, out: Path) -> None:
@@ -118,7 +119,8 @@ def _unknown(course: Course, assignment: Assignment, graded: list[Mark]) -> list
         first, message = members[0]
         cells = course.graded_cells(assignment, first.owner)
         example = next((cell.source for cell in cells if cell_id(cell) == exercise), "")
-        listed.append(Unknown(exercise, [mark.who for mark, _ in members], message, example))
+        known = bool(first.result and any(first.result.exercises[exercise].outcomes.values()))
+        listed.append(Unknown(exercise, [mark.who for mark, _ in members], message, example, known))
     return listed
 
 

@@ -37,7 +37,7 @@ class Marking:
             shown.update(
                 id=question.id,
                 points=question.points,
-                prompt=inert.prose(question.prompt),
+                prompt=inert.lesson(question.prompt),
                 model=inert.prose(question.model_answer, question.attachments),
                 guidance=inert.prose(question.guidance),
                 items=[{"points": p, "html": inert.prose(text)} for p, text in question.items],
