@@ -94,7 +94,7 @@ def test_data_helpers_and_a_blank_copy_pass(built):
 @pytest.mark.parametrize(
     "command", [["course", "build"], ["nbgrader", "generate_assignment", "--force"]]
 )
-@pytest.mark.parametrize("name", ["ps1.ipynb~", ".ps1.ipynb.swp", "old/solution.py", "key.ipynb"])
+@pytest.mark.parametrize("name", ["ps1.ipynb~", "#ps1.ipynb#", "old/solution.py", "key.ipynb"])
 def test_a_plain_assignment_is_held_at_the_same_gate(course, command, name):
     source = course.folder("source", "ps1")
     write_source(source, ps1=[answer("spread", UNMARKED), check("t", "assert spread([1, 3]) == 2")])
@@ -130,6 +130,7 @@ def test_what_the_solutions_write_is_not_published(course):
     source, saves = course.folder("source", "ps1"), "open('answer.txt', 'w').write(str(x))"
     write_source(source, ps1=[answer("x", "x = 42"), code(saves), check("t", "assert x")])
     (source / ".env").write_text("PASSWORD=made up")
+    (source / ".ps1.ipynb.swp").write_bytes((source / "ps1.ipynb").read_bytes())
     course.call("build", "ps1")
     assert list(read_tree(source)) == ["ps1.ipynb"]
     assert list(read_tree(course.folder("release", "ps1"), hidden=True)) == ["ps1.ipynb"]

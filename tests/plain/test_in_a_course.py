@@ -83,7 +83,7 @@ def test_own_preprocessors_hooks_and_header_work_as_under_nbgrader(course):
     header = [answer("name", "NAME = 'Me'"), check("named", "assert NAME")]
     write(v4.new_notebook(cells=header), course.root / "header.ipynb")
     course.configure(
-        "import sys; sys.path.append(str(root))",
+        "import sys; sys.path.insert(0, str(root))",
         "c.IncludeHeaderFooter.header = 'header.ipynb'",
         "c.GenerateAssignment.preprocessors.insert(2, 'own_steps.Stricter')",
         "c.Autograde.sanitize_preprocessors.append('own_steps.Seed')",

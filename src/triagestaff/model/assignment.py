@@ -273,7 +273,7 @@ class Assignment:
 
     @cached_property
     def tests(self) -> list[Test]:
-        found, hidden = [], hidden_tests(self.config)
+        found, hidden = list[Test](), hidden_tests(self.config)
         for notebook in self.notebooks.values():
             exercise = ""
             for cell in notebook.cells:

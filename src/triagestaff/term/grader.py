@@ -195,7 +195,8 @@ class Grader:
                         self._save(work, attempt, result)
                     except (GraderFault, Exception) as error:
                         self.gradebook.db.rollback()
-                        work.fault = str(error).strip() or repr(error)
+                        cause = str(error).strip() or repr(error)
+                        work.fault = f"{cause} Any earlier result was kept."
                     if not work.waiting:
                         yield self._finished(work)
         finally:

@@ -73,7 +73,7 @@ class Summary:
 
 def _note(row: Row) -> str:
     if not row.result:
-        return f"{row.fault} The fault is not the student's; any earlier result was kept."
+        return f"{row.fault} The fault is not the student's."
     if row.result.unreadable:
         return f"{row.result.unreadable} Ask for it again; no mark was recorded."
     return " ".join(row.result.repairs)
