@@ -196,7 +196,7 @@ def test_so_does_one_in_a_comment_of_a_provided_cell():
 
 def test_code_with_no_words_in_it_is_no_written_answer():
     notebook = notebook_of(**{QUESTION: cell(EXAMPLE.release, QUESTION).source})
-    notebook.cells += [code("median(week) * 2")]
+    notebook.cells += [code("median(week) * 2"), code("plt.title('How warm it was each day')")]
     assert graded(insert_after(notebook, "setup", code("print('ok')  # try"))).scores[QUESTION] == 0
 
 

@@ -22,6 +22,7 @@ DEFINITIONS = (*IMPORTS, ast.FunctionDef, ast.ClassDef)
 PROMPT = re.compile(
     r"^(>>>|\.\.\.|In \[\d+\]:| +\.\.\.:)( |$)", re.MULTILINE
 )  # pasted with the code
+SHOWING = re.compile(r"\b(print|display|Markdown|HTML|Latex|format|dedent|strip|join)$")
 Parsed = tuple[list[ast.stmt], symtable.SymbolTable]
 
 
@@ -140,11 +141,12 @@ class Code:
 
     @cached_property
     def remarks(self) -> str:
-        """The comments and the strings that stand outside its definitions."""
+        """Outside its definitions: its comments, and the text that it only shows or keeps."""
         if shown := re.match(r"\s*%%(?:markdown|html|latex)\b(.*)", self.source, re.DOTALL):
             return shown[1]
         comments = re.findall(r"^(?:[^\s#][^#\n]*)?#(.*)", self.source, re.MULTILINE)
-        constants = (node.value for node in self._run_at_once() if isinstance(node, ast.Constant))
+        telling = (s for s in self.body if isinstance(s, ast.Expr | ast.Assign) and _only_shows(s))
+        constants = (n.value for s in telling for n in ast.walk(s) if isinstance(n, ast.Constant))
         return "\n".join([*comments, *(value for value in constants if isinstance(value, str))])
 
     @cached_property
@@ -257,6 +259,12 @@ class Code:
                     part.value = ast.Constant("")
         magics = re.findall(r"^\s*[%!].*", self.source, re.MULTILINE)
         return "\n".join([ast.unparse(module), *magics]) if module.body else ""
+
+
+def _only_shows(statement: ast.Expr | ast.Assign) -> bool:
+    """Unlike a call that gives a plot its title, or a file its text."""
+    call = statement.value
+    return not isinstance(call, ast.Call) or bool(SHOWING.search(ast.unparse(call.func)))
 
 
 def _is_blank(statement: ast.stmt) -> bool:
