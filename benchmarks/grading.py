@@ -54,7 +54,7 @@ def timed(command: list[str], folder: Path, memory: bool = False) -> tuple[float
         with contextlib.suppress(psutil.Error):
             family = [parent := psutil.Process(run.pid), *parent.children(recursive=True)]
             peak = max(peak, sum(process.memory_full_info().pss for process in family))
-        time.sleep(0.5)
+        time.sleep(0.1)
     if run.wait():
         raise SystemExit(f"{command} failed in {folder}")
     return time.perf_counter() - began, peak / 2**20
