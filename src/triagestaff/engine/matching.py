@@ -125,11 +125,12 @@ class Matching:
         above = ((order[order.index(q) - 1], q) for q in self.questions if q != order[0])
         prompt_of = {name: question for name, question in above if _asks(self.released[name])}
         self.chosen |= {question: [] for question in self.questions}
-        loose, under = [], ""
+        loose, under, last = [], "", ""
         in_code = defaultdict[str, list[int]](list)  # by the question that it may answer, if any
         tasks = {name for name, cell in self.released.items() if setting(cell, "task")}
         for i, (cell, claim) in enumerate(zip(self.handed, self.claims, strict=True)):
-            if not claim and next(filter(None, reversed(self.claims[:i])), "") in tasks:
+            last = claim or last
+            if not claim and last in tasks:
                 continue  # A task is answered in the cells that follow it.
             if claim:
                 under = claim if claim in self.questions else prompt_of.get(claim, "")

@@ -72,7 +72,7 @@ class _Gate:
             return
         if original := self._private.get(_fingerprint(content)):
             yield f"is a copy of {original}"
-        if len(content) > LONGEST_TEXT:
+        if not 0 < len(content) <= LONGEST_TEXT:
             return
         text = UnicodeDammit(content, ["utf-8"], user_encodings=["latin-1"]).unicode_markup or ""
         if '"nbgrader"' in text:
