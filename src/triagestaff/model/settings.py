@@ -56,5 +56,5 @@ def importing_from(root: Path) -> Iterator[None]:
     importlib.invalidate_caches()
     try:
         yield
-    finally:
-        sys.path.remove(str(root))
+    finally:  # The last one is ours. The settings may have put it at the front too.
+        del sys.path[max(i for i, each in enumerate(sys.path) if each == str(root))]
