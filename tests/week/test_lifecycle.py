@@ -126,3 +126,8 @@ def test_mending_tests_takes_one_build_and_one_grade(course):
 @pytest.mark.parametrize("command", ["report", "review"])
 def test_nothing_graded_yet_is_said(course, command):
     assert f"Run `course grade {NAME}`" in course.call(command, NAME, ok=False)
+
+
+def test_a_build_takes_a_policy_that_names_other_assignments(course):
+    (course.root / "course.toml").write_text("[assignments.02-spread]\nweight = 2")
+    assert "ready to post" in course.call("build", NAME)

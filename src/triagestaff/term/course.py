@@ -128,8 +128,13 @@ class Course:
         names = sorted(path.name for path in top.iterdir()) if top.is_dir() else []
         return [name for name in names if self.folder(step, assignment, name).is_dir()]
 
+    @property
+    def _sources(self) -> Path:
+        """The real source/, also while a build works on a copy of one assignment."""
+        return self.root / str(self.config.Course.get("sources", self.directories.source_directory))
+
     def assignment_names(self) -> list[str]:
-        notebooks = (self.root / self.directories.source_directory).glob("[!.]*/[!.]*.ipynb")
+        notebooks = self._sources.glob("[!.]*/[!.]*.ipynb")
         return sorted({notebook.parent.name for notebook in notebooks})
 
     def assignment(self, name: str) -> Assignment:
@@ -138,7 +143,8 @@ class Course:
             raise CourseError(
                 f"There is no assignment {name!r}. The course has: {', '.join(names)}."
             )
-        return Assignment(self.folder("source", name), self.config)
+        folder = self.folder("source", name)
+        return Assignment(folder if folder.is_dir() else self._sources / name, self.config)
 
     def selected(self, students: list[str]) -> list[str]:
         """Those whom nbgrader's `--student` and `student_id_exclude` leave in."""
@@ -255,6 +261,7 @@ class Course:
         config: Any = self.config.copy()
         # nbgrader takes its paths for patterns, so leave out a root that may hold [brackets].
         places = {name: os.path.relpath(path, self.root) for name, path in directories.items()}
+        config.Course.sources = str(self._sources)
         config.CourseDirectory.update(places, assignment_id=assignment)
         # Our own step takes a mark scheme's pictures out, so nbgrader need not refuse them.
         config.ClearMarkScheme.check_attachment_leakage = False
