@@ -11,6 +11,7 @@ from nbformat import NotebookNode, from_dict
 from ..model.assignment import Assignment
 from ..model.cells import cell_id, is_exercise, is_question, key_of, setting
 from ..model.code import Code
+from ..model.points import TYPED
 from .submission import HandedCell
 
 # Five words in a row, or ten characters of Chinese or Japanese.
@@ -132,6 +133,9 @@ class Matching:
             last = claim or last
             if not claim and last in tasks:
                 continue  # A task is answered in the cells that follow it.
+            if last in self.assignment.dropped and self.released[last].cell_type != "code":
+                under = ""
+                continue  # The answer to a dropped question is no other's.
             if claim:
                 under = claim if claim in self.questions else prompt_of.get(claim, "")
             elif cell.kind == "markdown":  # The question itself, with the answer typed into it?
@@ -179,11 +183,13 @@ class Matching:
         cell, claim = self.handed[index], self.claims[index]
         text = cell.source.strip()
         if claim and claim not in self.questions:
-            ours = {line.strip() for line in self.released[claim].source.splitlines()}
-            added = [line for line in text.splitlines() if line.strip() not in ours]
+            # Its points may have changed since it was handed out.
+            ours = {TYPED.sub("", x).strip() for x in self.released[claim].source.splitlines()}
+            added = [x for x in text.splitlines() if TYPED.sub("", x).strip() not in ours]
             return "" if cell.is_untouched else "\n".join(added)
         stub = text in (self.released[q].source.strip() for q in self.questions)
-        return "" if stub or (claim and cell.is_untouched and not cell.attachments) else text
+        was_ours = claim or cell.nbgrader.get("locked")  # though it may have been taken out since
+        return "" if stub or (was_ours and cell.is_untouched and not cell.attachments) else text
 
 
 def _asks(cell: NotebookNode) -> bool:

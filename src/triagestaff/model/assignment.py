@@ -167,7 +167,7 @@ class Assignment:
         if unknown := [name for name in self.dropped if name not in given]:
             raise CourseError(
                 f"{self.folder / EXERCISES_FILE} drops {unknown[0]}, which is not the id of an "
-                "exercise. To drop a written question, delete its cells."
+                "exercise or of a written question."
             )
         return found
 
