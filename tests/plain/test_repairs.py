@@ -199,7 +199,6 @@ def test_several_notebooks_are_found_by_what_they_hold(tmp_path):
 
     alone = result_of(both, {"work.ipynb": first})
     assert alone.scores == FULL | {"root-hidden": 0, "why": 0} and alone.absent == ["second"]
-    assert "second.ipynb is not in the attempt" in alone.warnings[0]
     torn = result_of(both, {"first.ipynb": first, "other.ipynb": json.dumps(second)[:300]})
     assert torn.unreadable == "other.ipynb ends in mid-file."
 

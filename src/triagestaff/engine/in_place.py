@@ -169,11 +169,6 @@ def _not_handed_in(part: Assignment) -> Result:
     result.notebooks = {part.notebook_name: _notebook(part, blank.cells)}
     result.exercises = {test.part: ExerciseResult(blank=True) for test in part.tests}
     result.absent = [part.notebook_name]
-    if any(part.points.values()):
-        result.warnings.append(
-            f"{part.file_name} is not in the attempt that counts, and earns nothing. If that "
-            "is a slip, ask for it."
-        )
     return result
 
 

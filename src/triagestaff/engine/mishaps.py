@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..model.assignment import Assignment
 from ..model.code import Code
-from ..model.result import ExerciseResult
+from ..model.result import IN_EARLIER_UPLOAD, ExerciseResult
 from .choose import answered
 from .schedule import Schedule
 from .submission import RECOVERED, HandedCell, Unreadable, earlier_notebooks, read_cells
@@ -36,7 +36,7 @@ def work_elsewhere(
         if found := [name for name in answered(cells, assignment) if name in blank]:
             name, listed = Path(os.path.relpath(path, folder)).as_posix(), ", ".join(found)
             if path in earlier:
-                where, mend = f"an earlier upload, {name},", "copy it"
+                where, mend = f"{IN_EARLIER_UPLOAD}, {name},", "copy it"
             else:
                 where, mend = name, "paste it into a copy of the notebook, and save that"
             yield (

@@ -117,10 +117,13 @@ def run_steps(
     return notebook
 
 
+def hook_of(name: str, config: Config) -> Any:
+    return config.Autograde.get(name) or config.BaseConverter.get(name)
+
+
 def run_hook(name: str, config: Config, assignment: str, student: str, folder: Path) -> None:
     """With the notebooks in the student's folder."""
-    hook = config.Autograde.get(name) or config.BaseConverter.get(name)
-    if hook:
+    if hook := hook_of(name, config):
         with _as_under_nbgrader(hook := _imported(hook, config), config):
             notebooks = sorted(map(str, folder.glob("*.ipynb")))
             hook(assignment=assignment, student=student, notebooks=notebooks)

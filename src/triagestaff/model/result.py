@@ -13,6 +13,7 @@ from .files import digest, write_whole
 
 RESULT_FILE = "grading-result.json"
 FORMAT = 2
+IN_EARLIER_UPLOAD = "an earlier upload"  # in the warning that only says what another attempt has
 
 
 @dataclass
