@@ -1,0 +1,153 @@
+"""Why a mark is held back, and the command that settles it."""
+
+import shlex
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from ...model.files import digest
+from ..times import shown
+from .attempts import Attempt
+from .cells import CellMark, test_digest
+from .given import Points
+from .lateness import Deadline
+
+FAR = timedelta(days=120)  # from the due date, which is more than a term
+CLOCKS_DIFFER = timedelta(minutes=10)
+KINDS = "time draft refused unreadable accident override points group person sent".split()
+ACCEPTING = {
+    "refused": "To go on without it",
+    "unreadable": "To go on without it",
+    "group": "For the group's to count",
+    "sent": "Once you have",
+}
+
+
+def command(*words: object) -> str:
+    """So that it can be pasted into a shell, whatever is in a student's id."""
+    return f"`course {shlex.join(map(str, words))}`"
+
+
+@dataclass(frozen=True)
+class Doubt:
+    assignment: str
+    student: str  # or the group
+    kind: str
+    cause: str
+    advice: str
+    key: str  # It changes with the facts, so that accepting one doubt accepts no other.
+    cell: str = ""  # whose mark a TA should look at again
+
+    @property
+    def can_be_accepted(self) -> bool:
+        return self.kind in KINDS
+
+    def __str__(self) -> str:
+        accept = command("accept", self.assignment, self.student, "--doubt", self.kind)
+        last = f"{ACCEPTING.get(self.kind, 'If it is right as it stands')}, run {accept}."
+        if not self.can_be_accepted or self.kind == "person":  # whose advice covers both answers
+            last = ""
+        return " ".join(filter(None, [self.cause, self.advice, last]))
+
+
+@dataclass(frozen=True)
+class Doubting:
+    """Raises the doubts about one student's work on one assignment, less the accepted ones."""
+
+    assignment: str
+    student: str
+    accepted: Collection[str]
+
+    def __call__(
+        self, kind: str, cause: str, advice: str, *about: object, cell: str = ""
+    ) -> list[Doubt]:
+        if (key := digest(kind, about)) in self.accepted:
+            return []
+        return [Doubt(self.assignment, self.student, kind, cause, advice, key, cell)]
+
+    def attempts_command(self, *words: object) -> str:
+        return command("attempts", self.assignment, self.student, *words)
+
+    def of_time(self, attempt: Attempt, attempts: Sequence[Attempt], due: Deadline) -> list[Doubt]:
+        """Only where being late costs something."""
+        if not due.costs or not (cause := _time_in_doubt(attempt, attempts, due)):
+            return []
+        give = self.attempts_command("--attempt", attempt.number, "--handed-in-at", "TIME")
+        advice = f"Give its time with {give}."
+        if not due.due:
+            advice = "Put its due date in course.toml."
+        elif attempt.at and attempt.at > due.due and not attempt.also_at:
+            extend = command("extend", self.assignment, self.student, "--until", "TIME")
+            advice = f"Correct its time with {give}, or give more time with {extend}."
+        which = f"Attempt {attempt.number}: " if len(attempts) > 1 else ""
+        return self("time", which + cause, advice, attempt.folder.key, attempt.at, cause)
+
+    def of_unreadable(self, attempt: Attempt, why: str) -> list[Doubt]:
+        kind = "refused" if attempt.was_refused else "unreadable"
+        advice = "Ask for it again, and collect that."
+        return self(kind, why, advice, attempt.folder.files, attempt.receipt.entry)
+
+    def of_cells(self, points: Points, cells: Mapping[str, CellMark]) -> Iterator[Doubt]:
+        again = f"Mark it again in {command('review', self.assignment)}."
+        for name, cell in cells.items():
+            given, score, most = cell.given, cell.by_hand, points.of_cell.get(name, 0)
+            if not given or score is None or cell.ticked is not None:
+                continue
+            test, mark = points.tests.get(name), f"Its mark of {score:g} for {name}"
+            if test and score == cell.automatic:
+                continue
+            if score > most:
+                cause = f"{mark} is above the {most:g} that it is worth."
+                yield from self("points", cause, again, name, given.text, score, most, cell=name)
+            elif score and given.most not in (None, most):
+                cause = f"{mark} was typed when it was worth {given.most:g}, and not {most:g}."
+                yield from self("points", cause, again, name, given.text, score, most, cell=name)
+            elif test and (
+                given.test not in ("", now := test_digest(test.source))
+                or (given.automatic not in (None, cell.automatic) and given.most in (None, most))
+            ):
+                cause = (
+                    f"A TA set the mark for {name} to {score:g}. The test or its result has "
+                    f"changed since, and it now gives {cell.automatic or 0:g} of {most:g}."
+                )
+                about = name, given.text, score, now, cell.automatic
+                yield from self("override", cause, again, *about, cell=name)
+
+
+def _time_in_doubt(attempt: Attempt, attempts: Sequence[Attempt], deadline: Deadline) -> str:
+    at, receipt, due = attempt.at, attempt.receipt, deadline.due
+    lms, seen = receipt.lms.capitalize(), attempt.first_seen or datetime.max
+    if not due or not deadline.usual:
+        return f"{lms} marks it as late, and course.toml gives no due date." if receipt.late else ""
+    earlier = attempts[: attempts.index(attempt)]
+    if not at:
+        if seen <= due:
+            return ""  # It was here before the due date.
+        if receipt.late:
+            return f"{lms} marks it as late, and its time is not known."
+        if any(a.receipt.late or deadline.charges(a.at) for a in earlier):
+            return "It came after a late attempt, and its time is not known."
+        return attempt.no_time
+    when = f"Its time, {shown(at, deadline.zone)},"
+    if attempt.also_at and deadline.days(attempt.also_at) > deadline.days(at):
+        later = shown(attempt.also_at, deadline.zone)
+        return f"{when} is from an earlier worksheet. A later one gives {later} for the same files."
+    if deadline.charges(at):
+        if at - CLOCKS_DIFFER > seen:
+            return f"{when} was still in the future when the work was already here."
+        if at > due + FAR:
+            return f"{when} is months late."
+        if receipt.extended and not deadline.extended:
+            return f"{lms} shows an extension."
+        return (
+            f"{when} is late, but {lms} does not mark it as late." if receipt.late is False else ""
+        )
+    if seen <= due:
+        return ""
+    if receipt.late and at <= deadline.usual and (at < due or deadline.charges(at + CLOCKS_DIFFER)):
+        return f"{when} is not after the due date, but {lms} marks it as late."
+    if at < deadline.usual - FAR:
+        return f"{when} is months before the due date."
+    if any(deadline.charges(a.at) and a.receipt.attachment < receipt.attachment for a in earlier):
+        return f"{when} is before that of the attempt that it followed."
+    return ""

@@ -1,0 +1,142 @@
+"""Each student's own due date, and what being late costs."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import datetime, timedelta, tzinfo
+
+from ..facts import Extended
+from ..policy import Late
+from ..times import from_written, shown, to_local, to_utc
+
+
+def days_after(when: datetime, days: int, zone: tzinfo | None) -> datetime:
+    """Where the clocks change in between, by the clock or by 24 hours, whichever is longer."""
+    span = timedelta(days=days)
+    return max(when + span, to_utc(to_local(when, zone) + span))
+
+
+def extended(due: datetime, extensions: Iterable[Extended], zone: tzinfo | None) -> datetime:
+    """The latest date holds."""
+    dates = (
+        from_written(by.until, zone) or days_after(due, by.days, zone) + timedelta(hours=by.hours)
+        for by in extensions
+    )
+    return max([due, *dates])
+
+
+@dataclass(frozen=True)
+class Lateness:
+    """Of one attempt."""
+
+    at: datetime | None = None
+    seconds: float = 0
+    days: int = 0  # begun, once the grace period is over
+    free_days: int = 0  # of those
+    closed: bool = False  # It came after the last day.
+
+
+@dataclass(frozen=True)
+class Deadline:
+    """One student's, for one assignment."""
+
+    due: datetime | None = None
+    usual: datetime | None = None  # the class's
+    zone: tzinfo | None = None
+    late: Late | None = None
+    plugin: Callable[[float, float], float] | None = None  # from the points and the seconds late
+
+    @property
+    def extended(self) -> bool:
+        return self.due != self.usual
+
+    @property
+    def costs(self) -> bool:
+        if self.late:
+            return bool(self.late.percent_per_day) or self.late.last_day is not None
+        return bool(self.plugin and self.due)
+
+    @property
+    def closes(self) -> datetime | None:
+        """The due date with its grace period, or the end of the last day where one is set."""
+        if not self.due or not self.late:
+            return self.due
+        grace = self.due + timedelta(minutes=self.late.grace_minutes)
+        last = self.late.last_day or 0
+        end = (
+            self.due + last
+            if isinstance(last, timedelta)
+            else days_after(self.due, last, self.zone)
+        )
+        return max(grace, end)
+
+    def lateness(self, at: datetime | None, free_days: int = 0) -> Lateness:
+        if not at or not self.due or at <= self.due:
+            return Lateness(at)
+        seconds = (at - self.due).total_seconds()
+        if not self.late or seconds <= 60 * self.late.grace_minutes:
+            return Lateness(at, seconds)
+        days = max(1, (at - self.due).days - 1)
+        while at > days_after(self.due, days, self.zone):
+            days += 1
+        if self.late.last_day is not None and self.closes and at > self.closes:
+            return Lateness(at, seconds, days, closed=True)
+        return Lateness(at, seconds, days, min(days, free_days) if self.late.percent_per_day else 0)
+
+    def days(self, at: datetime | None) -> int:
+        """That work from this time is charged for. Under nbgrader's plug-in, one if it is late."""
+        found = self.lateness(at)
+        if not self.late:
+            return int(bool(found.seconds and self.plugin))
+        return found.days if self.late.percent_per_day or found.closed else 0
+
+    def charges(self, at: datetime | None) -> bool:
+        return self.days(at) > 0
+
+    def penalty(self, lateness: Lateness, earned: float) -> float:
+        if not lateness.seconds:
+            return 0
+        if self.late:
+            return earned * self._percent(lateness) / 100
+        return min(earned, max(0, self.plugin(earned, lateness.seconds))) if self.plugin else 0
+
+    def _percent(self, lateness: Lateness) -> float:
+        daily = self.late.percent_per_day if self.late else 0
+        return 100 if lateness.closed else min(100, daily * (lateness.days - lateness.free_days))
+
+    def explained(self, lateness: Lateness) -> str:
+        """For the student."""
+        if not (lateness.seconds and lateness.at and self.due and self.costs):
+            return ""
+        said = (
+            f"This came in on {shown(lateness.at, self.zone)}, {_exactly(lateness.seconds)} after "
+            f"your {'extended ' * self.extended}due date, {shown(self.due, self.zone)}."
+        )
+        if not self.late:
+            return said
+        if not lateness.days:
+            return f"{said} That is within the grace period, and costs nothing."
+        if lateness.closed:
+            return f"{said} That is after the last day for late work, so it earns nothing."
+        if not self.late.percent_per_day:
+            return f"{said} That is before the last day for late work, and costs nothing."
+        said += f" That counts as {_days(lateness.days)} late."
+        if lateness.free_days:
+            said += f" It used {lateness.free_days} of your free late days."
+        if charged := lateness.days - lateness.free_days:
+            said += (
+                f" At {self.late.percent_per_day:g}% a day, {_days(charged)} "
+                f"cost{'s' * (charged == 1)} {self._percent(lateness):g}% of your points."
+            )
+        return said
+
+
+def _days(number: int) -> str:
+    return f"{number} day{'s' * (number != 1)}"
+
+
+def _exactly(seconds: float) -> str:
+    """Rounded, a minute past four days would look like four."""
+    hours, minutes = divmod(math.ceil(seconds / 60), 60)
+    parts = {"day": hours // 24, "hour": hours % 24, "minute": minutes}
+    return " ".join(f"{n} {unit}{'s' * (n != 1)}" for unit, n in parts.items() if n)

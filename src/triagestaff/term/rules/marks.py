@@ -1,0 +1,236 @@
+"""Every mark, as a function of course.toml, the assignments and the facts."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+from functools import cache, partial
+
+from ..facts import (
+    EVERY,
+    Accepted,
+    DueSet,
+    Excused,
+    Extended,
+    Fact,
+    Graded,
+    Judgement,
+    Moved,
+    Scheme,
+    Sent,
+    Strays,
+    Undone,
+    Worksheet,
+    last_of,
+    of_kind,
+)
+from ..policy import Policy
+from ..times import from_written
+from .assessing import Assessing
+from .attempts import Attempt, attempts_of, taken_back
+from .doubts import Doubt, Doubting, command
+from .given import Plugin, Points, Record
+from .lateness import Deadline, extended
+from .mark import DROPPED, EXCUSED, HELD, MISSING, NOT_GRADED, NOT_MARKED, UNREADABLE, Mark
+from .people import People
+
+
+class ClassFacts:
+    """Those that still stand, sorted for looking up."""
+
+    def __init__(self, facts: Sequence[Fact], names: Callable[[], Mapping[str, str]]) -> None:
+        self.undone = {each.target for each in of_kind(Undone, facts)}
+        self.facts = [each for each in facts if not {each.collect, each.id} & self.undone]
+        self.names, self.people = cache(names), People(self.facts, lambda: self.names())
+        self.of_assignment = defaultdict[str, list[Fact]](list)
+        self.of_person = defaultdict[str, list[Fact]](list)
+        for each in self.facts:
+            if each.student:
+                self.of_person[self.people.main(each.student)].append(each)
+            else:
+                self.of_assignment[each.assignment].append(each)
+
+    def is_excused(self, assignment: str, student: str) -> bool:
+        own = [each for each in self.of_person.get(student, ()) if each.assignment == assignment]
+        return bool((last := last_of(Excused, own)) and not last.undo)
+
+    def left_out(self, assignment: str) -> set[str]:
+        """Those whose own work on it needs no mark."""
+        out = {s for s in self.of_person if self.is_excused(assignment, s)} | self.people.dropped
+        team_of = self.people.team_of(assignment)
+        busy = {team for member, team in team_of.items() if member not in out}
+        return out | team_of.keys() | (self.people.teams - busy)
+
+
+class Marks:
+    """Each is worked out when it is first asked for, from what it is given and nothing else."""
+
+    def __init__(
+        self,
+        policy: Policy,
+        assignments: Sequence[str],
+        of_class: ClassFacts,
+        points: Callable[[str], Points],
+        record: Callable[[str, str], Record],
+        plugin: Plugin | None = None,
+    ) -> None:
+        self.policy, self.assignments, self.of_class = policy, assignments, of_class
+        self.people, self.points, self.plugin = of_class.people, points, plugin
+        self._record = cache(record)
+        self.own, self.mark, self.facts = cache(self._own), cache(self._mark), cache(self._facts)
+        self.due = cache(self._due)
+
+    def _due(self, name: str) -> datetime | None:
+        in_nbgrader = last_of(DueSet, self.of_class.of_assignment[name])
+        return self.policy.rules(name).due or from_written(
+            in_nbgrader.time if in_nbgrader else "", None
+        )
+
+    def _facts(self, name: str, student: str) -> list[Fact]:
+        """Those of a person's work that still stand, in order."""
+        found: list[Fact] = []
+        for own in self.people.ids(student):
+            record, undone = self._record(name, own), self.of_class.undone
+            moved = last_of(Moved, record.facts)
+            facts = [e for e in record.facts if not moved or e.id > moved.id or type(e) is Sent]
+            void = taken_back(facts, undone, record.folders) if undone else ()
+            found += [
+                each
+                for each in facts
+                if each.collect not in undone
+                and not (isinstance(each, Graded | Judgement) and each.files in void)
+            ]
+        return sorted(found, key=lambda each: each.id)
+
+    def extensions(self, name: str, student: str) -> list[Extended]:
+        """A group has those of all its members."""
+        facts = [*self.of_class.of_person.get(student, ()), *self.facts(name, student)]
+        latest = {each.assignment: each for each in of_kind(Extended, facts)}
+        members = (self.extensions(name, each) for each in self.people.members(name, student))
+        return [latest[key] for key in (name, EVERY) if key in latest] + [
+            e for m in members for e in m
+        ]
+
+    def _doubting(self, name: str, student: str) -> Doubting:
+        latest = {each.doubt: each for each in of_kind(Accepted, self.facts(name, student))}
+        return Doubting(name, student, {key for key, each in latest.items() if not each.undo})
+
+    def attempts(self, name: str, student: str) -> list[Attempt]:
+        facts, worksheet = (
+            self.facts(name, student),
+            last_of(Worksheet, self.of_class.of_assignment[name]),
+        )
+        graded = {(each.student, each.files) for each in of_kind(Graded, facts)}
+        folders = [f for own in self.people.ids(student) for f in self._record(name, own).folders]
+        folders = [f for f in folders if not f.gone or (f.student, f.files) in graded]
+        return attempts_of(folders, facts, worksheet.identity if worksheet else 0, self.policy.zone)
+
+    def _own(self, name: str, student: str) -> Mark:
+        """For their own work, whether or not that is what counts for them."""
+        facts, points, rules = self.facts(name, student), self.points(name), self.policy.rules(name)
+        records = {own: self._record(name, own) for own in self.people.ids(student)}
+        usual, zone, of_class = self.due(name), self.policy.zone, self.of_class.of_assignment[name]
+        due = usual and extended(usual, self.extensions(name, student), zone)
+        plugin, attempts = (
+            self.plugin and partial(self.plugin, name, student),
+            self.attempts(name, student),
+        )
+        mark = Mark(
+            student,
+            MISSING,
+            points.most,
+            name,
+            ids=list(records),
+            attempts=attempts,
+            deadline=Deadline(due, usual, zone, rules.late, plugin),
+            show_missed=self.policy.show_missed,
+            is_built=points.is_built,
+        )
+        doubt = self._doubting(name, student)
+        if any(r.folders and not r.folders[-1].latest for r in records.values()):
+            cause = "Its latest upload is not in submitted/."
+            return replace(mark, status=HELD, doubts=doubt("files", cause, "Collect it again."))
+        return Assessing(
+            mark,
+            points,
+            facts,
+            {(own, files) for own, record in records.items() for files in record.current},
+            next((r.in_nbgrader for r in records.values() if r.in_nbgrader), ""),
+            rules.attempts,
+            of_kind(Scheme, of_class),
+            doubt,
+            partial(self.free_days_left, student, name),
+        ).finished()
+
+    def _mark(self, name: str, student: str) -> Mark:
+        student, names = self.people.main(student), self.of_class.names()
+        mark = own = self.own(name, student)
+        doubts = list(self._of_identity(own))
+        if team := self.people.team_of(name).get(student, ""):
+            mark = self.own(name, team)
+            doubts = list(self._beside_the_group(own, mark))
+        called = next(filter(None, map(names.get, own.ids)), "")
+        sent = of_kind(Sent, self.facts(name, student))
+        mark = replace(mark, student=student, ids=own.ids, team=team, name=called, sent=sent)
+        if self.of_class.is_excused(name, student):
+            return replace(mark, status=EXCUSED, doubts=(), free_days=(0, 0))
+        if not doubts:
+            return mark
+        waits = mark.status in (NOT_GRADED, NOT_MARKED, UNREADABLE)
+        return replace(mark, status=mark.status if waits else HELD, doubts=[*mark.doubts, *doubts])
+
+    def _beside_the_group(self, own: Mark, team: Mark) -> Iterator[Doubt]:
+        theirs = {each.folder.files for each in team.attempts}
+        if files := sorted({each.folder.files for each in own.attempts} - theirs):
+            part = command("part", own.student, team.student, "--in", own.assignment)
+            cause = f"They would have the mark of {team.student}, and also have work of their own."
+            advice = f"For their own to count, run {part}."
+            yield from self._doubting(own.assignment, own.student)("group", cause, advice, files)
+
+    def _of_identity(self, mark: Mark) -> Iterator[Doubt]:
+        name, student = mark.assignment, mark.student
+        doubt = self._doubting(name, student)
+        for other in sorted(self.people.alike.get(student, ())):
+            theirs = self.own(name, other)
+            has_work = theirs.attempts or other in self.people.team_of(name)
+            more_time = theirs.deadline.extended or self.policy.free_days
+            excused = not mark.attempts and self.of_class.is_excused(name, other)
+            if has_work or excused or (more_time and mark.deadline.charges(mark.lateness.at)):
+                advice = (
+                    f"If so, run {command('join', student, other)}. "
+                    f"If not, run {command('part', student, other)}."
+                )
+                yield from doubt(
+                    "person", f"They may be the same person as {other}.", advice, other
+                )
+        strays = {s.download: s.entries for s in of_kind(Strays, self.of_class.of_assignment[name])}
+        if not mark.attempts and (entries := sorted({e for each in strays.values() for e in each})):
+            cause = f"Collect could not tell whose work this is: {', '.join(entries[:3])}."
+            advice = "If it is theirs, put their id in its name, and collect it again."
+            yield from doubt("refused", cause, advice, entries)
+
+    def free_days_left(self, student: str, before: str = "") -> tuple[int, int]:
+        """The fewest and the most. They are spent in the order of the due dates."""
+        fewest = most = self.policy.free_days
+        if not most:
+            return 0, 0
+        if members := self.people.members(before, student):
+            left = [self.free_days_left(member, before) for member in members]
+            return min(each[0] for each in left), min(each[1] for each in left)
+        dated = [(due, name) for name in self.assignments if (due := self.due(name))]
+        order = [name for _, name in sorted(dated)]
+        for name in order[: order.index(before) if before in order else None]:
+            if not self.of_class.is_excused(name, student):
+                owner = self.people.team_of(name).get(student, student)
+                at_least, at_most = self.own(name, owner).free_days
+                fewest, most = max(0, fewest - at_most), max(0, most - at_least)
+        return fewest, most
+
+    def withdrawn(self, mark: Mark) -> list[Doubt]:
+        """A mark that an LMS was given, and that the student no longer has."""
+        sent = mark.last_sent("lms")
+        if not sent or mark.status not in (MISSING, EXCUSED, DROPPED) or sent.share == mark.share:
+            return []
+        cause = f"The LMS was given {sent.value} for them, and they are now {mark.status}."
+        doubt = self._doubting(mark.assignment, mark.student)
+        return doubt("sent", cause, "Clear it there.", sent.id)
