@@ -1,0 +1,236 @@
+"""nbgrader's own rows, read in a few queries, and what others have changed in them as facts."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from nbgrader.api import (
+    Assignment,
+    BaseCell,
+    Comment,
+    Grade,
+    Gradebook,
+    GradeCell,
+    Notebook,
+    SourceCell,
+    SubmittedAssignment,
+    SubmittedNotebook,
+    TaskCell,
+)
+from sqlalchemy import or_, select
+
+from ..model.cells import unique_keys
+from .facts import DueSet, Extended, Fact, Graded, Judgement, Timed, of_kind
+from .ledger import MIRROR
+from .rules.cells import test_digest
+
+OVERRIDE = re.compile(r"^Mark for (?P<test>\S+) set to (?P<score>[\d.]+): (?P<reason>.*)\n?", re.M)
+UNTOUCHED = [None, None, False]
+
+
+class Cell(NamedTuple):
+    key: str  # what `Assignment` calls it
+    notebook: str  # the id of nbgrader's row
+    has_grade: bool
+    has_comment: bool
+
+
+@dataclass
+class Submission:
+    id: str
+    student: str
+    timestamp: datetime | None
+    extension: timedelta | None
+    # By the id of the cell's row, and only where a person has entered something.
+    grades: dict[str, list[Any]] = field(default_factory=dict)  # score, extra credit, needs a TA
+    comments: dict[str, str] = field(default_factory=dict)
+    written: dict[str, Any] = field(
+        default_factory=dict
+    )  # what `sync` last wrote, and for which work
+
+    @property
+    def editable(self) -> dict[str, Any]:
+        extension = self.extension.total_seconds() if self.extension else 0
+        times = {"timestamp": str(self.timestamp or ""), "extension": extension}
+        return {"grades": self.grades, "comments": self.comments, **times}
+
+    @property
+    def was_edited(self) -> bool:
+        return any(self.written.get(name) != value for name, value in self.editable.items())
+
+
+@dataclass
+class Rows:
+    """Of one assignment."""
+
+    gradebook: Gradebook
+    name: str
+
+    def _all(self, query: Any) -> Sequence[Any]:
+        return list(self.gradebook.db.connection().execute(query))
+
+    @cached_property
+    def id(self) -> str:
+        return str(
+            self.gradebook.db.scalar(select(Assignment.id).where(Assignment.name == self.name))
+            or ""
+        )
+
+    @cached_property
+    def notebooks(self) -> dict[str, str]:
+        """Each one's name, by its id."""
+        return dict(
+            self._all(select(Notebook.id, Notebook.name).where(Notebook.assignment_id == self.id))
+        )
+
+    @cached_property
+    def cells(self) -> dict[str, Cell]:
+        """By the id of the row. A question has two, for its grade and for its comment."""
+        columns = BaseCell.id, BaseCell.notebook_id, BaseCell.name, BaseCell.type
+        rows = self._all(select(*columns).where(BaseCell.notebook_id.in_(self.notebooks)))
+        keys = unique_keys((self.notebooks[notebook], name) for _, notebook, name, _ in rows)
+        return {
+            row: Cell(
+                keys[self.notebooks[nb], name], nb, kind != "SolutionCell", kind != "GradeCell"
+            )
+            for row, nb, name, kind in rows
+        }
+
+    @cached_property
+    def points(self) -> dict[str, float]:
+        """At the last build."""
+        queries = (
+            select(k.id, k.max_score).where(k.notebook_id.in_(self.notebooks))
+            for k in (GradeCell, TaskCell)
+        )
+        return {self.cells[row].key: most for query in queries for row, most in self._all(query)}
+
+    @cached_property
+    def sources(self) -> dict[str, str]:
+        """At the last build."""
+        columns = SourceCell.notebook_id, SourceCell.name, SourceCell.source
+        rows = self._all(select(*columns).where(SourceCell.notebook_id.in_(self.notebooks)))
+        keys = {(c.notebook, c.key.rpartition("/")[2]): c.key for c in self.cells.values()}
+        return {keys[nb, name]: source for nb, name, source in rows if (nb, name) in keys}
+
+    @cached_property
+    def tests(self) -> set[str]:
+        return self.points.keys() - {cell.key for cell in self.cells.values() if cell.has_comment}
+
+    def of_work(self, kind: Any, student: str, *columns: Any) -> Any:
+        """A query for the grades or comments: the submission's id, the cell's, and the columns."""
+        return (
+            select(SubmittedNotebook.assignment_id, kind.cell_id, *columns)
+            .join(SubmittedNotebook, SubmittedNotebook.id == kind.notebook_id)
+            .where(SubmittedNotebook.assignment_id.in_(self.work(student, SubmittedAssignment.id)))
+        )
+
+    def work(self, student: str, *columns: Any) -> Any:
+        whose = [SubmittedAssignment.student_id == student] if student else []
+        return select(*columns).where(SubmittedAssignment.assignment_id == self.id, *whose)
+
+    def students(self) -> list[str]:
+        return [student for (student,) in self._all(self.work("", SubmittedAssignment.student_id))]
+
+    def submissions(self, student: str = "") -> dict[str, Submission]:
+        """By student: everybody's, or the one's."""
+        work = SubmittedAssignment
+        columns = work.id, work.student_id, work.timestamp, work.extension
+        found = {row[0]: Submission(*row) for row in self._all(self.work(student, *columns))}
+        if not found:
+            return {}
+        marks = Grade.manual_score, Grade.extra_credit, Grade.needs_manual_grade
+        entered = or_(Grade.manual_score.is_not(None), Grade.extra_credit.is_not(None))
+        for key, cell, *values in self._all(self.of_work(Grade, student, *marks).where(entered)):
+            found[key].grades[cell] = values
+        comments = self.of_work(Comment, student, Comment.manual_comment)
+        for key, cell, text in self._all(comments.where(Comment.manual_comment != "")):
+            found[key].comments[cell] = text
+        for key, shows in self._all(
+            MIRROR.select().where(MIRROR.c.key.in_(self.work(student, work.id)))
+        ):
+            found[key].written = shows
+        return {each.student: each for each in found.values()}
+
+    def automatic_scores(self, student: str) -> dict[str, float | None]:
+        rows = self._all(self.of_work(Grade, student, Grade.auto_score))
+        return {self.cells[cell].key: score for _, cell, score in rows if cell in self.cells}
+
+    def edits(
+        self, work: Submission, graded: Graded, attempt: str, facts: Sequence[Fact]
+    ) -> list[Fact]:
+        """What differs from the last write, which was for that result and that attempt's key."""
+        about: dict[str, Any] = {"assignment": self.name, "student": graded.student}
+        found: list[Fact] = list(self._judgements(work, graded, of_kind(Judgement, facts)))
+        now = work.editable
+        if now["extension"] != work.written.get("extension", 0):
+            found.append(Extended(**about, hours=now["extension"] / 3600))
+        if now["timestamp"] != work.written.get("timestamp", ""):
+            time = now["timestamp"] and f"{now['timestamp']}+00:00"
+            found.append(Timed(**about, attempt=attempt, time=time))
+        return found
+
+    def _judgements(
+        self, work: Submission, graded: Graded, earlier: Sequence[Judgement]
+    ) -> Iterator[Judgement]:
+        def by_key(values: dict[str, Any]) -> dict[str, Any]:
+            return {self.cells[row].key: each for row, each in values.items() if row in self.cells}
+
+        def without_reasons(comments: dict[str, str]) -> dict[str, str]:
+            return {key: OVERRIDE.sub("", text).strip() for key, text in by_key(comments).items()}
+
+        grades, grades_before = by_key(work.grades), by_key(work.written.get("grades", {}))
+        comments, comments_before = map(
+            without_reasons, (work.comments, work.written.get("comments", {}))
+        )
+        reasons = {
+            (m["test"], float(m["score"])): m["reason"]
+            for t in work.comments.values()
+            for m in OVERRIDE.finditer(t)
+        }
+        for key in sorted({*grades, *grades_before, *comments, *comments_before}):
+            (score, extra, waits), before = (
+                grades.get(key, UNTOUCHED),
+                grades_before.get(key, UNTOUCHED),
+            )
+            comment, text = comments.get(key, ""), graded.answers.get(key, "")
+            if [score, extra, waits] == before and comment == comments_before.get(key, ""):
+                continue
+            same_text = (
+                e
+                for e in reversed(earlier)
+                if e.cell == key and (e.files == graded.files or e.text == text != "")
+            )
+            last = next(same_text, None)
+            if last and [score, waits] == [before[0], before[2]]:  # Its ticks and its TA stay.
+                kept = last.comment if key in self.tests else comment
+                yield replace(last, comment=kept, extra=extra or 0, at=None, id=Fact.id)
+                continue
+            is_test = key in self.tests and score is not None
+            yield Judgement(
+                assignment=self.name,
+                student=graded.student,
+                cell=key,
+                text=text,
+                files=graded.files,
+                score=None if waits else score,
+                extra=extra or 0,
+                most=self.points.get(key),
+                comment=reasons.get((key, round(score, 2)), "") if is_test else comment,
+                test=test_digest(self.sources[key]) if is_test and key in self.sources else "",
+                automatic=graded.scores.get(key),
+            )
+
+
+def due_date_edits(gradebook: Gradebook) -> list[Fact]:
+    """As `nbgrader db assignment add --duedate` makes them."""
+    rows = select(Assignment.name, Assignment.duedate, MIRROR.c.shows)
+    rows = rows.outerjoin(MIRROR, MIRROR.c.key == Assignment.id)
+    return [
+        DueSet(assignment=name, time=f"{due}+00:00" if due else "")
+        for name, due, written in gradebook.db.execute(rows)
+        if str(due or "") != (written or "")
+    ]

@@ -1,0 +1,36 @@
+"""nbgrader's timestamp.txt, which says when the work in its folder was handed in."""
+
+import re
+from datetime import datetime
+from pathlib import Path
+
+from nbgrader.utils import parse_utc
+
+from ..engine.submission import Unreadable
+from ..model.errors import CourseError
+from .times import LONGEST, read_time
+
+TIMESTAMP_FILE = "timestamp.txt"
+EXCHANGE_FILES = (TIMESTAMP_FILE, "submission_secret.txt")  # which nbgrader's exchange adds
+
+
+def timestamp(folder: Path) -> datetime | None:
+    """When the work was handed in, if that is known. With no zone it is UTC, as for nbgrader."""
+    path = folder / TIMESTAMP_FILE
+    if not path.is_file() or path.is_symlink():
+        return None
+    return parse_timestamp(path.read_bytes())
+
+
+def parse_timestamp(content: bytes) -> datetime | None:
+    text = content.decode("utf-8-sig", errors="replace").strip()[:LONGEST]
+    try:
+        if re.search(r" [+-]\d\d:?\d\d$| UTC$", text):  # nbgrader takes -0500 for seconds.
+            return read_time(text)
+        return parse_utc(text) if text else None
+    except (ValueError, OverflowError, CourseError) as error:
+        raise Unreadable(f"{TIMESTAMP_FILE} holds {text!r}, which is not a time.") from error
+
+
+def timestamp_text(when: datetime) -> bytes:
+    return f"{when} UTC".encode()
