@@ -12,7 +12,7 @@ PEOPLE = [
     (102, "b_de.vries", "Bo", "de Vries"),
     (103, "cy", "Cy", "Absent"),
 ]
-EARLY, LATE = datetime(2027, 2, 1, 9, 5), datetime(2027, 2, 2, 13, 20)
+EARLY, LATE = datetime(2021, 2, 1, 9, 5), datetime(2021, 2, 2, 13, 20)
 
 
 class Canvas:

@@ -18,7 +18,9 @@ from triagestaff.commands.simulated import filled_in, hand_in, simulate
 from triagestaff.model.assignment import Assignment
 from triagestaff.model.cells import cell_id
 from triagestaff.model.result import Result
+from triagestaff.pages.feedback import feedbacks_of
 from triagestaff.term.course import Course
+from triagestaff.term.term import Term
 from warm_commands import run_forked
 
 REPOSITORY = Path(__file__).resolve().parents[1]
@@ -84,6 +86,17 @@ class ScratchCourse(Course):
 
     def record(self, name, student):
         return Result.read(self.folder("autograded", name, student))
+
+    def standing(self, name, student):
+        with self.gradebook() as gradebook:
+            return Term(self, gradebook).mark(name, student)
+
+    def told(self, name, student):
+        """The feedback on the assignment's only notebook."""
+        with self.gradebook() as gradebook:
+            term = Term(self, gradebook)
+            (feedback,) = feedbacks_of(term, term.mark(name, student)).values()
+            return feedback
 
     def extra_outputs(self, name, student):
         """What the cells that the student added printed when they were graded."""

@@ -2,6 +2,8 @@
 
 import csv
 import json
+import re
+import shlex
 
 from scratch_course import records, zipped
 
@@ -12,9 +14,9 @@ POLICY = """timezone = "America/New_York"
 percent_per_day = 10
 {late}
 [assignments.01-odds]
-due = 2027-02-01T17:00:00
+due = 2021-02-01T17:00:00
 {more}"""
-ON_TIME, A_DAY_LATE, TWO_DAYS_LATE = "2027-02-01 16:00", "2027-02-02 09:30", "2027-02-03 09:30"
+ON_TIME, A_DAY_LATE, TWO_DAYS_LATE = "2021-02-01 16:00", "2021-02-02 09:30", "2021-02-03 09:30"
 
 
 def save(path, rows, separator=",", encoding="utf-8", newline="\n"):
@@ -48,6 +50,42 @@ def exported(course, name=NAME):
     course.call("export", name, "--out", "out.csv")
     rows = records(course.root / "out.csv", "student_id")
     return {s: float(row["score"]) if row["score"] else row["status"] for s, row in rows.items()}
+
+
+def pasted(said, start, **filled_in):
+    """The first advice that starts with these words, as a shell would split it."""
+    words = shlex.split(re.search(rf"`course ({start}[^`]*)`", said)[1])
+    return [filled_in.get(word, word) for word in words]
+
+
+def totals(course, *options):
+    course.call("totals", "--out", "totals.csv", *options)
+    return {s: row["total"] for s, row in records(course.root / "totals.csv", "student_id").items()}
+
+
+def worksheet(course, path, *people):
+    """Each is a participant's number, name, address and time, and may have a group and a status."""
+    header = "Identifier,Full name,Email address,Last modified (submission),Group,Status,Grade,"
+    header += "Maximum Grade"
+    rows = [[f"Participant {p[0]}", *p[1:], *[""] * (7 - len(p)), "26"] for p in people]
+    return save(course.root / path, [header.split(","), *rows]).name
+
+
+def gradebook_of(course, most=26, **people):
+    """Canvas's, with the ids 1, 2 and so on for these logins and names."""
+    rows = [[name, n, login, "A", "", ""] for n, (login, name) in enumerate(people.items(), 1)]
+    header = ["Student", "ID", "SIS Login ID", "Section", f"{NAME} (71)", f"{OTHER} (72)"]
+    return save(
+        course.root / "lms.csv", [header, ["Points Possible", "", "", "", most, most], *rows]
+    ).name
+
+
+def graded_and_marked(course, name=NAME):
+    said = course.call("grade", name)
+    with course.gradebook() as gradebook:
+        students = [each.student.id for each in gradebook.assignment_submissions(name)]
+    mark_all(course, *students, name=name)
+    return said
 
 
 def feedback(course, student):

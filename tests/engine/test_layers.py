@@ -57,3 +57,11 @@ def test_the_help_loads_none_of_the_heavy_libraries():
     assert not re.search(
         r"\| +(nbgrader|nbformat|numpy|rich|traitlets)$", done.stderr, re.MULTILINE
     )
+
+
+def test_the_rules_for_marks_reach_no_file_no_gradebook_and_no_clock():
+    files = list((SOURCE / "triagestaff" / "term" / "rules").glob("*.py"))
+    used = {name for path in files for name in imported_by(path)}
+    outside = r"^(os|io|pathlib|time|nbgrader|sqlalchemy)\b|term\.(course|ledger|term|sync)|\.now$"
+    assert used and not [name for name in used if re.search(outside, name)]
+    assert not [path for path in files if re.search(r"\b(now|today|open)\(", path.read_text())]

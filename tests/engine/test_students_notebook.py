@@ -13,7 +13,7 @@ from example_course import AUTOMATIC, FILE, NAME, WRONG_MEDIAN, marked_cell
 from kernels import errors, run_all
 from scratch_course import cell, code, insert_after, printed, read
 from triagestaff.model.cells import cell_id
-from triagestaff.pages.feedback import feedback_for, feedback_page
+from triagestaff.pages.feedback import feedback_page
 
 
 def table(notebook):
@@ -127,8 +127,7 @@ if labcheck.predicted("rain"):
     weather.hand_in(NAME, "s", notebook)
     weather.call("grade", NAME)
     assert (weather.record(NAME, "s").points, weather.record(NAME, "s").repairs) == (AUTOMATIC, [])
-    with weather.gradebook() as gradebook:
-        page = feedback_page(feedback_for(weather, gradebook, NAME, "s", "weather"))
+    page = feedback_page(weather.told(NAME, "s"))
     assert f'alt="{escape(alt)}"' in page and "A front came" in page and "You predict" not in page
 
 
@@ -192,8 +191,7 @@ def test_one_file_runs_alone_with_its_data_and_grades_like_any_other(weather, tm
 def test_feedback_lists_blanks_and_does_not_praise_an_untouched_notebook(weather):
     weather.hand_in(NAME, "none", weather.blank(NAME))
     weather.call("grade", NAME)
-    with weather.gradebook() as gradebook:
-        page = feedback_page(feedback_for(weather, gradebook, NAME, "none", "weather"))
+    page = feedback_page(weather.told(NAME, "none"))
     summary = page.partition("<h2>Marks")[0]
     assert "has no answers in it" in summary and not re.search("is right|Nothing", summary)
     for name, exercise in weather.assignment(NAME).exercises.items():

@@ -65,7 +65,7 @@ def test_canvas_groups_with_numbers_for_names(course):
     collect(course, entries, "--roster", "lms.csv", "--groups", "groups.csv")
     course.call("grade", NAME)
     mark_all(course, "group-lab-1", "group-1")
-    course.call("attempts", NAME, "101", "--handed-in-at", "2027-02-02 09:00")
+    course.call("attempts", NAME, "101", "--handed-in-at", "2021-02-02 09:00")
     assert exported(course) == {"1": "missing", "101": 23.4, "102": 23.4, "103": 22}
     assert CANVAS.feedback(course.root, people).keys() == {102, 103}
     course.call("extend", NAME, "101", "--days", "1")

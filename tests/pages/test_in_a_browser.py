@@ -13,7 +13,7 @@ from browsing import CHROMIUM, chromium, open_as, serving
 from scratch_course import TINY_SOURCE, ScratchCourse, cell, code, records
 from triagestaff.commands.simulated import filled_in, simulate
 from triagestaff.model.assignment import Assignment
-from triagestaff.term.own_tables import LOG, OPEN
+from triagestaff.term.ledger import FACTS, MIRROR, OPEN, replace_row
 
 pytestmark = [
     pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on the PATH"),
@@ -100,8 +100,11 @@ def open_desk(browser, desk):
                 grade.manual_score, grade.needs_manual_grade = None, grade.auto_score is None
             for comment in work.comments:
                 comment.manual_comment = None
-        for table in (LOG, OPEN):
-            table.drop(gradebook.db.connection(), checkfirst=True)
+        gradebook.db.execute(FACTS.delete().where(FACTS.c.kind == "Judgement"))
+        gradebook.db.execute(OPEN.delete())
+        blank = {"grades": {}, "comments": {}}
+        for key, shows in gradebook.db.execute(MIRROR.select()).all():
+            replace_row(gradebook, MIRROR, key, shows=shows | blank)
         gradebook.db.commit()
 
     def one_ta(name="A"):

@@ -9,7 +9,6 @@ from playwright.sync_api import expect
 from browsing import CHROMIUM, chromium, open_as, serving
 from scored_project import project
 from scratch_course import REPOSITORY, ScratchCourse, code
-from triagestaff.pages.feedback import feedback_for
 from triagestaff.pages.feedback_notebook import feedback_notebook
 
 pytestmark = pytest.mark.xdist_group("scored")
@@ -39,8 +38,7 @@ def test_feedback_and_the_report_set_scores_beside_the_baselines(graded):
     page = graded.feedback(NAME, "ann")
     assert "0.250</span> with an interval from 0.000 to 1.000" in page and "coin" in page
     assert "◐ 0.5 / 2" in page and "✗" not in page and "0 / 0" not in page
-    with graded.gradebook() as gradebook:
-        text = feedback_notebook([feedback_for(graded, gradebook, NAME, "ann", "own")])
+    text = feedback_notebook([graded.told(NAME, "ann")])
     summary = nbformat.reads(text, 4).cells[0].source
     assert "| coin | 0.500 |" in summary and "**0.250**" in summary
 

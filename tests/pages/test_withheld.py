@@ -16,7 +16,6 @@ from triagestaff.model.causes import cause_of, explanation_of
 from triagestaff.pages.feedback import feedbacks_of
 from triagestaff.pages.feedback_notebook import feedback_notebook
 from triagestaff.pages.feedback_summary import summary_html, summary_text
-from triagestaff.term import marks
 from triagestaff.term.term import Term
 from triagestaff.term.times import now
 
@@ -33,8 +32,8 @@ def set_due(course, name, days, late=""):
 def every_form(course, name, student):
     course.run("nbgrader", "generate_feedback", name, "--force")
     with course.gradebook() as gradebook:
-        mark = Term(course, gradebook).mark(name, student)
-        each = list(feedbacks_of(course, gradebook, course.assignment(name), mark).values())
+        term = Term(course, gradebook)
+        each = list(feedbacks_of(term, term.mark(name, student)).values())
         forms = ["".join(map(form, each)) for form in (summary_text, summary_html)]
     pages = "".join(map(Path.read_text, course.folder("feedback", name, student).glob("*.html")))
     return [html.unescape(text) for text in (pages, *forms, feedback_notebook(each))]
@@ -60,7 +59,7 @@ def test_the_whole_feedback_counts_as_new_once_the_date_has_passed(course, monke
     course.call("grade", NAME)
     mark_all(course, "ann", "bo")
     course.call("export", NAME, "--out", "marks.csv")
-    monkeypatch.setattr(marks, "now", lambda: now() + timedelta(days=2))
+    monkeypatch.setattr("triagestaff.term.term.now", lambda: now() + timedelta(days=2))
     course.call("export", NAME, "--out", "marks.csv", "--only-changed")
     (page,) = (pages := zipfile.ZipFile(course.root / f"{NAME}-feedback.zip")).namelist()
     assert page.startswith("ann/") and b"0.778" in pages.read(page)

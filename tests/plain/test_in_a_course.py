@@ -298,13 +298,14 @@ def test_notebooks_can_be_added_renamed_and_removed_after_marking(course):
     write_source(source, more=[function("half", "x / 2"), hidden("h", "assert half(2) == 1")])
     write_source(source, lecture=[code("1 + 1")])
     after_building("6")
+    assert "more.ipynb was not handed in" in course.call("grade", NAME)
     assert len(zipfile.ZipFile(course.root / f"{NAME}-feedback.zip").namelist()) == 2
     (source / "ps1.ipynb").rename(source / "first.ipynb")
     (source / "more.ipynb").unlink()
     after_building("5")
     course.run("nbgrader", "generate_feedback", NAME)
     (source / "first.ipynb").unlink()
-    assert "would lose their work" in course.call("build", NAME, ok=False)
+    assert "no longer count" in course.call("build", NAME)
 
 
 def test_feedback_and_the_report_read_well_for_a_notebook_made_in_the_side_panel(course):

@@ -20,7 +20,9 @@ def old(tmp_path):
 
 def assert_same_marks(course):
     course.call("export", NAME, "--out", "now.csv")
-    assert table(course.root / "now.csv") == table(course.root / "marks.csv")
+    now, then = (table(course.root / name) for name in ("now.csv", "marks.csv"))
+    note = then[0].index("note")  # Its advice may change.
+    assert [row[:note] + row[note + 1 :] for row in now] == [r[:note] + r[note + 1 :] for r in then]
     course.call("export", NAME, "--into", "canvas.csv", "--out", "now.csv")
     marks = {row[1]: row[-1] for row in table(course.root / "now.csv") if row[-1]}
     assert [marks.get(s) for s in "1234567"] == ["100.00", "80.77", "69.23", "0.00", *[None] * 3]

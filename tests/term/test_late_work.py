@@ -46,16 +46,16 @@ def test_a_deduction_is_explained_follows_an_extension_and_shows_in_nbgrader(cou
     assert exported(course) == {"1": 26, "2": 20.8, "3": 23.4, "4": 26}
     page = feedback(course, "2")
     assert (
-        "Wed 3 Feb 2027, 09:30 EST, 1 day 16 hours 30 minutes after" in page
+        "Wed 3 Feb 2021, 09:30 EST, 1 day 16 hours 30 minutes after" in page
         and "2 days cost 20%" in page
     )
     with course.gradebook() as gradebook:
-        assert gradebook.find_assignment(NAME).duedate == datetime(2027, 2, 1, 22)
+        assert gradebook.find_assignment(NAME).duedate == datetime(2021, 2, 1, 22)
         extended = gradebook.find_submission(NAME, "3")
         assert extended.extension == timedelta(days=1)
         assert extended.late_submission_penalty == pytest.approx(2.6)
 
-    course.call("extend", NAME, "2", "--until", "2027-02-03 12:00")
+    course.call("extend", NAME, "2", "--until", "2021-02-03 12:00")
     course.call("extend", "all", "3", "--hours", "0")
     assert exported(course) == {"1": 26, "2": 26, "3": 20.8, "4": 26}
     (course.root / "course.toml").unlink()
@@ -81,7 +81,7 @@ def test_work_flagged_as_late_is_held_until_it_has_a_time(course):
 def test_a_late_second_attempt_never_costs_the_first_its_marks(course, policy):
     if policy == "nbgrader":
         course.configure("c.LateSubmissionPlugin.penalty_method = 'zero'")
-        course.run("nbgrader", "db", "assignment", "add", NAME, "--duedate=2027-02-01 22:00:00 UTC")
+        course.run("nbgrader", "db", "assignment", "add", NAME, "--duedate=2021-02-01 22:00:00 UTC")
     else:
         set_policy(course)
     collect(course, {upload(1, 1): work(course, "First.")}, at=f"{ON_TIME} -0500")
@@ -105,7 +105,7 @@ def test_written_marks_decide_between_attempts_and_none_is_given_twice(course):
 
     set_policy(course)
     collect(course, {upload(1, 1): work(course, "First.", **WRONG)}, at=ON_TIME)  # at most 22
-    collect(course, {upload(1, 2): work(course, "Second.")}, at=A_DAY_LATE)  # at most 23.4
+    collect(course, {upload(1, 2, True): work(course, "Second.")}, at=A_DAY_LATE)  # at most 23.4
     course.call("grade", NAME)
     assert on_the_desk() == "Second."
     course.mark(NAME, "1", "why-logs", 3)
@@ -135,11 +135,11 @@ def test_a_damaged_attempt_holds_the_mark_only_if_it_could_be_better(course):
 
 
 def test_free_days_are_spent_in_the_order_of_the_due_dates(course):
-    set_policy(course, "free_days = 2", f"[assignments.{OTHER}]\ndue = 2027-01-25T17:00:00")
+    set_policy(course, "free_days = 2", f"[assignments.{OTHER}]\ndue = 2021-01-25T17:00:00")
     earlier = {f"a_LATE_{s}_{s}_spread.ipynb": work(course, name=OTHER) for s in (1, 2)}
     collect(course, earlier, name=OTHER)
-    course.call("attempts", OTHER, "1", "--handed-in-at", "2027-01-26 10:00")
-    collect(course, {upload(s, 10 + s): work(course) for s in (1, 2, 3)}, at=TWO_DAYS_LATE)
+    course.call("attempts", OTHER, "1", "--handed-in-at", "2021-01-26 10:00")
+    collect(course, {upload(s, 10 + s, True): work(course) for s in (1, 2, 3)}, at=TWO_DAYS_LATE)
     course.call("grade", NAME)
     mark_all(course, *"123")
     assert exported(course) == {"1": 23.4, "2": "held back", "3": 26}
@@ -169,7 +169,7 @@ def test_an_earlier_download_that_is_collected_afterwards_can_still_count(course
 def test_an_attempt_that_nbgraders_exchange_overwrites_is_kept(course):
     set_policy(course)
     folder = course.folder("submitted", NAME, "ann")
-    for when, text in [("2027-02-01 21:00:00 UTC", "First."), ("2027-02-03 21:00:00 UTC", "Last.")]:
+    for when, text in [("2021-02-01 21:00:00 UTC", "First."), ("2021-02-03 21:00:00 UTC", "Last.")]:
         shutil.rmtree(folder, ignore_errors=True)  # as `nbgrader collect --update` does
         course.hand_in(NAME, "ann", course.solved(NAME, **{"why-costs": text}))
         (folder / "timestamp.txt").write_text(when)
@@ -180,7 +180,7 @@ def test_an_attempt_that_nbgraders_exchange_overwrites_is_kept(course):
 
 def test_one_collect_from_the_exchange_after_the_deadline_loses_no_attempt(course):
     set_policy(course)
-    for when, answers in [("2027-02-01 21:00:00.5 UTC", {}), ("2027-02-02 23:00:00.5 UTC", WRONG)]:
+    for when, answers in [("2021-02-01 21:00:00.5 UTC", {}), ("2021-02-02 23:00:00.5 UTC", WRONG)]:
         folder = course.root / "exchange" / "triage" / "inbound" / f"ann+{NAME}+{when}+abc"
         folder.mkdir(parents=True)
         (folder / FILE).write_text(work(course, **answers))
@@ -209,16 +209,16 @@ def test_an_interrupted_collect_loses_no_time_and_no_attempt(course, monkeypatch
         collect(course, entries, at=A_DAY_LATE, ok=False)
     collect(course, entries, at=A_DAY_LATE)
     times = [[str(a.at) for a in attempts_in(course.folder("submitted", NAME, s))] for s in "12"]
-    assert times == [["2027-02-01 21:00:00", "2027-02-02 14:30:00"], ["2027-02-02 14:30:00"]]
+    assert times == [["2021-02-01 21:00:00", "2021-02-02 14:30:00"], ["2021-02-02 14:30:00"]]
 
 
 def test_moodle_gives_each_students_time_drafts_and_a_shared_address(course):
     set_policy(course)
     rows = [
-        ("Ann", "home@example.edu", "Submitted for grading", "Monday, 1 February 2027, 4:59 PM"),
-        ("Bo", "HOME@example.edu", "Submitted - 1 min late", "Monday, 1 February 2027, 5:01 PM"),
-        ("Cy", "cy@example.edu", "Draft (not submitted)", "Monday, 1 February 2027, 9:00 AM"),
-        ("Di", "di@example.edu", "Submitted for grading", "02/01/2027 16:00"),
+        ("Ann", "home@example.edu", "Submitted for grading", "Monday, 1 February 2021, 4:59 PM"),
+        ("Bo", "HOME@example.edu", "Submitted - 1 min late", "Monday, 1 February 2021, 5:01 PM"),
+        ("Cy", "cy@example.edu", "Draft (not submitted)", "Monday, 1 February 2021, 9:00 AM"),
+        ("Di", "di@example.edu", "Submitted for grading", "02/01/2021 16:00"),
         ("Ed", "ed@example.edu", "No submission", "-"),
     ]
     lines = (f'Participant {n},{r[0]},{r[1]},{r[2]},,26,"{r[3]}"\n' for n, r in enumerate(rows, 1))
@@ -231,12 +231,12 @@ def test_moodle_gives_each_students_time_drafts_and_a_shared_address(course):
     assert "draft" in course.call("grade", NAME)
     mark_all(course, *course.students("submitted", NAME))
     assert exported(course) == {
-        **{"home@example.edu~ann": 26, "home@example.edu~bo": 23.4, "cy@example.edu": 26},
-        **dict.fromkeys(["di@example.edu", "ed@example.edu"], "held back"),
+        **{"home@example.edu~ann": 26, "home@example.edu~bo": 23.4},
+        **dict.fromkeys(["cy@example.edu", "di@example.edu", "ed@example.edu"], "held back"),
     }
     sheet = course.root / "sheet.csv"
     sent_in = sheet.read_text().replace("Draft (not submitted)", "Submitted")
-    sheet.write_text(sent_in.replace("Monday, 1 February 2027, 9:00 AM", "2027-02-02 09:00"))
+    sheet.write_text(sent_in.replace("Monday, 1 February 2021, 9:00 AM", "2021-02-02 09:00"))
     collect(course, entries, "--roster", "sheet.csv")
     course.call("grade", NAME)
     assert exported(course)["cy@example.edu"] == 23.4
@@ -250,8 +250,8 @@ def test_a_late_plugin_in_the_courses_folder(course):
         "    def late_submission_penalty(self, student_id, score, seconds): return score / 2\n"
     )
     course.configure("c.AssignLatePenalties.plugin_class = 'halving.Half'")
-    (course.root / "course.toml").write_text(f"[assignments.{NAME}]\ndue = 2027-02-01T17:00:00Z")
-    collect(course, {upload(1, 1): work(course)}, at=f"{A_DAY_LATE} UTC")
+    (course.root / "course.toml").write_text(f"[assignments.{NAME}]\ndue = 2021-02-01T17:00:00Z")
+    collect(course, {upload(1, 1, True): work(course)}, at=f"{A_DAY_LATE} UTC")
     course.run("nbgrader", "autograde", NAME)
     mark_all(course, "1")
     assert exported(course) == {"1": 13}

@@ -1,21 +1,31 @@
 """course.toml, times, and the arithmetic of lateness and totals."""
 
 from datetime import datetime, timedelta
-from pathlib import Path
 from zoneinfo import ZoneInfo
 
 import pytest
 
+from triagestaff.model.assignment import Question
 from triagestaff.model.errors import CourseError
-from triagestaff.term.attempts import Attempt
-from triagestaff.term.lateness import Deadline
-from triagestaff.term.marks import Mark
+from triagestaff.term.facts import Graded
 from triagestaff.term.policy import Late, Policy, Rules
-from triagestaff.term.receipt import Receipt
-from triagestaff.term.times import parse_timestamp, read_time
-from triagestaff.term.totals import total_of
+from triagestaff.term.rules.attempts import Attempt
+from triagestaff.term.rules.best_attempt import Contender
+from triagestaff.term.rules.given import Folder, Points
+from triagestaff.term.rules.lateness import Deadline
+from triagestaff.term.rules.mark import Mark
+from triagestaff.term.rules.totals import total_of
+from triagestaff.term.times import read_time
+from triagestaff.term.timestamps import parse_timestamp
 
 NEW_YORK, ZONE = ZoneInfo("America/New_York"), 'timezone = "America/New_York"\n'
+
+
+def earning(score):
+    points = Points("a", {}, {"q": Question("n", "q", 10, "", "", [], "")}, {"q": "n"})
+    return Contender(
+        points, Graded(files="f", scores={"q": score}), {}, Attempt(Folder("s", 1, "", "f"))
+    )
 
 
 def policy(tmp_path, text):
@@ -111,10 +121,9 @@ def test_a_time_is_never_guessed_and_a_numeric_zone_is_not_seconds():
     ],
 )
 def test_days_begun_grace_free_days_and_the_last_day(due, at, free, kept):
-    deadline = Deadline(read_time(f"2027-{due}", NEW_YORK), False, NEW_YORK, Late(10, 15, 3))
-    attempt = Attempt(1, Path(), Receipt(), True)
-    attempt.at = read_time(f"2027-{at}", NEW_YORK)
-    assert 100 - deadline.penalty(deadline.lateness(attempt, [attempt], free), 100) == kept
+    deadline = Deadline(read_time(f"2027-{due}", NEW_YORK), None, NEW_YORK, Late(10, 15, 3))
+    at = read_time(f"2027-{at}", NEW_YORK)
+    assert 100 - deadline.penalty(deadline.lateness(at, free), 100) == kept
 
 
 @pytest.mark.parametrize(
@@ -130,10 +139,9 @@ def test_days_begun_grace_free_days_and_the_last_day(due, at, free, kept):
 def test_a_last_day_that_is_a_date_lasts_to_its_end(tmp_path, due, extension, at, kept):
     own = f'due = 2027-{due}\nlast_day = 2027-02-03\npercent_per_day = "10%"'
     rules = policy(tmp_path, f"{ZONE}[assignments.02-knn]\n{own}").rules("02-knn")
-    deadline = Deadline(rules.due + timedelta(extension), bool(extension), NEW_YORK, rules.late)
-    attempt = Attempt(1, Path(), Receipt(), True)
-    attempt.at = read_time(f"2027-{at}", NEW_YORK)
-    assert 100 - deadline.penalty(deadline.lateness(attempt, [attempt]), 100) == kept
+    deadline = Deadline(rules.due + timedelta(extension), rules.due, NEW_YORK, rules.late)
+    at = read_time(f"2027-{at}", NEW_YORK)
+    assert 100 - deadline.penalty(deadline.lateness(at), 100) == kept
 
 
 @pytest.mark.parametrize(
@@ -154,7 +162,7 @@ def test_the_weighted_total(scores, zero, lowest, percent):
     marks = {
         name: Mark("s", each, 10)
         if isinstance(each, str)
-        else Mark("s", "graded", 10, parts={"": each})
+        else Mark("s", "graded", 10, work=earning(each))
         for name, each in zip(["a", "b", "project"], scores, strict=True)
     }
     marks["early"] = Mark("s", "graded", 10, deadline=Deadline(datetime(2027, 5, 1)))

@@ -57,7 +57,7 @@ def test_totals_count_what_is_due_and_make_no_false_zero(course):
         rows = records(course.root / "totals.csv", "student_id")
         return {student: row["total"] for student, row in rows.items()}
 
-    set_policy(course, more=f"weight = 3\n[assignments.{OTHER}]\ndue = 2027-02-08T17:00:00")
+    set_policy(course, more=f"weight = 3\n[assignments.{OTHER}]\ndue = 2021-02-08T17:00:00")
     collect(course, {f"a_{s}_{s}_{FILE}": work(course, **WRONG) for s in (1, 2, 3, 4)})
     collect(course, {"a_1_9_spread.ipynb": work(course, name=OTHER)}, name=OTHER)
     for name in (NAME, OTHER):
@@ -65,8 +65,8 @@ def test_totals_count_what_is_due_and_make_no_false_zero(course):
     mark_all(course, *"124", score=1.75)  # 19.5 of 26
     mark_all(course, "1", name=OTHER)
     course.call("extend", OTHER, "4", "--days", "30")
-    assert totals("--as-of", "2027-02-05 12:00") == {"1": "75", "2": "75", "3": "", "4": "75"}
-    later = "--as-of", "2027-02-09 12:00"
+    assert totals("--as-of", "2021-02-05 12:00") == {"1": "75", "2": "75", "3": "", "4": "75"}
+    later = "--as-of", "2021-02-09 12:00"
     assert totals(*later) == {"1": "81.25", "2": "", "3": "", "4": "75"}
     assert totals(*later, "--missing-as-zero") == {"1": "81.25", "2": "56.25", "3": "", "4": "75"}
 

@@ -10,7 +10,6 @@ import pytest
 
 from scratch_course import cell, read, zipped
 from triagestaff.engine.submission import attempts_folder
-from triagestaff.term.receipt import Receipt
 
 NAME = "01-odds"
 
@@ -73,7 +72,7 @@ def test_every_canvas_form(course, work):
     assert "7 new, 2 without a notebook, 1 refused" in said and "refused readme.txt" in said
     assert "Chose odds-6f1c2a34" in said and "odds-1.ipynb (ends in mid-file)" in said
     assert "Took work.zip/01-odds/odds.ipynb" in said and "Canvas marks it as late" in said
-    assert [Receipt.read(course.folder("submitted", NAME, s)).late for s in ("11", "12")] == [
+    assert [course.standing(NAME, s).receipt.late for s in ("11", "12")] == [
         False,
         True,
     ]
@@ -189,7 +188,7 @@ def test_names_that_are_utf8_without_saying_so(course, work):
     assert not zipfile.ZipFile(io.BytesIO(content)).infolist()[0].flag_bits & 0x800
     (course.root / "d.zip").write_bytes(content)
     course.call("collect", NAME, "d.zip")
-    assert Receipt.read(course.folder("submitted", NAME, "9")).entry == "Zoë_9_9_odds.ipynb"
+    assert course.standing(NAME, "9").receipt.entry == "Zoë_9_9_odds.ipynb"
 
 
 def test_what_is_no_download_is_named(course):

@@ -63,10 +63,12 @@ def test_nbgraders_exchange_there_and_back(course, tmp_path):
 
 def test_due_dates_extensions_and_the_late_penalty(course):
     course.configure("c.LateSubmissionPlugin.penalty_method = 'zero'")
-    course.run("nbgrader", "db", "assignment", "add", NAME, "--duedate=2027-02-01 12:00:00 UTC")
+    course.run("nbgrader", "db", "assignment", "add", NAME, "--duedate=2021-02-01 12:00:00 UTC")
     entries = {}
-    for student, when in [("1", "2027-02-01 12:30 +0100"), ("2", "2027-02-01 15:00 UTC")]:
-        entries[f"a_{student}_{student}_{FILE}"] = json.dumps(course.solved(NAME))
+    for student, when in [("1", "2021-02-01 12:30 +0100"), ("2", "2021-02-01 15:00 UTC")]:
+        entries[f"a_{'LATE_' * (student == '2')}{student}_{student}_{FILE}"] = json.dumps(
+            course.solved(NAME)
+        )
         (course.root / "d.zip").write_bytes(zipped(entries))
         course.call("collect", NAME, "d.zip", "--handed-in-at", when)
     assert "year first" in course.call(
@@ -76,7 +78,10 @@ def test_due_dates_extensions_and_the_late_penalty(course):
     mark_all(course, "1")
     mark_all(course, "2")
     assert scores(course) == {"1": "26", "2": "0"}  # The penalty covers what the TAs added later.
-    assert records(course.root / "out.csv", "student_id")["2"]["late"] == "3.0 hours late"
+    assert (
+        records(course.root / "out.csv", "student_id")["2"]["late"]
+        == "3.0 hours late, late in Canvas"
+    )
     course.call("extend", NAME, "2", "--hours", "4")
     assert scores(course) == {"1": "26", "2": "26"}
 
@@ -117,10 +122,12 @@ def test_mending_tests_takes_one_build_and_one_grade(course):
     assert scores(course) == {"exact": "29", "rounder": "29"}
     assert "Good." in records(course.root / "out.csv", "student_id")["exact"]["comments"]
 
+    whole = (source := course.folder("source", NAME) / FILE).read_bytes()
     course.edit_source(NAME, lambda nb: nb.cells.remove(cell(nb, "why-logs")))
-    assert "would lose their work" in course.call("build", NAME, ok=False)
-    assert (course.folder("release", NAME) / FILE).exists()
-    assert course.grades(NAME, "exact")["why-logs"] == (None, 3)
+    assert "2 of the marks for why-logs no longer count" in course.call("build", NAME)
+    source.write_bytes(whole)
+    course.call("build", NAME)
+    assert scores(course) == {"exact": "29", "rounder": "29"}
 
 
 @pytest.mark.parametrize("command", ["report", "review"])

@@ -22,9 +22,11 @@ from ..model.settings import configured
 from ..model.template import CONFIG_FILE
 from ..plugins.bundle import BundleLab
 from ..plugins.save_cells import SaveChangedCells
+from ..term.build_notes import sync_for_build
 from ..term.cells import bring_notebooks_in_line
 from ..term.course import HANDOUTS, Course
 from ..term.publishing import require_public
+from ..term.term import Term
 from .one_file import as_one_file
 
 
@@ -38,6 +40,8 @@ def build(course: Course, assignment: Assignment, say: Callable[[str], None] = p
         solutions, releases = (course.staging(name) / part for part in ("solutions", "release"))
         _solve(course, assignment, solutions)
         with course.gradebook() as gradebook:
+            for note in sync_for_build(Term(course, gradebook, assignment), name):
+                say(note)
             bring_notebooks_in_line(gradebook, assignment)
         places = {"source_directory": _copied(course, assignment), "release_directory": releases}
         for note in _with_our_steps(course).convert(GenerateAssignment, name, **places):

@@ -148,8 +148,10 @@ def build(assignment: Annotated[str | None, Argument(help="Default: all of them.
 
 @app.command()
 def collect(
-    assignment: Name,
-    path: Annotated[Path, Argument(exists=True, help="The LMS's zip, or a folder of notebooks.")],
+    assignment: Name = "",
+    path: Annotated[
+        Path | None, Argument(exists=True, help="The LMS's zip, or a folder of notebooks.")
+    ] = None,
     roster: Annotated[Path | None, lms_file("that lists the class")] = None,
     handed_in_at: Annotated[
         str, Option(help="For new and changed work: '2027-02-01 17:00', or with '+0100'.")
@@ -160,21 +162,30 @@ def collect(
     match: Annotated[
         list[str] | None, Option(help="Whose an id in the download is: 20417=ang. Can be repeated.")
     ] = None,
+    undo: Annotated[
+        bool, Option("--undo", help="Take back the last collect. Nothing is deleted.")
+    ] = False,
 ) -> None:
     """Put an LMS's download, or a folder of notebooks, into submitted/."""
     from ..lms.collect import collect
     from ..lms.systems import read_lms_file
-    from ..term.times import read_time
+    from ..lms.undo import undo_collect
+    from ..term.course import Course
 
+    if undo:
+        course = Course.find()
+        say(undo_collect(course, assignment and course.assignment(assignment).name, path))
+        return
+    if not path:
+        raise CourseError("Name the assignment and the download: course collect 02-knn work.zip")
     course, source = opened(assignment)
-    when = read_time(handed_in_at, course.policy().zone) if handed_in_at else None
     if bad := [pair for pair in match or [] if not all(pair.partition("="))]:
         raise CourseError(f"Write --match {bad[0]} as ID=STUDENT.")
     matches = {
         key.strip(): whose.strip() for key, _, whose in (p.partition("=") for p in match or [])
     }
     listed = read_lms_file(roster) if roster else None
-    say(collect(course, source, path, listed, when, groups, matches).lines(source.name))
+    say(collect(course, source, path, listed, handed_in_at, groups, matches).lines(source.name))
 
 
 @app.command()
@@ -262,9 +273,12 @@ def export(
     ] = False,
 ) -> None:
     """Write the marks, and a zip of feedback for the LMS's bulk upload."""
-    from ..lms.export import export
+    from ..lms.export import Wanted, export
 
-    say(export(*opened(assignment), out, into, feedback, column, maximum, whole_file, only_changed))
+    course, source = opened(assignment)
+    feedback = feedback or out.with_name(f"{source.name}-feedback.zip")
+    wanted = Wanted(out, feedback, into, column, maximum, whole_file, only_changed)
+    say(export(course, source, wanted))
 
 
 @app.command()

@@ -8,18 +8,26 @@ import typer
 from typer import Argument, Option
 
 from ..model.errors import CourseError
-from .cli_shared import Name, Student, Undo, opened, say, this_term
+from .cli_shared import Name, Student, Undo, say, this_term
 
 app = typer.Typer()
+InGroup = Annotated[str, Option("--in", help="The assignment, where the second is a group.")]
 
 
 @app.command()
-def status(student: Annotated[str, Argument(help="Default: the whole class.")] = "") -> None:
+def status(
+    student: Annotated[str, Argument(help="Default: the whole class.")] = "",
+    why: Annotated[
+        bool, Option("--why", help="Add every fact behind that student's marks.")
+    ] = False,
+) -> None:
     """Show where each assignment stands and what to run next, or one student's term."""
     from .status import class_status, student_status
 
+    if why and not student:
+        raise CourseError("--why needs a student's id.")
     with this_term() as term:
-        say(student_status(term, student) if student else class_status(term))
+        say(student_status(term, student, why) if student else class_status(term))
 
 
 @app.command()
@@ -48,31 +56,31 @@ def extend(
     until: Annotated[str, Option(help="A new due date: '2027-02-03 17:00'.")] = "",
 ) -> None:
     """Give one student an extension, before or after they hand in."""
-    from ..term.arranging import extend
-    from ..term.course import Course
+    from ..term.decisions import extend
 
     if (hours is None and days is None and not until) or math.isnan(hours or 0):
         raise CourseError("Say how long, with --days, --hours or --until.")
-    course = Course.find()
-    source = None if assignment.lower() in ("all", "*") else course.assignment(assignment)
-    say([extend(course, source, student, hours or 0, days or 0, until)])
+    with this_term() as term:
+        name = "all" if assignment.lower() in ("all", "*") else term.assignment(assignment).name
+        say([extend(term, name, student, hours or 0, days or 0, until)])
 
 
 @app.command()
 def excuse(assignment: Name, student: Student, undo: Undo = False) -> None:
     """Leave one assignment out of one student's term."""
-    from ..term.arranging import excuse
+    from ..term.decisions import excuse
 
-    say([excuse(*opened(assignment), student, undo)])
+    with this_term() as term:
+        say([excuse(term, term.assignment(assignment).name, student, undo)])
 
 
 @app.command()
 def drop(student: Student, undo: Undo = False) -> None:
     """Take a student out of the class. Nothing is deleted."""
-    from ..term.arranging import drop
-    from ..term.course import Course
+    from ..term.decisions import drop
 
-    say([drop(Course.find(), student, undo)])
+    with this_term() as term:
+        say([drop(term, student, undo)])
 
 
 @app.command()
@@ -80,22 +88,71 @@ def attempts(
     assignment: Name,
     student: Student,
     choose: Annotated[str, Option(help="The number of the one that counts, or auto.")] = "",
-    handed_in_at: Annotated[str, Option(help="Its time: '2027-02-01 17:00'.")] = "",
+    handed_in_at: Annotated[str, Option(help="Its time: '2027-02-01 17:00', or auto.")] = "",
     attempt: Annotated[
         int, Option(min=0, help="The one that the time is for. Default: the latest.")
     ] = 0,
 ) -> None:
     """List a student's attempts, choose the one that counts, or say when one came in."""
-    from ..term.arranging import change_attempts, find_student
+    from ..term.decisions import change_attempts, find_student
+    from ..term.rules.mark import NOT_GRADED
     from ..term.summary import grade_class
     from .status import attempts_status
 
-    course, source = opened(assignment)
-    with course.lock(source.name), this_term() as term:
-        student, _ = find_student(term, student)
-        student = term.owner(source.name, student)
-        change_attempts(term, source.name, student, choose, handed_in_at, attempt)
-    if (choose or handed_in_at) and (summary := grade_class(course, source, [student])).failed:
-        raise CourseError(summary.rows[0].fault)
     with this_term() as term:
-        say(attempts_status(term, source.name, student))
+        source, student = term.assignment(assignment), find_student(term, student)[0]
+        student = term.mark(source.name, student).owner
+        change_attempts(term, source.name, student, choose, handed_in_at, attempt)
+        waits = term.again(few=True).mark(source.name, student).status == NOT_GRADED
+        if waits and (choose or handed_in_at):
+            summary = grade_class(term.course, source, [student])
+            if summary.failed:
+                raise CourseError(summary.rows[0].fault)
+        say(attempts_status(term.again(few=True), source.name, student))
+
+
+@app.command()
+def accept(
+    assignment: Name,
+    student: Annotated[str, Argument(help="Default: all who share the --doubt.")] = "",
+    doubt: Annotated[str, Option(help="Only this kind, such as time or draft.")] = "",
+    undo: Undo = False,
+) -> None:
+    """List the marks that are in doubt, or say that you have looked and they stand."""
+    from ..term.accepting import accept, take_back
+    from ..term.decisions import find_student
+
+    with this_term() as term:
+        name, student = term.assignment(assignment).name, student and find_student(term, student)[0]
+        say((take_back if undo else accept)(term, name, student, doubt.lower()))
+
+
+@app.command()
+def join(
+    student: Annotated[str, Argument(help="The id to keep.")] = "",
+    other: Annotated[str, Argument(help="Their other id, or with --in, a group.")] = "",
+    assignment: InGroup = "",
+    alike: Annotated[bool, Option("--alike", help="Join all the ids that have one name.")] = False,
+) -> None:
+    """Say that two ids are one person, or put a student into a group."""
+    from ..term.decisions import join, join_alike
+
+    if bool(other) == alike or (alike and student):
+        raise CourseError("Give two ids, or --alike.")
+    with this_term() as term:
+        name = assignment and term.assignment(assignment).name
+        say(join_alike(term) if alike else [join(term, student, other, name)])
+
+
+@app.command()
+def part(
+    student: Student,
+    other: Annotated[str, Argument(help="The other id, or with --in, their group.")],
+    assignment: InGroup = "",
+) -> None:
+    """Say that two ids are two people, or take a student out of a group."""
+    from ..term.decisions import join
+
+    with this_term() as term:
+        name = assignment and term.assignment(assignment).name
+        say([join(term, student, other, name, undo=True)])

@@ -19,7 +19,6 @@ from ..model.files import write_whole, write_zip
 from ..pages.marking.answers import Marking
 from ..term.course import Course
 from ..term.policy import POLICY_FILE
-from ..term.stored import stored_for
 from .new import new_course
 from .simulated import Work, filled_in, simulate, write_samples
 
@@ -131,7 +130,7 @@ def _mark_as_a_ta(course: Course, assignment: Assignment, done: dict[str, Work])
     with course.gradebook() as gradebook:
         marking = Marking(course, assignment, gradebook)
         for number, (student, work) in enumerate(done.items()):
-            stored = stored_for(gradebook, assignment.name, student)
+            stored = marking.term.submission(assignment.name, student)
             for question in assignment.questions if stored and student != str(FIRST_ID) else []:
                 work_id = gradebook.find_submission_notebook(
                     question.notebook, assignment.name, student

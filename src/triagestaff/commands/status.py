@@ -1,18 +1,20 @@
 """`course status` and `course attempts`: where the term stands, as text."""
 
-from collections import Counter
+import shlex
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from datetime import datetime
 
 from ..model.errors import CourseError
-from ..model.result import Result
 from ..pages import counted, points
-from ..term.arranging import find_student
-from ..term.exported import exported
-from ..term.marks import EXCUSED, HELD, MISSING, NOT_GRADED, NOT_MARKED, Mark
+from ..term.accepting import doubts_in, out_of_date
+from ..term.decisions import find_student
+from ..term.facts import Chosen, Extended, Graded, last_of, of_kind
+from ..term.rules.doubts import Doubt, command
+from ..term.rules.mark import EXCUSED, MISSING, NOT_GRADED, NOT_MARKED, Mark
+from ..term.rules.totals import total_of
 from ..term.term import Term
-from ..term.times import duration, now, shown
-from ..term.totals import begun, total_of
+from ..term.times import duration, shown
+from .why import reasons
 
 MOST_NAMED = 4
 
@@ -30,138 +32,169 @@ def aligned(rows: Sequence[Sequence[object]]) -> list[str]:
 
 
 def class_status(term: Term) -> list[str]:
-    names = term.course.assignment_names()
-    students, notes, first = term.students(*names), [], ""
+    students, notes, first = term.students(*term.names), [], ""
     rows: list[list[object]] = [
         ["Assignment", "Due", "Handed in", "Graded", "Marked", "Exported", "Changed since", "Next"]
     ]
-    for name in names:
-        due = term.due_dates.get(name)
+    for name in term.names:
+        due = term.rules.due(name)
         row: list[object] = [name, shown(due, term.policy.zone) if due else "-"]
         try:
             marks = term.marks(name, students)
+            doubts = doubts_in(term, name, [*students, *term.people.dropped])
         except CourseError as error:  # One broken draft must not hide the rest.
             rows.append([*row, *[""] * 5, "mend it"])
             notes.append(f"{name}: {error}")
             continue
-        sent = exported(term.gradebook, name)
-        handed = [mark for mark in marks if mark.status not in (MISSING, EXCUSED)]
-        graded = [mark for mark in handed if mark.submission]
+        place = _place(marks)
+        handed = [mark for mark in marks if mark.attempts and mark.status not in (MISSING, EXCUSED)]
+        graded = [mark for mark in handed if mark.is_graded]
         marked = [mark for mark in graded if mark.status != NOT_MARKED]
-        out = [mark for mark in handed if mark.student in sent]
-        changed = [mark for mark in out if mark.fingerprint != sent[mark.student]]
-        unsent = any(
-            m.score is not None for m in [*changed, *(m for m in marked if m.student not in sent)]
-        )
-        step = _next_step(term, name, handed, unsent, bool(due and due < now()))
+        out = [mark for mark in marks if mark.last_sent(place)]
+        changed = [mark for mark in out if _has_changed(term, mark, place)]
+        unsent = [*changed, *(mark for mark in marked if not mark.last_sent(place))]
+        step = _next_step(term, name, handed, doubts, unsent, bool(out))
         rows.append(
             [*row, *map(len, (handed, graded, marked, out, changed)), step.partition(" ")[0]]
         )
         first = first or (step and f"Next: course {step}")
-        for status in ("unreadable", HELD):
-            if found := [mark.student for mark in handed if mark.status == status]:
-                notes.append(f"{name}: {len(found)} {status} ({_some(found)})")
+        notes += _listed(name, doubts)
+        if stale := out_of_date(marks):
+            notes.append(
+                f"{name}: the marks that the LMS was given are out of date for {_some(stale)}"
+            )
 
-    dropped = [student for student, own in term.arranged.items() if own.dropped]
-    strangers = sorted(
-        s
-        for s, own in term.arranged.items()
-        if (own.extensions or own.excused) and s not in (*students, *dropped)
-    )
-    if notes:
-        notes.append("`course status ID` says why.")
-    if strangers:
+    known = {*students, *term.people.dropped, *term.people.teams}
+    if strangers := sorted(
+        s for s in term.of_class.of_person.keys() - known if _is_provided_for(term, s)
+    ):
         notes.append(f"Extended or excused, but not on the roster: {_some(strangers)}")
-    size = counted(len(students), "student") + f", and {len(dropped)} dropped" * bool(dropped)
+    size = counted(len(students), "student")
+    size += f", and {len(term.people.dropped)} dropped" if term.people.dropped else ""
     return [size, "", *aligned(rows), "", *notes, first or "There is nothing to run now."]
 
 
+def _is_provided_for(term: Term, student: str) -> bool:
+    latest = {each.assignment: each for each in of_kind(Extended, term.of_class.of_person[student])}
+    excused = any(term.of_class.is_excused(name, student) for name in term.names)
+    return excused or any(each.days or each.hours or each.until for each in latest.values())
+
+
+def _place(marks: Sequence[Mark]) -> str:
+    """Once an LMS has had some of the marks, a plain table no longer counts."""
+    return "lms" if any(mark.last_sent("lms") for mark in marks) else "table"
+
+
+def _has_changed(term: Term, mark: Mark, place: str) -> bool:
+    return mark.differs_from_sent(place) or (
+        mark.has_feedback and mark.has_news_for(place, term.now)
+    )
+
+
+def _listed(name: str, doubts: list[Doubt]) -> list[str]:
+    by_kind, lines = defaultdict[str, list[Doubt]](list), []
+    for doubt in doubts:
+        by_kind[doubt.kind].append(doubt)
+    for same in by_kind.values():
+        lines += [f"{name}, {each.student}: {each}" for each in same[:MOST_NAMED]]
+        if more := [each.student for each in same[MOST_NAMED:]]:
+            rest = f"{len(more)} more like that ({_some(more)})"
+            lines.append(f"{name}: {rest}. {command('accept', name)} lists them.")
+    return lines
+
+
 def _some(students: list[str]) -> str:
-    return ", ".join(students[:MOST_NAMED]) + ", …" * (len(students) > MOST_NAMED)
+    return ", ".join(students[:MOST_NAMED]) + (", …" if len(students) > MOST_NAMED else "")
 
 
-def _next_step(term: Term, name: str, handed: list[Mark], unsent: bool, overdue: bool) -> str:
-    count = Counter(mark.status for mark in handed)
-    held = next((mark.student for mark in handed if mark.status == HELD), "")
+def _next_step(
+    term: Term, name: str, handed: list[Mark], doubts: list[Doubt], unsent: list[Mark], again: bool
+) -> str:
+    count, due, quoted = (
+        Counter(mark.status for mark in handed),
+        term.rules.due(name),
+        shlex.quote(name),
+    )
+    export = f"export {quoted} --into LMS.csv --out marks.csv{' --only-changed' if again else ''}"
     steps = [
-        (not term.is_built(name), f"build {name}"),
-        (count[NOT_GRADED], f"grade {name}"),
-        (count[NOT_MARKED], f"review {name}"),
-        (unsent, f"export {name} --into LMS.csv --out marks.csv"),
-        (held, f"attempts {name} {held}"),
-        (overdue and not handed, f"collect {name} DOWNLOAD.zip --roster LMS.csv"),
+        (term.not_built(name), f"build {quoted}"),
+        (count[NOT_GRADED], f"grade {quoted}"),
+        (count[NOT_MARKED], f"review {quoted}"),
+        (any(mark.score is not None for mark in unsent), export),
+        (doubts, f"accept {quoted}"),
+        (due and due < term.now and not handed, f"collect {quoted} DOWNLOAD.zip --roster LMS.csv"),
     ]
     return next((step for needed, step in steps if needed), "")
 
 
-def student_status(term: Term, typed: str) -> list[str]:
-    student, with_work = find_student(term, typed)[0], begun(term)
-    zone, dropped = term.policy.zone, term.arranged[student].dropped
-    marks = {name: term.mark(name, student) for name in term.course.assignment_names()}
+def student_status(term: Term, typed: str, why: bool = False) -> list[str]:
+    student, begun = term.people.main(find_student(term, typed)[0]), term.begun()
+    zone, marks = term.policy.zone, {name: term.mark(name, student) for name in term.names}
     rows: list[list[object]] = [["Assignment", "Due", "Handed in", "Status", "Mark", "Exported"]]
     notes = []
     for name, mark in marks.items():
-        due, at = mark.deadline.due, mark.lateness.at
-        sent = exported(term.gradebook, name).get(student)
-        early = mark.status == MISSING and (due > now() if due else name not in with_work)
+        due, at, place = mark.deadline.due, mark.lateness.at, _place([mark])
+        early = mark.status == MISSING and (due > term.now if due else name not in begun)
+        exported = "changed since" if _has_changed(term, mark, place) else "yes"
         rows.append(
             [
                 name,
-                shown(due, zone) + " (extended)" * mark.deadline.extended if due else "-",
+                shown(due, zone) + (" (extended)" if mark.deadline.extended else "")
+                if due
+                else "-",
                 shown(at, zone) if at else "yes" if mark.attempts else "-",
                 "not due yet" if early else mark.status,
                 "" if mark.score is None else f"{points(mark.score)} / {points(mark.most)}",
-                "" if not sent else "yes" if sent == mark.fingerprint else "changed since",
+                exported if mark.last_sent(place) else "",
             ]
         )
-        said = [mark.note]
-        if mark.attempt and len(mark.attempts) > 1 and mark.submission:
+        said = [mark.note, *map(str, term.rules.withdrawn(mark))]
+        if mark.attempt and len(mark.attempts) > 1 and mark.has_feedback:
             said.append(f"Attempt {mark.attempt.number} of {len(mark.attempts)} counts.")
-        if mark.lateness.seconds and not mark.doubt:
-            free = f", and {counted(mark.lateness.free_days, 'free day')} used" * bool(
-                mark.lateness.free_days
+        if mark.lateness.seconds and mark.has_feedback:
+            free = (
+                f", and {counted(used, 'free day')} used"
+                if (used := mark.lateness.free_days)
+                else ""
             )
-            said.append(
-                f"Late by {duration(mark.lateness.seconds)}: "
-                f"{points(mark.penalty)} points off{free}."
-            )
-        notes += [f"{name}: {' '.join(filter(None, said))}"] * any(said)
-    if term.policy.free_days:
-        notes.append(
-            f"Free late days left: {term.free_days_left(student)[1]} of {term.policy.free_days}"
-        )
-    total = total_of(marks, term.policy, with_work, now())
+            off = f"{points(mark.penalty)} points off{free}"
+            said.append(f"Late by {duration(mark.lateness.seconds)}: {off}.")
+        notes += [f"{name}: {' '.join(filter(None, said))}"] if any(said) else []
+    if days := term.policy.free_days:
+        notes.append(f"Free late days left: {term.rules.free_days_left(student)[1]} of {days}")
+    total = total_of(marks, term.policy, begun, term.now)
     if total.so_far is not None:
-        remarks = f" ({'; '.join(total.notes)})" * bool(total.notes)
+        remarks = f" ({'; '.join(total.notes)})" if total.notes else ""
         notes.append(
-            f"Total{' of what is marked' * bool(total.lacking)}: {total.so_far:.2f}%{remarks}"
+            f"Total{' of what is marked' if total.lacking else ''}: {total.so_far:.2f}%{remarks}"
         )
     who = next((mark.who for mark in marks.values()), student)
-    return [who + ", dropped" * dropped, "", *aligned(rows), *[""] * bool(notes), *notes]
+    who += ", dropped" if student in term.people.dropped else ""
+    who += (
+        f", also known as {', '.join(others)}" if (others := term.people.ids(student)[1:]) else ""
+    )
+    hint = f"{command('status', student, '--why')} lists the facts behind these."
+    return [who, "", *aligned(rows), "", *notes, *(reasons(term, student) if why else [hint])]
 
 
 def attempts_status(term: Term, name: str, student: str) -> list[str]:
-    mark = term.mark(name, student)
+    mark, facts, root = term.mark(name, student), term.rules.facts(name, student), term.course.root
+    results, chosen = {each.files: each for each in of_kind(Graded, facts)}, last_of(Chosen, facts)
     rows: list[list[object]] = [["Attempt", "Handed in", "Late", "Automatic points", "", "Folder"]]
-    for attempt in sorted(mark.attempts, key=lambda a: (a.latest, a.at or datetime.min)):
-        counts, late = attempt is mark.attempt, mark.deadline.lateness(attempt, mark.attempts)
-        result = mark.result if counts else None
-        result = result or Result.read(term.course.attempt_results(name, student, attempt.number))
+    for attempt in mark.attempts:
+        late, result = mark.deadline.lateness(attempt.at), results.get(attempt.folder.files)
+        folder = term.course.attempt_folder(name, attempt.folder)
+        folder = folder.relative_to(root) if folder.is_relative_to(root) else folder
+        flagged = "yes" if attempt.receipt.late and not attempt.at else ""
+        counts = "counts" if attempt is mark.attempt else ""
         rows.append(
             [
                 attempt.number,
                 shown(attempt.at, term.policy.zone) if attempt.at else "not known",
-                duration(late.seconds)
-                if late.seconds
-                else "yes"
-                if attempt.receipt.late and not attempt.at
-                else "",
+                duration(late.seconds) if late.seconds else flagged,
                 "" if not result else "unreadable" if result.unreadable else points(result.points),
-                "counts" * counts
-                + " (chosen)" * (term.arranged[student].chosen.get(name) == attempt.number),
-                attempt.folder.relative_to(term.course.root)
-                if attempt.folder.is_relative_to(term.course.root)
-                else attempt.folder,
+                counts + (" (chosen)" if chosen and chosen.attempt == attempt.folder.key else ""),
+                "refused" if attempt.was_refused else folder,
             ]
         )
     score = mark.status if mark.score is None else f"{points(mark.score)} / {points(mark.most)}"

@@ -9,10 +9,10 @@ from ..model.errors import CourseError
 from ..model.files import write_whole
 from ..pages import counted
 from ..term.course import Course
-from ..term.marks import MISSING
+from ..term.rules.mark import MISSING
+from ..term.rules.totals import total_of
 from ..term.term import Term
 from ..term.times import now, read_time
-from ..term.totals import begun, total_of
 
 
 def write_totals(course: Course, out: Path, missing_as_zero: bool, as_of: str) -> list[str]:
@@ -23,7 +23,7 @@ def write_totals(course: Course, out: Path, missing_as_zero: bool, as_of: str) -
         at = read_time(as_of, term.policy.zone) if as_of else now()
         if not (students := term.students(*names)):
             raise CourseError("The course has no students yet. `course collect` brings them.")
-        marks, with_work = {name: term.marks(name, students) for name in names}, begun(term)
+        marks, with_work = {name: term.marks(name, students) for name in names}, term.begun()
         totals = [
             total_of(
                 dict(zip(names, own, strict=True)), term.policy, with_work, at, missing_as_zero
@@ -50,6 +50,8 @@ def write_totals(course: Course, out: Path, missing_as_zero: bool, as_of: str) -
         lines.append(f"  {name}: {', '.join(said)}")
     if waiting:
         lines.append(f"  Not due yet, and not counted: {', '.join(waiting)}")
+    for name in (n for n in names if any(t.marks[n].doubts for t in totals if n in t.lacking)):
+        lines.append(f"`course accept {name}` lists the marks in doubt, and what settles each.")
     if any(status == MISSING for _, status in lacking):
         lines.append("Missing work leaves a total blank. To count it as 0, add --missing-as-zero.")
     return lines

@@ -12,7 +12,7 @@ from ..model.files import read_tree, write_whole
 from ..model.old_names import with_new_names
 from ..model.template import CONFIG_FILE, Record, content_digest, template_files, template_folder
 from ..term.course import SAMPLE_PREFIX, Course
-from ..term.stored import read_stored
+from ..term.nbgrader_rows import Rows
 from .build import build
 from .merging import Merger, same_lesson
 
@@ -120,7 +120,7 @@ def _steps(base: Record, new: Mapping[str, bytes]) -> list[Step]:
 
 def _has_work(course: Course, name: str) -> bool:
     with course.gradebook() as gradebook:
-        students = [*course.students("submitted", name), *read_stored(gradebook, name)]
+        students = [*course.students("submitted", name), *Rows(gradebook, name).students()]
     return any(not student.startswith(SAMPLE_PREFIX) for student in students)
 
 

@@ -5,7 +5,7 @@ import os
 import pickle
 import re
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -16,7 +16,6 @@ from ..model.assignment import Assignment
 from ..model.cells import cell_id
 from ..model.errors import CourseError
 from ..model.inputs import libraries
-from ..model.limits import Limits
 from ..model.own_steps import run_steps
 from ..model.result import Result
 from ..sandbox.channel import Channel
@@ -140,23 +139,6 @@ def _libraries(modules: Iterable[str], assignment: Assignment) -> dict[str, str]
 def inputs_of(assignment: Assignment, submission: Path) -> Result:
     files = submission_digest(submission, assignment.limits)
     return replace(assignment_inputs(assignment), submission=files)
-
-
-def is_current(
-    result: Result,
-    assignment: Assignment,
-    submission: Path,
-    digest_of: Callable[[Path, Limits], str] = submission_digest,
-) -> bool:
-    """Whether grading again would start from the same inputs. Files taken away change nothing."""
-    return (
-        result.tests == assignment.tests_digest
-        and result.grader == assignment.grader_digest
-        and result.libraries == libraries(result.libraries)
-        and (
-            not submission.exists() or result.submission == digest_of(submission, assignment.limits)
-        )
-    )
 
 
 def cores() -> int:

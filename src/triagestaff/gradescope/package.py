@@ -19,7 +19,7 @@ from ..model.release import STEPS
 from ..model.sources import BUILT
 from ..pages import points
 from ..term.course import Course
-from ..term.provenance import added_cells
+from ..term.term import Term
 from .results import is_held_out, visibility
 from .settings import SETTINGS_FILE, Settings
 
@@ -56,7 +56,7 @@ def write_autograder(
             settings,
             config=_config(course, assignment),
             traits_of=course.traits_of(),
-            added_later=added_cells(course, gradebook, name),
+            added_later=Term(course, gradebook, assignment).added_cells(name),
             outcomes={f"{m.exercise}__{m.name}": outcomes for m, outcomes in known.items()},
         )
     installed = {f"{d.name}=={d.version}" for d in metadata.distributions() if "+" not in d.version}

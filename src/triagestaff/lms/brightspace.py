@@ -9,7 +9,7 @@ from datetime import datetime
 from ..model.assignment import Assignment
 from ..model.errors import CourseError
 from ..pages.feedback import Feedback
-from ..term.marks import Mark
+from ..term.rules.mark import Mark
 from ..term.times import parse_time
 from .system import (
     Class,
@@ -80,21 +80,18 @@ class Brightspace(System):
         own = [
             mark
             for mark in marks
-            if mark.receipt.lms == self.name and mark.student == mark.receipt.key
+            if mark.receipt.lms == self.name and list(mark.ids) == [mark.receipt.key]
         ]
-        linked = {
-            mark.person.lms_user_id: mark
-            for mark in marks
-            if mark.person and mark.person.lms_user_id
-        }
         # Work that was collected with no roster goes by its name, if that is nobody else's.
-        loose = [(m, _called(m.receipt.name, file.people)) for m in own if m not in linked.values()]
+        loose = [(m, _called(m.receipt.name, file.people)) for m in own]
         claims = Counter(person.key for _, people in loose for person in people)
         by_name = {p[0].key: mark for mark, p in loose if len(p) == 1 == claims[p[0].key]}
-        by_id = super().find(file, [mark for mark in marks if mark not in own])
+        by_id = super().find(
+            file, [mark for mark in marks if all(mark is not each for each in own)]
+        )
         return [
             max(
-                filter(None, [linked.get(p.key), mark, by_name.get(p.key)]),
+                filter(None, [mark, by_name.get(p.key)]),
                 key=lambda m: bool(m.attempts),
                 default=None,
             )

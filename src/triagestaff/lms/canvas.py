@@ -10,7 +10,7 @@ from ..model.errors import CourseError
 from ..model.files import write_zip
 from ..pages.feedback import Feedback
 from ..pages.feedback_notebook import feedback_notebook
-from ..term.marks import Mark
+from ..term.rules.mark import Mark
 from .entries import Entry
 from .spreadsheet import as_text
 from .system import (
@@ -97,7 +97,7 @@ class Canvas(System):
     def find(self, file: LmsFile, marks: list[Mark]) -> list[Mark | None]:
         # A login that is all digits may equal a different student's user id.
         return [
-            None if mark and mark.receipt.lms == self.name and mark.student != person.key else mark
+            None if mark and mark.receipt.lms == self.name and person.key not in mark.ids else mark
             for person, mark in zip(file.people, super().find(file, marks), strict=True)
         ]
 

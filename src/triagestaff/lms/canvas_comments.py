@@ -14,8 +14,10 @@ from ..pages import counted
 from ..pages.feedback import feedbacks_of
 from ..pages.feedback_summary import summary_text
 from ..term.course import Course
-from ..term.exported import Sent
-from ..term.term import marks_of
+from ..term.facts import Sent
+from ..term.ledger import append
+from ..term.rules.mark import Mark
+from ..term.term import Term
 from .system import pages
 
 PAGE = re.compile(r"(/courses/\d+/assignments/\d+)(/.*)?")
@@ -69,13 +71,13 @@ def post_comments(
             f"Canvas did not show that assignment. Check the address and the token. {error}"
         ) from error
     with course.lock(assignment.name), course.gradebook() as gradebook:
-        sent = Sent(gradebook, assignment.name, api.base.partition("/v1/")[2])
-        marks = [
+        term, place = Term(course, gradebook, assignment), api.base.partition("/v1/")[2]
+        marks = (
             m
-            for m in marks_of(course, gradebook, assignment)
+            for m in term.marks(assignment.name)
             if m.receipt.lms == "canvas" and m.score is not None
-        ]
-        waiting = sent.new_of(mark for mark in marks if mark.student.isdecimal())
+        )
+        waiting = [m for m in marks if _user(m) and m.has_news_for(place, term.now)]
         say(
             f"{counted(len(waiting), 'student')} with new feedback on {assignment.name}, for "
             f"{title!r} in Canvas."
@@ -83,20 +85,37 @@ def post_comments(
         if not send:
             say("Nothing was posted. If that is the right assignment, add --send.")
         for mark in waiting if send else []:
-            feedbacks = feedbacks_of(course, gradebook, assignment, mark)
+            feedbacks = feedbacks_of(term, mark)
             text = "\n\n".join(map(summary_text, feedbacks.values()))[:LONGEST_COMMENT]
             try:
-                files = [api.attach(mark.student, *page) for page in pages("", feedbacks)]
+                files = [api.attach(_user(mark), *page) for page in pages("", feedbacks)]
                 text += (
                     "\n\nThe attached page has all of it, with your work and any formulas drawn."
                 )
                 comment = {"comment[text_comment]": text, "comment[file_ids][]": files}
-                api.ask("PUT", f"{api.base}/submissions/{mark.student}", data=comment)
+                api.ask("PUT", f"{api.base}/submissions/{_user(mark)}", data=comment)
             except (requests.RequestException, KeyError, TypeError) as error:
                 say(f"  {mark.who}: not posted. {str(error).partition(' for url')[0]}")
                 failed += 1
             else:
-                sent.note([mark])
+                told = mark.fingerprint(term.now)
+                append(
+                    gradebook,
+                    [
+                        Sent(
+                            assignment=assignment.name,
+                            student=mark.student,
+                            place=place,
+                            feedback=told,
+                        )
+                    ],
+                )
+                gradebook.db.commit()
     if send:
         say(f"Posted {len(waiting) - failed}." + " Run it again for the rest." * bool(failed))
     return not failed
+
+
+def _user(mark: Mark) -> str:
+    own = [] if mark.team else [mark.receipt.key]
+    return next((each for each in (*own, *mark.ids) if each.isdecimal()), "")

@@ -1,26 +1,40 @@
 """`course collect`: put each student's work in submitted/, and never destroy what is there."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from datetime import datetime
 from pathlib import Path
 
 from ..model.assignment import Assignment
 from ..model.errors import CourseError
 from ..term.course import Course
-from ..term.roster import save_teams
+from ..term.facts import (
+    Arrival,
+    Collect,
+    Enrolled,
+    Fact,
+    Grouped,
+    Listed,
+    Strays,
+    Worksheet,
+    last_of,
+    of_kind,
+)
+from ..term.ledger import append
+from ..term.sync import sync
 from ..term.term import Term
-from ..term.times import read_time, to_utc
-from .entries import Unpacker, download
+from ..term.times import as_written, from_written, parse_time
+from .entries import Entry, Unpacker, download
 from .groups import read_groups
-from .owners import Owner, Owners, enrol_owner
+from .owners import Owner, Owners
 from .refiling import refile
-from .storing import Arrival, Store, is_folder_name
+from .storing import Store, is_folder_name
 from .system import Class, Upload
 from .systems import identify
 from .tables import LmsFile, Person
 from .uploads import File, choose
+from .worksheets import worksheet_for_collect
 from .wrong_download import require_own_download
 
 OUTCOMES = ("new", "replaced", "earlier", "unchanged", "without a notebook")
@@ -35,7 +49,7 @@ class Collected:
     def lines(self, assignment: str) -> list[str]:
         outcomes = list(self.outcomes.values())
         counts = [f"{outcomes.count(kind)} {kind}" for kind in OUTCOMES if kind in outcomes]
-        counts += [f"{len(self.refused)} refused"] * bool(self.refused)
+        counts += [f"{len(self.refused)} refused"] if self.refused else []
         width = max((len(student) for student, _ in self.notes), default=0)
         return [
             f"{assignment}: {', '.join(counts)}",
@@ -49,135 +63,227 @@ def collect(
     assignment: Assignment,
     path: Path,
     roster: LmsFile | None = None,
-    handed_in_at: datetime | None = None,
+    handed_in_at: str = "",
     groups: Path | None = None,
     matches: Mapping[str, str] | None = None,
 ) -> Collected:
-    result, name = Collected(), assignment.name
     known = Class(roster, read_groups(groups, roster), matches or {})
-    with download(path) as entries, course.lock(name), course.gradebook() as gradebook:
-        term = Term(course, gradebook, assignment)
+    with download(path) as entries, course.lock(assignment.name), course.gradebook() as gradebook:
+        term = sync(Term(course, gradebook, assignment), assignment.name)
+        typed = handed_in_at and as_written(handed_in_at, term.policy.zone)
         uploads, strays = identify(entries, assignment, known)
-        result.refused += [
-            (e.name, e.problem or "its name does not say whose it is") for e in strays
-        ]
+        refused = [(e.name, e.problem or "its name does not say whose it is") for e in strays]
         if not uploads:
-            reasons = "".join(f"\n  {name}: {why}" for name, why in result.refused[:20])
+            reasons = "".join(f"\n  {name}: {why}" for name, why in refused[:20])
             raise CourseError(f"{path} holds no student's work.{reasons}")
         require_own_download(course, assignment, uploads)
-        owners, stores = Owners(term, name, uploads, known), {}
-        result.notes += owners.notes
-        owners.enrol(gradebook)
-        result.notes += refile(course, gradebook, owners.misfiled)
-        for student, owner in owners.found.items():
-            if is_folder_name(student):
-                stores[student] = Store(course.folder("submitted", name, student), course.limits)
-            else:
-                result.refused.append(
-                    (owner.uploads[0].entry.name, f"{student!r} cannot be a student's id")
-                )
-        save_teams(gradebook, name, {s: o.members for s, o in owners.found.items() if o.members})
-
-        term = Term(course, gradebook, assignment)
-
-        # Where the LMS flags late work, a late time cannot be meant for the rest.
-        due = term.due_dates.get(name)
-        flags = any(
-            u.late and store.is_new(u)
-            for s, store in stores.items()
-            for u in owners.found[s].uploads
+        owners = Owners(term, assignment.name, uploads, known)
+        worksheet = worksheet_for_collect(term, assignment.name, owners)
+        collecting = _Collecting(
+            term, assignment, path.resolve().name, Collected(notes=owners.notes, refused=refused)
         )
-        only_flagged = bool(flags and handed_in_at and due and handed_in_at > due)
+        collecting.note_the_class(owners, worksheet, strays)
+        collecting.take_the_work(owners, typed)
+        return collecting.finished()
+
+
+@dataclass
+class _Collecting:
+    term: Term
+    assignment: Assignment
+    download: str
+    result: Collected
+    id: int = 0  # of its fact. A collect that changes nothing has none, and so is never undone.
+    worksheet: int = 0
+
+    def note(self, fact: Fact) -> Fact:
+        gradebook, name = self.term.gradebook, self.assignment.name
+        self.id = (
+            self.id or append(gradebook, [Collect(assignment=name, download=self.download)])[0].id
+        )
+        (stored,) = append(gradebook, [replace(fact, assignment=name, collect=self.id)])
+        gradebook.db.commit()
+        return stored
+
+    def note_the_class(
+        self, owners: Owners, worksheet: Worksheet | None, strays: list[Entry]
+    ) -> None:
+        name, term = self.assignment.name, self.term
+        unowned = [e.name for e in strays if re.search(r"\.(ipynb|zip)\b", e.name, re.IGNORECASE)]
+        for student in [s for s in owners.found if not is_folder_name(s)]:
+            unowned.append(entry := owners.found.pop(student).uploads[0].entry.name)
+            self.result.refused.append((entry, f"{student!r} cannot be a student's id"))
+        if enrolled := owners.enrol(term.gradebook):
+            self.note(Enrolled(students=enrolled))
+        self.result.notes += refile(term, owners.misfiled)
+
+        earlier = term.of_class.of_assignment[name]
+        if (listed := owners.listed()) not in of_kind(Listed, earlier):
+            self.note(listed)
+        teams = {s: owner.members for s, owner in owners.found.items() if owner.members}
+        placed = {
+            team: members
+            for each in of_kind(Grouped, earlier)
+            for team, members in each.teams.items()
+        }
+        if any(placed.get(team) != members for team, members in teams.items()):
+            self.note(Grouped(teams=teams))
+        before = [
+            each.entries for each in of_kind(Strays, earlier) if each.download == self.download
+        ]
+        if unowned != [[], *before][-1]:
+            self.note(Strays(download=self.download, entries=unowned))
+        if worksheet and worksheet != (current := last_of(Worksheet, earlier)):
+            if current and not worksheet.first:
+                said = "This is another worksheet than before. Only its times count from now on."
+                self.result.notes.append(("", said))
+            self.note(worksheet)
+        self.term = term.again(few=True)
+        if worksheet and (current := last_of(Worksheet, self.term.of_class.of_assignment[name])):
+            self.worksheet = current.identity
+
+    def take_the_work(self, owners: Owners, typed: str) -> None:
+        name, zone = self.assignment.name, self.term.policy.zone
+        stores = {s: Store(self.term, name, s, self.note) for s in owners.found}  # type: ignore[arg-type]
+        # Where the LMS flags late work, a late time cannot be meant for the rest.
+        due, at = self.term.rules.due(name), from_written(typed, zone)
+        flagged = {s: [u for u in owner.uploads if u.late] for s, owner in owners.found.items()}
+        only_flagged = bool(at and due and at > due) and any(
+            all(a.receipt.attachment < upload.attachment for a in stores[student].known().values())
+            for student, uploads in flagged.items()
+            for upload in uploads
+        )
         for student, store in stores.items():
-            owner = owners.found[student]
-            on_time = only_flagged and not any(upload.late for upload in owner.uploads)
-            _collect_one(term, assignment, owner, store, None if on_time else handed_in_at, result)
+            self._take(
+                owners.found[student], store, "" if only_flagged and not flagged[student] else typed
+            )
 
-        # With nothing new in the download, the time can only be meant for work that lacks one.
-        if handed_in_at and set(result.outcomes.values()) == {"unchanged"}:
-            dated = [student for student, store in stores.items() if store.give_time(handed_in_at)]
-            result.notes += [(student, "It now has the time that you gave.") for student in dated]
-        asked = _times_lacking(term, name, result)
-        said_again = {(student, f"{note.partition(',')[0]}.") for student, note in asked}
-        result.notes = [each for each in result.notes if each not in said_again] + asked
-    return result
+        # With nothing new, the time is for late work that lacks one, or corrects this download's.
+        if at and set(self.result.outcomes.values()) == {"unchanged"}:
+            for student, store in stores.items():
+                last = list(store.known().values())[-1]
+                same = last.receipt.dated in {
+                    upload.entry.dated for upload in owners.found[student].uploads
+                }
+                meant = flagged[student] or not (due and at > due and any(flagged.values()))
+                corrects = same and meant and (last.receipt.typed or not last.at)
+                if (
+                    last.receipt.attempt
+                    and last.receipt.time != typed
+                    and (corrects or (last.receipt.late and not last.at))
+                ):
+                    self.note(
+                        replace(
+                            last.receipt,
+                            time=typed,
+                            typed=True,
+                            no_time="",
+                            made=False,
+                            added=[],
+                            at=None,
+                        )
+                    )
+                    self.result.notes.append((student, "It now has the time that you gave."))
 
-
-def _collect_one(
-    term: Term,
-    assignment: Assignment,
-    owner: Owner,
-    store: Store,
-    at: datetime | None,
-    result: Collected,
-) -> None:
-    student, attempts = owner.student, defaultdict[int, list[Upload]](list)
-    for upload in sorted(owner.uploads, key=lambda upload: -upload.attachment):
-        attempts[upload.attachment if upload.at else 0].append(upload)
-    outcomes, notes = [], []
-    for order in sorted(attempts):
-        work = [upload for upload in attempts[order] if upload.is_work] or attempts[order]
-        unpacker = Unpacker(term.course.limits, lambda *why: result.refused.append(why))
-        files = [File(u, *found) for u in work for found in unpacker.unpack(u.entry, u.file)]
-        if not files:
+    def _take(self, owner: Owner, store: Store, typed: str) -> None:
+        student, term, attempts = owner.student, self.term, defaultdict[int, list[Upload]](list)
+        for upload in sorted(owner.uploads, key=lambda upload: -upload.attachment):
+            attempts[upload.attachment if upload.at else 0].append(upload)
+        outcomes, notes = [], []
+        for order in sorted(attempts):
+            work, already = (
+                [u for u in attempts[order] if u.is_work] or attempts[order],
+                len(self.result.refused),
+            )
+            unpacker = Unpacker(term.course.limits, lambda *why: self.result.refused.append(why))
+            files = [File(u, *found) for u in work for found in unpacker.unpack(u.entry, u.file)]
+            choice = (
+                choose(files, self.assignment, term.course.options.traits_of) if files else None
+            )
+            arrival = self._arrival(owner, choice.upload if choice else work[0], typed)
+            arrival = replace(
+                arrival, refused=[f"{name}: {why}" for name, why in self.result.refused[already:]]
+            )
+            if choice:
+                outcomes.append(store.add(choice, arrival))
+                notes += choice.notes if order == max(attempts) else []
+                continue
+            arrival = replace(arrival, refused=arrival.refused or [f"{work[0].path}: it is empty"])
+            if arrival not in term.rules.facts(self.assignment.name, student):
+                self.note(arrival)
             notes.append("Nothing could be collected. Ask for it again.")
-            continue
-        arrival = Arrival(choose(files, assignment, term.course.options.traits_of), at)
-        if when := work[0].at:
-            arrival = _with_time_in_name(arrival, when, term)
-        elif owner.person and work[0].lms == "moodle":
-            arrival = _with_own_time(arrival, owner.person, term)
-        outcomes.append(store.add(arrival))
-        notes += arrival.choice.notes if order == max(attempts) else []
-    if outcomes:
-        result.outcomes[student] = min(outcomes, key=OUTCOMES.index)
-        enrol_owner(term.gradebook, owner)
-    if owner.members and "new" in outcomes:
-        notes.append(f"For {', '.join(owner.members)}.")
-    if (team := term.owner(assignment.name, student)) != student:
-        notes.append(f"This is kept, but they are in {team}, whose work counts.")
-    if term.arranged[student].dropped:
-        notes.append("Dropped: the work is kept, and will not be graded.")
-    elif "replaced" in outcomes and assignment.name in term.arranged[student].chosen:
-        notes.append("The attempt that you chose still counts.")
-    result.notes += [(student, note) for note in notes]
+        if outcomes:
+            self.result.outcomes[student] = min(outcomes, key=OUTCOMES.index)
+        if owner.members and "new" in outcomes:
+            notes.append(f"For {', '.join(owner.members)}.")
+        if arrival.late:
+            notes.append(f"{arrival.lms.capitalize()} marks it as late.")
+        if arrival.draft:
+            notes.append("It is a draft, which the student has not sent in for marking.")
+        if (main := term.people.main(student)) != student and "new" in outcomes:
+            notes.append(f"This is {main}.")
+        if main in term.people.dropped:
+            notes.append("Dropped: the work is kept, and will not be graded.")
+        self.result.notes += [(student, note) for note in notes]
+
+    def _arrival(self, owner: Owner, upload: Upload, typed: str) -> Arrival:
+        arrival = Arrival(
+            assignment=self.assignment.name,
+            student=owner.student,
+            lms=upload.lms,
+            key=upload.key,
+            entry=upload.path,
+            name=upload.name,
+            attachment=upload.attachment,
+            dated=upload.entry.dated,
+            time=typed,
+            typed=bool(typed),
+            late=upload.late if upload.lms == "canvas" else None,
+        )
+        if upload.at and (self.term.policy.zone or not typed):
+            return replace(arrival, time=str(upload.at), typed=False)
+        if owner.person and upload.lms == "moodle":
+            return _by_worksheet(replace(arrival, worksheet=self.worksheet), owner.person)
+        return arrival
+
+    def finished(self) -> Collected:
+        name, result = self.assignment.name, self.result
+        term = sync(self.term, name) if self.id else self.term
+        undated = 0
+        for student in sorted(set(map(term.people.main, result.outcomes)) - term.people.dropped):
+            mark = term.mark(name, student)
+            result.notes += [
+                (student, str(d)) for d in mark.doubts if d.kind in ("time", "group", "person")
+            ]
+            if mark.attempt and not mark.attempt.latest and mark.why_that_one.startswith("Your"):
+                result.notes.append((student, "The attempt that you chose still counts."))
+            last = mark.attempts[-1] if mark.attempts else None
+            undated += bool(
+                last
+                and mark.deadline.costs
+                and not last.at
+                and last.receipt.late is None
+                and not mark.doubts
+            )
+        if undated:
+            result.notes.append(
+                ("", f"No time is known for {undated} of these, so they count as on time.")
+            )
+        return result
 
 
-def _with_time_in_name(arrival: Arrival, when: datetime, term: Term) -> Arrival:
-    if term.policy.zone:
-        return replace(arrival, at=to_utc(when, term.policy.zone), own_time=True)
-    doubt = "Its time names no zone. Set timezone in course.toml, and collect it again."
-    return arrival if arrival.at else replace(arrival, doubt=doubt)
-
-
-def _with_own_time(arrival: Arrival, person: Person, term: Term) -> Arrival:
+def _by_worksheet(arrival: Arrival, person: Person) -> Arrival:
     arrival = replace(arrival, late=person.late, draft=person.draft, extended=person.extended)
     if not person.handed_in:
         return arrival
     try:
         if person.handed_in == "-":
             raise CourseError("it shows no submission, so it is older than the download.")
-        return replace(arrival, at=read_time(person.handed_in, term.policy.zone), own_time=True)
+        return replace(arrival, time=str(parse_time(person.handed_in)), typed=False)
     except CourseError as error:
+        arrival = replace(arrival, late=person.late or None)
         return (
             arrival
-            if arrival.at
-            else replace(arrival, doubt=f"The worksheet gives no time: {error}")
+            if arrival.time
+            else replace(arrival, no_time=f"The worksheet gives no time: {error}")
         )
-
-
-def _times_lacking(term: Term, name: str, result: Collected) -> list[tuple[str, str]]:
-    notes, undated = [], []
-    for student in (s for s in result.outcomes if not term.arranged[s].dropped):
-        attempts, deadline = term.attempts(name, student), term.deadline(name, student)
-        if attempts and deadline.costs and not attempts[-1].at:
-            if doubt := deadline.lateness(attempts[-1], attempts).doubt:
-                ask = f" Give it with `course attempts {name} {student} --handed-in-at TIME`."
-                notes.append((student, doubt + ask * bool(deadline.due)))
-            elif attempts[-1].receipt.lms != "canvas":
-                undated.append(student)
-    if undated:
-        notes.append(
-            ("", f"No time is known for {len(undated)} of these, so they count as on time.")
-        )
-    return notes

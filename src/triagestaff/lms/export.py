@@ -1,114 +1,261 @@
 """`course export`: the marks and the feedback zip."""
 
+import re
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
+from itertools import count
 from pathlib import Path
 
 from ..model.assignment import Assignment
 from ..model.errors import CourseError
-from ..model.files import write_whole
+from ..model.files import file_digest, write_whole
 from ..pages import counted, points
 from ..pages.feedback import feedbacks_of
+from ..term.accepting import out_of_date
 from ..term.course import SAMPLE_PREFIX, Course
-from ..term.exported import Sent
-from ..term.marks import Mark
+from ..term.facts import SeenInLms, Sent, last_of
+from ..term.ledger import append
+from ..term.rules.mark import DROPPED, MISSING, Mark
+from ..term.sync import sync
 from ..term.term import Term
+from ..term.times import from_written, parse_time
 from .feedback_zip import write_feedback_zip
 from .marks_column import fill
 from .spreadsheet import left_blank, marks_table
 from .systems import SYSTEMS, read_lms_file
+from .tables import LmsFile
+from .worksheets import require_worksheet_for_export
 
 
-def export(
-    course: Course,
-    assignment: Assignment,
-    out: Path,
-    into: Path | None = None,
-    feedback: Path | None = None,
-    column: str = "",
-    maximum: float | None = None,
-    whole_file: bool = False,
-    only_changed: bool = False,
-) -> list[str]:
+@dataclass(frozen=True)
+class Wanted:
+    out: Path
+    feedback: Path
+    into: Path | None = None
+    column: str = ""
+    maximum: float | None = None
+    whole_file: bool = False
+    only_changed: bool = False
+
+    def require_sound(self, course: Course) -> None:
+        out, into = self.out, self.into
+        course.require_not_own(out, self.feedback)
+        if self.feedback.resolve() in {path.resolve() for path in (out, into) if path}:
+            raise CourseError(
+                f"The feedback zip would overwrite {self.feedback}. Choose another name."
+            )
+        if out.suffix.lower() in (".xlsx", ".xls"):
+            raise CourseError(
+                f"The marks are written as CSV, so call the file {out.with_suffix('.csv')}."
+            )
+        if into and into.resolve() == out.resolve() and not self.whole_file:
+            raise CourseError(
+                f"The marks alone would overwrite {into}. Choose another --out, or add "
+                "--whole-file."
+            )
+
+
+def export(course: Course, assignment: Assignment, wanted: Wanted) -> list[str]:
     """Write the files, and return what to tell the instructor."""
-    name = assignment.name
-    feedback = feedback or out.with_name(f"{name}-feedback.zip")
-    course.require_not_own(out, feedback)
-    if feedback.resolve() in {path.resolve() for path in (out, into) if path}:
-        raise CourseError(f"The feedback zip would overwrite {feedback}. Choose another name.")
-    if out.suffix.lower() in (".xlsx", ".xls"):
-        raise CourseError(
-            f"The marks are written as CSV, so call the file {out.with_suffix('.csv')}."
-        )
-    if into and into.resolve() == out.resolve() and not whole_file:
-        raise CourseError(
-            f"The marks alone would overwrite {into}. Choose another --out, or add --whole-file."
-        )
+    wanted.require_sound(course)
+    name, file = assignment.name, read_lms_file(wanted.into) if wanted.into else None
     with course.lock(name), course.gradebook() as gradebook:
-        term = Term(course, gradebook, assignment)
-        everyone, place = term.marks(name), "lms" if into else "table"
-        everyone = [s for s in everyone if not (into and s.student.startswith(SAMPLE_PREFIX))]
-        marks_sent, feedback_sent = (
-            Sent(gradebook, name, kind) for kind in (place, f"{place} feedback")
+        term = sync(Term(course, gradebook, assignment), name)
+        if file and file.lms == "moodle":
+            require_worksheet_for_export(term, name, file, term.marks(name))
+            term = _with_uploads_seen_in(file, term, name)
+        return _Export(term, name, wanted, file).run()
+
+
+class _Export:
+    def __init__(self, term: Term, name: str, wanted: Wanted, file: LmsFile | None) -> None:
+        self.term, self.name, self.wanted, self.file = term, name, wanted, file
+        self.place, self.column, self.everyone = "table", "", term.marks(name)
+        self.values = {mark.student: mark.points for mark in self.everyone if mark.points}
+        self.notes = left_blank(self.everyone)
+        if file:
+            self.everyone = [m for m in self.everyone if not m.student.startswith(SAMPLE_PREFIX)]
+            others, marks = (
+                [each for each in term.names if each != name],
+                self.everyone + term.dropped(name),
+            )
+            self.filled = fill(
+                file, term.assignment(name), others, marks, wanted.column, wanted.maximum
+            )
+            self.place, self.column, self.notes = "lms", self.filled.column, self.filled.notes
+            self.values = {row.mark.student: row.text for row in self.filled.rows}
+
+    def run(self) -> list[str]:
+        wanted, name, place = self.wanted, self.name, self.place
+        readers = {mark.student for mark in self.everyone if mark.has_feedback}
+        unread = {
+            m.student
+            for m in self.everyone
+            if m.has_feedback and m.has_news_for(place, self.term.now)
+        }
+        changed, kept, stale = set(self.values), [], self._stale_in_lms()
+        if wanted.only_changed:
+            changed, readers = (
+                {mark.student for mark in self.everyone if self._differs(mark)},
+                unread,
+            )
+            if not changed and not unread:
+                waiting = left_blank(
+                    [m for m in self.everyone if m.status != MISSING and not m.points]
+                )
+                start = "no new mark is ready" if waiting or stale else "nothing has changed"
+                return [
+                    f"{name}: {start} since the last export, so nothing was written.",
+                    *waiting,
+                    *stale,
+                ]
+            kept = _keep_the_last_export(wanted, self.everyone, place, changed, readers)
+        if not self.file or wanted.whole_file:
+            changed = set(self.values)
+        elif self.file.lms == "blackboard":  # Its feedback is in its file of marks.
+            changed |= readers
+        changed &= self.values.keys()
+        told = [mark for mark in self.everyone if mark.student in readers and mark.has_feedback]
+        headline = self._write_marks(changed)
+        write_feedback_zip(self.term, told, wanted.feedback)
+        self._note([mark for mark in self.everyone if mark.student in changed], told)
+
+        lines = [f"{name}: {headline}", *self.notes, *stale, *_remarks(name, self.everyone)]
+        lines.append(f"Feedback for {counted(len(told), 'student')} is in {wanted.feedback}")
+        if read_before := len(readers - unread):
+            lines.append(
+                f"  For {read_before} of them it is as in an earlier export. If you uploaded that, "
+                "add --only-changed, or they get it twice."
+            )
+        if self.file:
+            lines.append(
+                SYSTEMS[self.file.lms].advice.format(
+                    marks=wanted.out.name, feedback=wanted.feedback.name
+                )
+            )
+            if wanted.whole_file:
+                lines.append(
+                    "Importing the whole file undoes any mark entered since it was downloaded."
+                )
+        return lines + kept
+
+    def _differs(self, mark: Mark) -> bool:
+        sent, value = mark.last_sent(self.place), self.values.get(mark.student)
+        if not sent or value is None:
+            return value is not None or (not self.file and mark.differs_from_sent("table"))
+        # Of a mark that an earlier version sent, only the share is known.
+        known = sent.column or not self.file
+        return sent.share != mark.share or bool(
+            known and (sent.column, sent.value) != (self.column, value)
         )
-        graded = [mark for mark in everyone if mark.has_feedback]
-        unread = feedback_sent.new_of(graded)
-        nothing = [f"{name}: nothing has changed since the last export, so nothing was written."]
-        advice = ""
-        if into:
-            file, others = read_lms_file(into), [n for n in course.assignment_names() if n != name]
-            filled, system = (
-                fill(file, assignment, others, everyone + term.dropped(), column, maximum),
-                SYSTEMS[file.lms],
+
+    def _stale_in_lms(self) -> list[str]:
+        """Marks that are there, and that this export cannot put right."""
+        marks = self.everyone + self.term.dropped(self.name) if self.file else []
+        left = [mark for mark in marks if mark.student not in self.values]
+        lines = [f"  {m.who}: {doubt}" for m in left for doubt in self.term.rules.withdrawn(m)]
+        if students := out_of_date([mark for mark in left if mark.status != DROPPED]):
+            lines.append(
+                f"  The marks that the LMS was given are out of date for {', '.join(students)}."
             )
-            rows = [row for row in filled.rows if not only_changed or marks_sent.new_of([row.mark])]
-            if only_changed and not rows and not unread:
-                return nothing
-            told = partial(feedbacks_of, course, gradebook, assignment)
-            write_whole(
-                out,
-                file.to_bytes()
-                if whole_file
-                else system.marks_file(file, filled.place, rows, told),
-            )
-            written = [row.mark for row in (filled.rows if whole_file else rows)]
-            lines = [
-                f"{name}: {counted(len(written), 'mark')} filled into {filled.column!r} of {out}",
-                *filled.notes,
-            ]
-            advice = system.advice.format(marks=out.name, feedback=feedback.name)
-            advice += (
-                " Importing the whole file undoes any mark entered since it was downloaded."
-                * whole_file
-            )
-        elif only_changed and not unread:
-            return nothing
+        return lines
+
+    def _write_marks(self, students: set[str]) -> str:
+        out, file = self.wanted.out, self.file
+        if not file:
+            write_whole(out, marks_table(self.term.points(self.name), self.everyone))
+            marks = counted(len(self.everyone) - len(self.notes), "mark")
+            return f"{marks} and {counted(len(self.notes), 'blank')} in {out}"
+        rows = [row for row in self.filled.rows if row.mark.student in students]
+        if self.wanted.whole_file:
+            write_whole(out, file.to_bytes())
         else:
-            write_whole(out, marks_table(assignment, everyone))
-            blank, written = left_blank(everyone), everyone
-            marks = counted(len(everyone) - len(blank), "mark")
-            lines = [f"{name}: {marks} and {counted(len(blank), 'blank')} in {out}", *blank]
-        lines += _remarks(name, everyone)
-        count = write_feedback_zip(
-            course, gradebook, assignment, unread if only_changed else graded, feedback
+            told = partial(feedbacks_of, self.term)
+            write_whole(out, SYSTEMS[file.lms].marks_file(file, self.filled.place, rows, told))
+        return f"{counted(len(rows), 'mark')} filled into {self.column!r} of {out}"
+
+    def _note(self, written: list[Mark], told: list[Mark]) -> None:
+        tag = file_digest(self.wanted.out) if self.wanted.only_changed else ""
+        sent, facts = partial(Sent, assignment=self.name, place=self.place, export=tag), []
+        for mark in written:
+            new = sent(
+                student=mark.student,
+                column=self.column,
+                value=self.values[mark.student],
+                share=mark.share,
+            )
+            facts += [new] if new != mark.last_sent(self.place) else []
+        for mark in told:
+            new = sent(student=mark.student, feedback=mark.fingerprint(self.term.now))
+            facts += [new] if new != mark.last_sent(self.place, "feedback") else []
+        append(self.term.gradebook, facts)
+        self.term.gradebook.db.commit()
+
+
+def _keep_the_last_export(
+    wanted: Wanted, everyone: list[Mark], place: str, changed: set[str], unread: set[str]
+) -> list[str]:
+    """Writing a file is not uploading it, so what the files that are replaced hold must stay."""
+    tag, new = file_digest(wanted.out) if wanted.out.is_file() else None, changed | unread
+    again = {
+        what: {
+            m.student for m in everyone if (sent := m.last_sent(place, what)) and sent.export == tag
+        }
+        for what in ("value", "feedback")
+    }
+    if kept := again["value"] | again["feedback"]:
+        changed |= again["value"]
+        unread |= again["feedback"]
+        said = (
+            f"{wanted.out} held changes for {counted(len(kept - new), 'other student')}, which are "
+            "in it again. Once you have uploaded it, delete it or choose another --out."
         )
-        marks_sent.note(mark for mark in written if mark.is_final)
-        feedback_sent.note(graded)
-    lines.append(f"Feedback for {counted(count, 'student')} is in {feedback}")
-    if same := count - len(unread):
-        lines.append(
-            f"  For {same} of them it is as in an earlier export. If you uploaded that, add "
-            "--only-changed, or they get it twice."
-        )
-    return [*lines, *filter(None, [advice])]
+        return [said] if kept - new else []
+    lines = []
+    for path in (wanted.out, wanted.feedback):
+        if path.is_file() and not (wanted.into and path.samefile(wanted.into)):
+            names = (path.with_stem(f"{path.stem}-earlier-{n}") for n in count(1))
+            aside = path.rename(next(each for each in names if not each.exists()))
+            lines.append(
+                f"The earlier {path.name} is now {aside.name}. If you never uploaded it, "
+                "do that first."
+            )
+    return lines
+
+
+def _with_uploads_seen_in(file: LmsFile, term: Term, name: str) -> Term:
+    """The worksheet may be newer than the one with which the work was collected."""
+    facts = []
+    for person, mark in zip(
+        file.people, SYSTEMS[file.lms].find(file, term.marks(name)), strict=True
+    ):
+        with suppress(CourseError):
+            if mark and not person.draft and re.search(r"\d", person.handed_in):
+                seen = SeenInLms(
+                    assignment=name, student=mark.owner, time=str(parse_time(person.handed_in))
+                )
+                when, times = (
+                    from_written(seen.time, term.policy.zone),
+                    [a.receipt.time for a in mark.attempts],
+                )
+                if (
+                    when
+                    and seen.time not in times
+                    and seen != last_of(SeenInLms, term.rules.facts(name, mark.owner))
+                ):
+                    facts.append(seen)
+    append(term.gradebook, {each.student: each for each in facts}.values())
+    term.gradebook.db.commit()
+    return term.again() if facts else term
 
 
 def _remarks(name: str, everyone: list[Mark]) -> list[str]:
-    lines = []
-    for each in everyone:
-        if each.late and each.score is not None:
-            lines.append(f"  {each.who}: {each.late}; {points(each.penalty)} points taken off.")
-        lines += [f"  {each.who}: check. {text}" for text in each.warnings]
-    if early := sum(each.result.format == 1 for each in everyone if each.result):
+    final = [each for each in everyone if each.score is not None]
+    lines = [f"  {m.who}: {m.late}; {points(m.penalty)} points taken off." for m in final if m.late]
+    if early := sum(
+        bool(m.work and m.work.graded.tests and not m.work.graded.grader) for m in final
+    ):
         lines.append(
             f"  An earlier version graded {counted(early, 'student')}. "
             f"`course grade {name}` checks those marks with this one."

@@ -1,16 +1,14 @@
 """Put an assignment's marks into its column of an LMS's file."""
 
 import re
-from contextlib import suppress
 from dataclasses import dataclass, field
 
 from ..model.assignment import Assignment
 from ..model.errors import CourseError
-from ..term.marks import EXCUSED, Mark
-from ..term.times import read_time
+from ..term.rules.mark import EXCUSED, Mark
 from .system import Column, Row
 from .systems import SYSTEMS
-from .tables import LmsFile, Person, at, number
+from .tables import LmsFile, at, number
 
 
 @dataclass
@@ -60,16 +58,6 @@ def fill(
         elif mark.score is None and not (mark.status == EXCUSED and system.excused):
             kept = f"the file's {old} was left" if old else "left blank"
             result.notes.append(f"  {who}: {mark.status}; {kept}. {mark.note}".rstrip())
-        elif (
-            mark.score
-            and mark.deadline.costs
-            and not mark.lateness.at
-            and _shows_late(person, mark)
-        ):
-            result.notes.append(
-                f"  {who}: late in {file.path.name}; left as it was. Collect again with it as "
-                "--roster."
-            )
         else:
             text = system.excused
             if mark.score is not None:
@@ -84,10 +72,3 @@ def fill(
         if each.student not in paired and each.attempts
     ]
     return result
-
-
-def _shows_late(person: Person, mark: Mark) -> bool:
-    with suppress(CourseError):
-        due = mark.deadline.due
-        return bool(due and read_time(person.handed_in, mark.deadline.zone) > due)
-    return person.late

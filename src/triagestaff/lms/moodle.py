@@ -8,7 +8,7 @@ from itertools import pairwise
 from ..model.assignment import Assignment
 from ..model.errors import CourseError
 from ..pages.feedback import Feedback
-from ..term.marks import Mark
+from ..term.rules.mark import Mark
 from .spreadsheet import as_text
 from .system import Class, Column, FeedbackOf, Named, Row, System, Unclear, Upload, pages
 from .tables import LmsFile, Person, at, number, plain, table_bytes
@@ -20,6 +20,7 @@ PARTICIPANT = re.compile(r"\D+?(\d{1,18})")  # "Participant 123", in the site's 
 # Words of the worksheet, in its commonest languages.
 DRAFT = re.compile(r"\b(draft|entwurf|brouillon|borrador|bozza|rascunho|concept)\b")
 LATE = re.compile(r"\b(late|zu spät|verspätet|en retard|tarde|in ritardo|atrasado|te laat)\b")
+ON_TIME = re.compile(r"submitted for grading( *- *(graded|released|.* early))*")
 GROUP = "Group Gruppe Groupe Grupo Gruppo Groep".split()
 
 
@@ -41,7 +42,7 @@ class Moodle(System):
         person = known.people.get(upload.key)
         if group := known.group_called(upload.name):
             return group
-        if person and not _is_called(person, upload.name):
+        if person and not is_called(person, upload.name):
             raise Unclear(
                 f"it is named {upload.name!r}, but participant {upload.key} is "
                 f"{person.name or 'nameless'}. The worksheet must be this assignment's own. If it "
@@ -82,7 +83,8 @@ class Moodle(System):
                 row, str(int(participant)), at(row, name), at(row, email).lower(), at(row, group)
             )
             person.handed_in, person.extended = at(row, handed_in), "extension granted" in said
-            person.late, person.draft = bool(LATE.search(said)), bool(DRAFT.search(said))
+            person.draft, on_time = bool(DRAFT.search(said)), ON_TIME.fullmatch(said)
+            person.late = True if LATE.search(said) else False if on_time else None
             file.people.append(person)
         return True
 
@@ -107,7 +109,7 @@ class Moodle(System):
     def find(self, file: LmsFile, marks: list[Mark]) -> list[Mark | None]:
         ids = self.student_ids(file.people, {mark.student: mark.name for mark in marks})
         by_id, own = (
-            {mark.student.lower(): mark for mark in marks},
+            {own.lower(): mark for mark in marks for own in mark.ids},
             [m for m in marks if m.receipt.lms == self.name],
         )
         by_key = {mark.receipt.key: mark for mark in own if not mark.team}
@@ -133,10 +135,10 @@ class Moodle(System):
             if person.group in by_group:  # collected with no worksheet
                 return by_group[person.group]
             if found := by_key.get(person.key):  # or the same number in another assignment
-                same = found.student.lower().partition("~")[0] == person.email
+                same = any(own.lower().partition("~")[0] == person.email for own in found.ids)
                 if same or (
                     not ("@" in found.student and person.email)
-                    and _is_called(person, found.receipt.name)
+                    and is_called(person, found.receipt.name)
                 ):
                     return found
             return mark if mark and not mark.attempts else None
@@ -200,7 +202,7 @@ class Moodle(System):
         return pages(person + found["prefix"][len(found["name"]) :], feedbacks)
 
 
-def _is_called(person: Person, name: str) -> bool:
+def is_called(person: Person, name: str) -> bool:
     if not person.name:  # Names are hidden, and the folder has the word for "Participant".
         return not person.group or any(
             plain(name) == plain(cell.rstrip("0123456789")) for cell in person.cells

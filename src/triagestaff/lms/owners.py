@@ -8,7 +8,8 @@ from nbgrader.api import Gradebook, Student
 
 from ..model.errors import CourseError
 from ..model.files import digest
-from ..term.receipt import Receipt
+from ..term.course import SAMPLE_PREFIX
+from ..term.facts import Arrival, Listed, of_kind
 from ..term.term import Term
 from .system import Class, Unclear, Upload
 from .systems import SYSTEMS
@@ -32,11 +33,12 @@ class Owners:
         self.notes: list[tuple[str, str]] = []
         if roster and roster.lms != self.system.name and self.system.name != "folder":
             raise self._wrong_roster()
-        names = {
-            s: " ".join(filter(None, [p.first_name, p.last_name])) for s, p in term.people.items()
-        }
-        self.ids = SYSTEMS[roster.lms].student_ids(roster.people, names) if roster else {}
-        self.ids |= {p.lms_user_id: s for s, p in term.people.items() if p.lms_user_id}
+        self.ids = (
+            SYSTEMS[roster.lms].student_ids(roster.people, term.of_class.names()) if roster else {}
+        )
+        linked = term.gradebook.db.query(Student.lms_user_id, Student.id)
+        self.ids |= {key: student for key, student in linked if key}
+        self.also: dict[str, str] = {}  # ids that this roster shows to be somebody's
         self.before = self._collected_before()
 
         by_key, problems = defaultdict[tuple[str, str], list[Upload]](list), []
@@ -71,18 +73,16 @@ class Owners:
             "roster, and Brightspace's grades must be exported with names."
         )
 
-    def _collected_before(self) -> dict[str, tuple[str, Receipt]]:
+    def _collected_before(self) -> dict[str, tuple[str, Arrival]]:
         """By the LMS's id, so that collecting with and without a roster makes one student."""
-        course, lms = self.term.course, self.system.name
-        names = {"moodle": [self.assignment], "brightspace": course.assignment_names()}.get(lms, [])
-        receipts = (
-            (student, Receipt.read(course.folder("submitted", name, student)))
-            for name in names
-            for student in course.students("submitted", name)
-            if name == self.assignment or student not in self.term.teams(name)
-        )
+        term, lms = self.term, self.system.name
         return {
-            receipt.key: (student, receipt) for student, receipt in receipts if receipt.lms == lms
+            arrival.key: (arrival.student, arrival)
+            for name in {"moodle": [self.assignment], "brightspace": term.names}.get(lms, [])
+            for student in term.with_work(name)
+            if name == self.assignment or student not in term.people.teams
+            for arrival in of_kind(Arrival, term.rules.facts(name, student))
+            if arrival.lms == lms
         }
 
     def _add(self, uploads: list[Upload]) -> None:
@@ -91,7 +91,7 @@ class Owners:
             raise Unclear(
                 "its name can be read in two ways. Give --roster, and --groups for group work"
             )
-        earlier, receipt = self.before.get(first.key, ("", Receipt()))
+        earlier, receipt = self.before.get(first.key, ("", Arrival()))
         whose = self._whose(first, earlier)
         if isinstance(whose, str):
             members = [self.ids.get(key, key) for key in known.groups[whose]]
@@ -108,15 +108,24 @@ class Owners:
                 earlier if kept else f"group-{named}", uploads, next(iter(people), None), members
             )
         elif whose:
-            if first.key in known.matches and earlier in known.people and earlier != whose.key:
+            student = self.ids[whose.key]
+            if (
+                first.key in known.matches
+                and earlier in known.people
+                and earlier not in (whose.key, first.key)
+            ):
                 self.misfiled[first.key] = earlier, self.ids[whose.key]
+            elif earlier == first.key and first.lms == "moodle":  # It came with no worksheet.
+                self.also[earlier], student = student, earlier
             elif earlier:
+                if first.lms == "moodle" and "~" not in student + earlier:  # a new email address
+                    self.also[student] = earlier
                 self.ids = {
                     k: f"{s}~{k}" if s == earlier and k != whose.key else s
                     for k, s in self.ids.items()
                 }
-                self.ids[whose.key] = earlier
-            owner = Owner(self.ids[whose.key], uploads, whose)
+                student = self.ids[whose.key] = earlier
+            owner = Owner(student, uploads, whose)
         else:
             owner = Owner(earlier or first.key, uploads)
             if known.roster and known.roster.lms == first.lms:
@@ -151,7 +160,46 @@ class Owners:
                 return known.people[linked[0]]
         return self.system.owner(upload, known)
 
-    def enrol(self, gradebook: Gradebook) -> None:
+    def listed(self) -> Listed:
+        """With every other id that the roster, or an earlier one, gives to just one person."""
+        roster, claims = self.known.roster, defaultdict[str, set[str]](set)
+        for key, person in self.known.people.items():
+            own = [
+                person.email,
+                *person.logins,
+                *([key] if roster and roster.lms != "moodle" else []),
+            ]
+            for other in (each for each in own if each and not each.startswith(SAMPLE_PREFIX)):
+                claims[other].add(self.ids[key])
+        students = [self.ids[key] for key in self.known.people]
+        # A number may be somebody else's id in the LMS, so it counts only as a file's name.
+        also = {o: s for o, (s, *more) in claims.items() if not more and not o.isdecimal()}
+        before = self.term.of_class.names()
+        for sender in (s for s in self.found if self.system.name == "folder"):
+            fitting = claims.get(sender.lower()) or {
+                self.term.people.main(own)
+                for student in before
+                for own in self.term.people.ids(student)
+                if own.lower() == sender.lower() != sender
+            }
+            if len(fitting) == 1 and not (sender.isdecimal() and sender in before):
+                (also[sender],) = fitting
+        also = {
+            other: s
+            for other, s in (also | self.also).items()
+            if other != s and other not in students
+        }
+        return Listed(
+            assignment=self.assignment,
+            lms=self.system.name,
+            senders=sorted(self.found),
+            roster=students,
+            also=also,
+        )
+
+    def enrol(self, gradebook: Gradebook) -> list[str]:
+        """Returns those who are new."""
+        before = set(self.term.of_class.names())
         for key, person in self.known.people.items():
             row = _enrol(gradebook, self.ids[key], person.name, person.email, replace=True)
             if self.system.name == "brightspace" and self.ids[key] != key:
@@ -161,18 +209,15 @@ class Owners:
                     Student.id == key, ~Student.submissions.any()
                 ).delete(False)
         for owner in self.found.values():
+            _enrol(gradebook, owner.student, owner.uploads[0].name, "")
             for member in owner.members:
                 _enrol(gradebook, member, "", "")
         gradebook.db.commit()
+        return sorted({student for (student,) in gradebook.db.query(Student.id)} - before)
 
 
 def _slug(name: str) -> str:
     return "-".join(re.findall(r"[^\W_]+", name.lower()))
-
-
-def enrol_owner(gradebook: Gradebook, owner: Owner) -> None:
-    _enrol(gradebook, owner.student, owner.uploads[0].name, "")
-    gradebook.db.commit()
 
 
 def _enrol(

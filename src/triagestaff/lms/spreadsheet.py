@@ -5,8 +5,8 @@ import io
 from collections.abc import Iterable
 from typing import Any
 
-from ..model.assignment import Assignment
-from ..term.marks import Mark, maxima
+from ..term.rules.given import Points
+from ..term.rules.mark import Mark
 
 
 def as_csv(rows: Iterable[list[Any]]) -> str:
@@ -27,8 +27,8 @@ def as_text(value: str) -> str:
     return f"'{value}" if formula else value
 
 
-def marks_table(assignment: Assignment, everyone: list[Mark]) -> bytes:
-    parts = list(maxima(assignment))
+def marks_table(points: Points, everyone: list[Mark]) -> bytes:
+    parts = list(points.of_part)
     rows: list[list[Any]] = [
         [
             "student_id",

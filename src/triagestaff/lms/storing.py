@@ -5,38 +5,17 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
-from ..engine.submission import RECOVERED, Unreadable
+from ..engine.submission import RECOVERED, Unreadable, submission_digest
 from ..model.files import write_whole
-from ..model.limits import Limits
-from ..term.attempts import Attempt, add_attempt, attempts_in, guard_against_overwriting
-from ..term.receipt import RECEIPT_FILE, Receipt
-from ..term.times import TIMESTAMP_FILE, parse_timestamp, timestamp_text
-from .system import Upload
+from ..term.attempts import AttemptFolder, add_attempt, attempts_in, guard_against_overwriting
+from ..term.facts import Arrival
+from ..term.rules.attempts import Attempt, merged
+from ..term.term import Term
+from ..term.times import from_written
+from ..term.timestamps import TIMESTAMP_FILE, parse_timestamp, timestamp_text
 from .uploads import Choice
 
-
-@dataclass(frozen=True)
-class Arrival:
-    choice: Choice
-    at: datetime | None = None
-    own_time: bool = False  # It is the LMS's for this student, and not one for a whole download.
-    late: bool = False
-    draft: bool = False
-    extended: bool = False
-    doubt: str = ""
-
-    @property
-    def receipt(self) -> Receipt:
-        upload = self.choice.upload
-        return Receipt(
-            *(upload.lms, upload.key, upload.path, upload.name),
-            late=upload.late or self.late,
-            attachment=upload.attachment,
-            dated=upload.entry.dated,
-            draft=self.draft,
-            extended=self.extended,
-            doubt=self.doubt,
-        )
+STALE_WORKSHEET = "The worksheet is older than the download, so its time is not known."
 
 
 def is_folder_name(name: str) -> bool:
@@ -50,82 +29,92 @@ def is_folder_name(name: str) -> bool:
 
 @dataclass
 class Store:
-    """One student's attempts at one assignment."""
+    """The attempts under one id, at one assignment."""
 
-    folder: Path
-    limits: Limits
+    term: Term
+    assignment: str
+    student: str
+    note: Callable[[Arrival], None]  # puts it in the ledger
 
-    def is_new(self, upload: Upload) -> bool:
-        return all(a.receipt.attachment < upload.attachment for a in attempts_in(self.folder))
+    @property
+    def folder(self) -> Path:
+        return self.term.course.folder("submitted", self.assignment, self.student)
 
-    def give_time(self, when: datetime) -> bool:
-        """To a latest attempt that is flagged as late, and has none."""
-        last = attempts_in(self.folder)[-1:]
-        lacking = [each for each in last if each.receipt.late and not each.at]
-        for attempt in lacking:
-            write_whole(attempt.folder / TIMESTAMP_FILE, timestamp_text(when))
-        return bool(lacking)
+    def known(self) -> dict[str, Attempt]:
+        """By key, with the latest last."""
+        attempts = self.term.again(few=True, same_class=True).rules.attempts(
+            self.assignment, self.student
+        )
+        return {
+            a.folder.key: a
+            for a in attempts
+            if a.folder.student == self.student and not a.was_refused
+        }
 
-    def add(self, arrival: Arrival) -> str:
+    def add(self, choice: Choice, arrival: Arrival) -> str:
         """Returns the outcome. Whatever else there is to say goes into the choice's notes."""
-        guard_against_overwriting(self.folder, self.limits)
-        choice, known = arrival.choice, attempts_in(self.folder)
-        last = known[-1] if known else None
+        guard_against_overwriting(self.folder, self.term.course.limits)
+        folders, known = attempts_in(self.folder), self.known()
+        last = folders[-1] if folders else None
         present = self._files(last) if last else {}
         files = _storable(choice, present)
         arrival = _with_time_from(files, arrival)
+        at = from_written(arrival.time, self.term.policy.zone)
         had_notebook = any(name.endswith(".ipynb") for name in present)
-        choice.notes += filter(None, [arrival.receipt.late_in_lms + "." * arrival.receipt.late])
-        choice.notes += arrival.receipt.warnings
         if not choice.has_notebook:
-            kept = " The earlier one was kept." * had_notebook
+            kept = " The earlier one was kept." if had_notebook else ""
             choice.notes.append(f"No notebook, only {', '.join(list(choice.files)[:5])}.{kept}")
             if had_notebook:
+                if arrival.refused:  # which may have been the notebook
+                    self.note(arrival)
                 return "unchanged"
 
-        def holds_it(attempt: Attempt) -> bool:
-            return files.items() <= (present if attempt is last else self._files(attempt)).items()
+        def holds_it(each: AttemptFolder) -> bool:
+            return files.items() <= (present if each is last else self._files(each)).items()
 
-        if (
-            last
-            and last.latest
-            and _is_older(
-                arrival, last, lambda: any(map(holds_it, known[:-1])) and not holds_it(last)
-            )
-        ):
-            same = [each for each in known if holds_it(each) and _same_time(arrival, each)]
-            if same and arrival.own_time and arrival.at and not same[0].at:
-                write_whole(same[0].folder / TIMESTAMP_FILE, timestamp_text(arrival.at))
-            new = not same
-            if new:
-                self._add(files, arrival, latest=False)
-            choice.notes.append(
-                "This is older than the work already collected"
-                + (", and was added as an earlier attempt." if new else ", which was kept.")
-            )
-            return "earlier" if new else "unchanged"
+        def seen_before() -> bool:
+            return any(map(holds_it, folders[:-1])) and not holds_it(folders[-1])
 
-        added = sorted(files.keys() - present.keys())
+        if last and last.latest and _is_older(arrival, at, known[last.key], seen_before):
+            same = [f for f in folders if holds_it(f) and _no_later(known[f.key], arrival, at)]
+            if not same:
+                self._add(files, arrival, at, latest=False)
+            elif not known[same[0].key].at:
+                self._again(same[0], known[same[0].key], arrival)
+            fate = "which was kept" if same else "and was added as an earlier attempt"
+            choice.notes.append(f"This is older than the work already collected, {fate}.")
+            return "unchanged" if same else "earlier"
+
+        added, before = sorted(files.keys() - present.keys()), last and known[last.key]
         replaces = any(present.get(name, content) != content for name, content in files.items())
         # A file that an earlier version passed over does not make the same upload a new one.
-        later = last and (
-            0 < last.receipt.attachment < arrival.receipt.attachment
-            or bool(arrival.at and (not last.at or arrival.at > last.at))
+        later = before and (
+            0 < before.receipt.attachment < arrival.attachment
+            or bool(at and (not before.at or at > before.at))
             or any(name.endswith(".ipynb") and name != RECOVERED for name in added)
         )
-        if last and last.latest and not replaces and not (added and (later or not had_notebook)):
-            self._complete(last, {name: files[name] for name in added}, arrival)
-            choice.notes += [f"Added {', '.join(added[:5])}."] * bool(added)
+        if (
+            last
+            and before
+            and last.latest
+            and not replaces
+            and not (added and (later or not had_notebook))
+        ):
+            for name in added:
+                write_whole(last.folder / name, files[name])
+            self._again(last, before, replace(arrival, added=added))
+            choice.notes += [f"Added {', '.join(added[:5])}."] if added else []
             return (
                 "without a notebook" if not had_notebook else "replaced" if added else "unchanged"
             )
 
-        if last and arrival.own_time and arrival.at == last.at and arrival.receipt.lms == "moodle":
-            why = "The worksheet is older than the download, so its time is not known."
-            arrival = replace(arrival, at=None, doubt=why)
+        if before and at and at == before.at and arrival.lms == "moodle" and not arrival.typed:
+            arrival, at = replace(arrival, time="", no_time=STALE_WORKSHEET, late=None), None
         if any(name.endswith(".ipynb") and present.get(name) != files[name] for name in files):
             present.pop(RECOVERED, None)  # It stood for the upload that this one replaces.
-        number = self._add(present | files, arrival, latest=True, before=last)
+        number = self._add(
+            present | files, replace(arrival, after=last.number if last else 0), at, latest=True
+        )
         if had_notebook:
             choice.notes.append(f"This is attempt {number}. The earlier work is kept.")
         return (
@@ -136,57 +125,54 @@ class Store:
             else "new"
         )
 
-    def _files(self, attempt: Attempt) -> dict[str, bytes]:
+    def _files(self, attempt: AttemptFolder) -> dict[str, bytes]:
         try:
-            return attempt.files(self.limits)
+            return attempt.files(self.term.course.limits)
         except Unreadable:
             return {}
 
+    def _about(self, attempt: AttemptFolder, arrival: Arrival) -> Arrival:
+        files = submission_digest(attempt.folder, self.term.course.limits)
+        return replace(arrival, attempt=attempt.key, files=files, stamp=str(attempt.at or ""))
+
     def _add(
-        self, files: dict[str, bytes], arrival: Arrival, latest: bool, before: Attempt | None = None
+        self, files: dict[str, bytes], arrival: Arrival, at: datetime | None, latest: bool
     ) -> int:
-        receipt = arrival.receipt
-        if before and receipt.lms == "folder" != before.receipt.lms:  # as when it came by email
-            receipt = replace(
-                before.receipt, late=False, dated=receipt.dated, draft=False, doubt=""
-            )
-        time = {TIMESTAMP_FILE: timestamp_text(arrival.at)} if arrival.at else {}
-        return add_attempt(self.folder, files | time, receipt, latest)
+        time = {TIMESTAMP_FILE: timestamp_text(at)} if at else {}  # for nbgrader's own commands
+        attempt = add_attempt(self.folder, files | time, latest)
+        self.note(replace(self._about(attempt, arrival), made=True))
+        return attempt.number
 
-    def _complete(self, attempt: Attempt, files: dict[str, bytes], arrival: Arrival) -> None:
-        """The same work again. It keeps the time and the flag with which it first came."""
-        sent_in = attempt.receipt.draft and not arrival.draft  # Only now is it handed in.
-        if arrival.own_time and arrival.at and (sent_in or not attempt.at):
-            files[TIMESTAMP_FILE] = timestamp_text(arrival.at)
-        for name, content in files.items():
-            write_whole(attempt.folder / name, content)
-        old, new = attempt.receipt, arrival.receipt
-        if new.lms == "folder" != old.lms:
+    def _again(self, folder: AttemptFolder, known: Attempt, arrival: Arrival) -> None:
+        """The same work. It is a fact only if it tells something new."""
+        old, new = known.receipt, self._about(folder, arrival)
+        if not old.attempt and folder.token:  # A collect was cut off before it could say so.
+            self.note(replace(new, made=True))
             return
-        new = replace(new, attempt=old.attempt, dated=old.dated)
-        if new.lms != "canvas" and not arrival.own_time and not arrival.doubt:
-            new = replace(
-                new, late=old.late, draft=old.draft, extended=old.extended, doubt=old.doubt
-            )
-        elif 0 < old.attachment < new.attachment:
-            new = replace(new, late=old.late)
-        if new != old:
-            write_whole(attempt.folder / RECEIPT_FILE, new.to_bytes())
+        new = replace(new, stamp=old.stamp, time="" if new.typed else new.time)
+        together, later = merged(old, new)
+        if (
+            new.added
+            or together != old
+            or from_written(later, self.term.policy.zone) not in (None, known.also_at)
+        ):
+            self.note(new)
 
 
-def _is_older(arrival: Arrival, last: Attempt, seen_before: Callable[[], bool]) -> bool:
+def _is_older(
+    new: Arrival, at: datetime | None, last: Attempt, seen_before: Callable[[], bool]
+) -> bool:
     """By the best evidence that there is: the LMS's numbers, the times, or the download's dates."""
-    new, old = arrival.receipt, last.receipt
-    if new.attachment and old.attachment:
-        return new.attachment < old.attachment
-    if arrival.at and last.at:
-        return arrival.at < last.at
-    return new.dated <= old.dated and seen_before()
+    if new.attachment and last.receipt.attachment:
+        return new.attachment < last.receipt.attachment
+    if at and last.at and at != last.at:
+        return at < last.at
+    return new.dated <= last.receipt.dated and seen_before()
 
 
-def _same_time(arrival: Arrival, attempt: Attempt) -> bool:
+def _no_later(attempt: Attempt, arrival: Arrival, at: datetime | None) -> bool:
     """The same files at a later time could never count instead."""
-    return not (arrival.own_time and arrival.at and attempt.at) or attempt.at <= arrival.at
+    return arrival.typed or not at or not attempt.at or attempt.at <= at
 
 
 def _with_time_from(files: dict[str, bytes], arrival: Arrival) -> Arrival:
@@ -194,9 +180,9 @@ def _with_time_from(files: dict[str, bytes], arrival: Arrival) -> Arrival:
     try:
         when = parse_timestamp(files.get(TIMESTAMP_FILE, b""))
     except Unreadable:
-        return replace(arrival, at=None)  # It is stored as it is, and grading names it.
+        return replace(arrival, time="")  # It is stored as it is, and grading names it.
     files.pop(TIMESTAMP_FILE, None)
-    return replace(arrival, at=when, own_time=True) if when else arrival
+    return replace(arrival, time=f"{when}+00:00", typed=False) if when else arrival
 
 
 def _storable(choice: Choice, present: dict[str, bytes]) -> dict[str, bytes]:

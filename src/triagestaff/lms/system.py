@@ -8,7 +8,7 @@ from datetime import datetime
 from ..model.assignment import Assignment
 from ..model.errors import CourseError
 from ..pages.feedback import Feedback, feedback_page
-from ..term.marks import Mark
+from ..term.rules.mark import Mark
 from .entries import Entry
 from .tables import LmsFile, Person, plain
 
@@ -98,9 +98,10 @@ class System:
     def find(self, file: LmsFile, marks: list[Mark]) -> list[Mark | None]:
         """The mark of each of the file's people. Another system's numbers mean nothing here."""
         by_id = {
-            m.student.lower(): m
+            own.lower(): m
             for m in marks
-            if m.receipt.lms in (self.name, "folder") or not m.student.isdecimal()
+            for own in m.ids
+            if m.receipt.lms in (self.name, "folder") or not own.isdecimal()
         }
         named = ([by_id[i] for i in (p.key, *p.logins, p.email) if i in by_id] for p in file.people)
         return [max(each, key=lambda mark: bool(mark.attempts), default=None) for each in named]

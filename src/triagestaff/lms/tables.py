@@ -60,7 +60,7 @@ class Person:
     group: str = ""
     logins: tuple[str, ...] = ()  # other ids of theirs, in lower case
     handed_in: str = ""  # the time, as the file has it
-    late: bool = False
+    late: bool | None = None  # None where the file does not say
     draft: bool = False
     extended: bool = False
 

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from ..engine.choose import Candidate, TraitsOf, choose_notebook, rivals_for
 from ..engine.submission import is_notebook
 from ..model.assignment import Assignment
-from ..term.times import EXCHANGE_FILES
+from ..term.timestamps import EXCHANGE_FILES
 from .system import Upload
 
 # What Canvas and browsers add to the name of a file that they have seen before.

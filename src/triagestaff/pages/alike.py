@@ -13,7 +13,7 @@ import nbformat
 from ..model.assignment import Assignment
 from ..model.cells import cell_id
 from ..term.course import Course
-from ..term.marks import Mark
+from ..term.rules.mark import Mark
 
 SHORTEST_SENTENCE = 6  # words
 ENOUGH_PROSE = 30  # words, in whole sentences
@@ -42,7 +42,8 @@ def alike(course: Course, assignment: Assignment, graded: list[Mark]) -> list[Al
     holders: dict[Passage, set[str]] = defaultdict(set)
     passages: dict[str, list[Passage]] = {}
     for mark in {mark.owner: mark for mark in graded}.values():  # A team's work is one piece.
-        own = dict(reader.passages(course.graded_cells(assignment, mark.owner)))
+        assert mark.work
+        own = dict(reader.passages(course.graded_cells(assignment, mark.work.graded)))
         passages[mark.team or mark.who] = list(own)
         for passage, text in own.items():
             holders[passage].add(mark.team or mark.who)

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from nbformat import NotebookNode
-from nbgrader.api import Grade, Gradebook, SubmittedNotebook
 
 from labcheck.explain import in_part
 
@@ -12,9 +11,9 @@ from ..model.assignment import MARK_SCHEME, Assignment
 from ..model.causes import cause_of, explanation_of
 from ..model.cells import ADDED, AFTER_HIDDEN, cell_id, is_exercise, is_question, is_test
 from ..model.result import ExerciseResult, Result
-from ..term.course import Course
-from ..term.marking_log import override_reasons, without_outdated_overrides
-from ..term.marks import NOT_GRADED, Mark
+from ..term.rules.best_attempt import Contender
+from ..term.rules.cells import CellMark
+from ..term.rules.mark import NOT_GRADED, UNREADABLE, Mark, comments_on
 from ..term.term import Term
 from ..term.times import shown
 from . import points, render
@@ -38,17 +37,10 @@ class Check:
     extra: float = 0  # credit, which its score includes
 
     @classmethod
-    def of(cls, name: str, grade: Grade, title: str, message: str = "") -> Self:
-        overridden = grade.manual_score is not None
+    def of(cls, name: str, cell: CellMark, most: float, title: str, message: str = "") -> Self:
+        pending, overridden = cell.score is None, cell.by_hand is not None
         return cls(
-            name,
-            title,
-            grade.score,
-            grade.cell.max_score,
-            grade.needs_manual_grade,
-            overridden,
-            message,
-            extra=grade.extra_credit or 0,
+            name, title, cell.score or 0, most, pending, overridden, message, extra=cell.extra
         )
 
     @property
@@ -116,8 +108,7 @@ class Feedback:
     # Each cell, with the part that it opens and the check that it is. A test's code is removed.
     work: list[tuple[NotebookNode, Part | None, Check | None]] = field(default_factory=list)
     charts: list[ScoreChart] = field(default_factory=list)
-    superseded_by: str = ""
-    out_of_date: bool = False
+    not_final: str = ""  # Only staff see such feedback.
     withheld_until: str = ""
     absent: bool = False  # This notebook was not handed in, and another was.
     explanations: list[str] = field(default_factory=list)  # of its attempt and its lateness
@@ -177,11 +168,7 @@ class Feedback:
                 self.untouched and not self.absent,
                 "This notebook has no answers in it. If that is a slip, tell your instructor.",
             ),
-            (self.out_of_date, "The automatic marks are out of date, until this is graded again."),
-            (
-                self.superseded_by,
-                f"This is about an earlier upload. Your latest: {self.superseded_by}",
-            ),
+            (self.not_final, self.not_final),
             (
                 self.pending,
                 f"A TA has yet to mark answers worth {waiting} point{'s' * (waiting != '1')}.",
@@ -196,32 +183,22 @@ class Feedback:
         return [text for applies, text in notices if applies] + self.explanations
 
 
-def feedback_for(
-    course: Course,
-    gradebook: Gradebook,
-    assignment: str,
-    student: str,
-    notebook: str,
-    mark: Mark | None = None,
-    for_staff: bool = False,
-) -> Feedback:
-    mark = mark or Term(course, gradebook).for_one(student).mark(assignment, student)
-    assert mark.assignment
-    feedback = make_feedback(
-        mark.assignment,
-        course.graded_notebook(mark.assignment, student, notebook),
-        gradebook.find_submission_notebook(notebook, assignment, student),
-        result := Result.read(course.folder("autograded", assignment, student)),
-    )
-    if (
-        (until := mark.withheld_until)
-        and not for_staff
-        and _withhold(feedback, mark.assignment, result)
-    ):
+def feedback_for(term: Term, mark: Mark, notebook: str, for_staff: bool = False) -> Feedback:
+    assert mark.work and (mark.has_feedback or for_staff)
+    assignment, graded = term.assignment(mark.assignment), mark.work.graded
+    result = Result.read(term.course.graded_folder(graded))
+    cells = term.course.graded_notebook(assignment, graded, notebook).cells
+    feedback = _make_feedback(assignment, notebook, cells, mark.work, result)
+    feedback.student = mark.name or mark.student
+    if mark.team:  # The LMS may give one member's page to them all.
+        feedback.student = term.of_class.names().get(mark.team) or mark.team
+    until = mark.withheld_until(term.now)
+    if until and not for_staff and _withhold(feedback, assignment, result):
         feedback.withheld_until = shown(until, mark.deadline.zone)
-    feedback.out_of_date = mark.status == NOT_GRADED
-    for name in feedback.parts.keys() & mark.comments.keys():
-        feedback.parts[name].comment = mark.comments[name]
+    if mark.status in (NOT_GRADED, UNREADABLE):
+        feedback.not_final = "This is out of date, so the student does not get it."
+    elif mark.doubts:
+        feedback.not_final = f"The student does not get this yet. {mark.doubts[0].cause}"
     for name, missed in mark.missed.items():
         if part := feedback.parts.get(name):
             part.missed = [f"−{points(lost)}: {words}" for lost, words in missed if words]
@@ -230,7 +207,7 @@ def feedback_for(
                     f"−{points(unworded)}: Part of what the question asks for is missing or not "
                     "right."
                 )
-    feedback.explanations = mark.explanations if mark.submission else []
+    feedback.explanations = [] if mark.status in (NOT_GRADED, UNREADABLE) else mark.explanations
     return feedback
 
 
@@ -248,54 +225,44 @@ def _withhold(feedback: Feedback, assignment: Assignment, result: Result | None)
     return changed
 
 
-def feedbacks_of(
-    course: Course, gradebook: Gradebook, assignment: Assignment, mark: Mark
-) -> dict[str, Feedback]:
-    """By notebook."""
-    folder = course.folder("autograded", assignment.name, mark.owner)
-    return {
-        name: feedback_for(course, gradebook, assignment.name, mark.owner, name, mark)
-        for name in assignment.with_feedback
-        if mark.submission and (folder / f"{name}.ipynb").exists()
-    }
+def feedbacks_of(term: Term, mark: Mark) -> dict[str, Feedback]:
+    """By notebook. There is none for a mark that is in doubt."""
+    if not mark.work or not mark.has_feedback:
+        return {}
+    folder = term.course.graded_folder(mark.work.graded)
+    names = term.assignment(mark.assignment).with_feedback
+    return {n: feedback_for(term, mark, n) for n in names if (folder / f"{n}.ipynb").exists()}
 
 
 def feedback_page(feedback: Feedback) -> str:
     return render("feedback.html", feedback=feedback, added=ADDED)
 
 
-def make_feedback(
+def _make_feedback(
     assignment: Assignment,
-    notebook: NotebookNode,
-    submitted: SubmittedNotebook,
+    notebook: str,
+    cells: list[NotebookNode],
+    work: Contender,
     result: Result | None,
 ) -> Feedback:
-    student, keys = submitted.student, assignment.keys_in(submitted.name)
-    which = f", {submitted.name}.ipynb" if len(assignment.notebooks) > 1 else ""
     feedback = Feedback(
-        assignment=assignment.name + which,
-        student=" ".join(filter(None, [student.first_name, student.last_name])) or student.id,
-        penalty=submitted.late_submission_penalty or 0,
+        assignment=assignment.name
+        + (f", {notebook}.ipynb" if len(assignment.notebooks) > 1 else ""),
+        student="",
+        penalty=work.penalties.get(notebook, 0),
         repairs=result.repairs if result else [],
         charts=[ScoreChart([score]) for score in result.measured.values()] if result else [],
-        superseded_by=result.unreadable if result else "",
-        absent=bool(result and submitted.name in result.absent),
+        absent=bool(result and notebook in result.absent),
     )
-    grades = {keys.get(grade.name, grade.name): grade for grade in submitted.grades}
-    comments = {keys.get(each.name, each.name): each for each in submitted.comments}
-    by_hand = {
-        n: g.manual_score
-        for n, g in grades.items()
-        if g.manual_score is not None and not g.needs_manual_grade
-    }
+    comments, worth = comments_on(work), work.points.of_cell
     exercises = result.exercises if result else {}
     tests = {test.id: test for test in assignment.tests}
     numbers = {question.id: n for n, question in enumerate(assignment.questions, 1)}
 
-    for cell in notebook.cells:
+    for cell in cells:
         name, opened, check = cell_id(cell), None, None
         if is_test(cell):
-            if name not in grades or name not in tests:
+            if name not in tests:
                 continue  # It was removed from the assignment after this was graded.
             if (key := tests[name].part) not in feedback.parts:
                 feedback.parts[key] = Part(
@@ -304,7 +271,7 @@ def make_feedback(
                 opened = feedback.parts[key] if key == name else None
             part = feedback.parts[key]
             told = exercises[key].messages.get(name, "") if key in exercises else ""
-            check = Check.of(name, grades[name], tests[name].title, told)
+            check = Check.of(name, work.cell(name), worth[name], tests[name].title, told)
             check.failed = bool(told) or part.blank
             check.measured = bool(result and name in result.measured)
             if found := exercises.get(part.name):
@@ -318,30 +285,32 @@ def make_feedback(
                 name, assignment.title_of(name)
             )  # Its test may stand above it.
             opened.advice, opened.blank = advice, known.blank
-        elif is_question(cell) and name in grades and name in numbers:
+        elif is_question(cell) and name in numbers:
             cell.source = MARK_SCHEME.sub("", cell.source)
-            opened = Part(name, f"Question {numbers[name]}", [Check.of(name, grades[name], name)])
-            opened.blank = grades[name].auto_score == 0
+            opened = Part(
+                name,
+                f"Question {numbers[name]}",
+                [Check.of(name, work.cell(name), worth[name], name)],
+            )
+            opened.blank = work.cell(name).automatic == 0
         if opened:
             feedback.parts[name] = opened
-            said = (comments[name].manual_comment or "") if name in comments else ""
-            opened.comment = without_outdated_overrides(said, by_hand)
+            opened.comment = comments.get(name, "")
         feedback.work.append((cell, opened, check))
     for part in feedback.parts.values():
-        part.advice += _set_by_hand(part, grades)
+        part.advice += _set_by_hand(part, work)
     return feedback
 
 
-def _set_by_hand(part: Part, grades: dict[str, Grade]) -> list[str]:
+def _set_by_hand(part: Part, work: Contender) -> list[str]:
     """What was done in Formgrader, which asks for no reason."""
     said = [
-        f"A TA set the mark for “{check.title}” to {points(grades[check.id].manual_score)}."
-        for check in part.checks
-        if check.overridden
-        and not check.pending
-        and grades[check.id].auto_score not in (None, grades[check.id].manual_score)
+        f"A TA set the mark for “{check.title}” to {points(cell.by_hand)}."
+        for check, cell in ((check, work.cell(check.id)) for check in part.checks)
+        if cell.by_hand is not None
+        and cell.automatic not in (None, cell.by_hand)
         and check.id != part.name
-        and check.id not in override_reasons(part.comment)
+        and not cell.comment
     ]
     return said + [f"This mark includes {points(part.extra)} in extra credit."] * bool(part.extra)
 

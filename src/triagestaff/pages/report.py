@@ -9,9 +9,10 @@ from ..model.assignment import Assignment
 from ..model.cells import cell_id
 from ..model.errors import CourseError
 from ..model.files import write_whole
+from ..model.result import ExerciseResult, Result
 from ..term.course import Course
-from ..term.marks import EXCUSED, Mark, maxima
-from ..term.term import marks_of
+from ..term.rules.mark import EXCUSED, HELD, NOT_MARKED, Mark
+from ..term.term import Term
 from . import points, render
 from .alike import alike
 from .report_questions import question_row
@@ -45,13 +46,16 @@ class Unknown:
 def write_report(course: Course, assignment: Assignment, out: Path) -> None:
     course.require_not_own(out)
     with course.gradebook() as gradebook:
-        everyone = marks_of(course, gradebook, assignment)
-        graded = [mark for mark in everyone if mark.submission]
+        term = Term(course, gradebook, assignment)
+        everyone, most = term.marks(assignment.name), term.points(assignment.name).of_part
+        graded = [mark for mark in everyone if mark.has_feedback]
         if not graded:
+            step = "accept" if any(mark.doubts for mark in everyone) else "grade"
             raise CourseError(
-                f"Nothing has been graded yet. Run `course grade {assignment.name}` first."
+                f"There is no mark to report yet. Run `course {step} {assignment.name}` first."
             )
-        most = maxima(assignment)
+        found = ((m, Result.read(course.graded_folder(m.work.graded))) for m in graded if m.work)
+        results = [(mark, result or Result()) for mark, result in found]
         written = {question.id for question in assignment.questions}
         automatic = [name for name in most if name not in written]
         # While TAs are still marking, only the automatic points compare like with like.
@@ -62,24 +66,26 @@ def write_report(course: Course, assignment: Assignment, out: Path) -> None:
         bands = Counter(min(BANDS - 1, int(BANDS * total / (top or 1))) for total in totals)
         mistakes = Counter(
             (exercise, sentence)
-            for mark in graded
-            for exercise, found in (mark.result.exercises if mark.result else {}).items()
+            for _, result in results
+            for exercise, found in result.exercises.items()
             for sentence in found.mistakes.values()
         )
         page = render(
             "report.html",
             assignment=assignment.name,
             graded=len(graded),
-            absent=Counter(mark.status for mark in everyone if not mark.submission),
+            absent=Counter(
+                HELD if m.status == NOT_MARKED else m.status for m in everyone if not m.has_feedback
+            ),
             complete=complete,
             top=top,
             median=statistics.median(totals),
             bands=[bands[band] for band in range(BANDS)],
-            charts=_charts(assignment, graded),
-            exercises=[_exercise_row(name, most[name], graded) for name in automatic],
-            questions=[question_row(question, graded) for question in assignment.questions],
+            charts=_charts(assignment, results),
+            exercises=[_exercise_row(name, most[name], results) for name in automatic],
+            questions=[question_row(question, results) for question in assignment.questions],
             mistakes=mistakes.most_common(),
-            unknown=_unknown(course, assignment, graded),
+            unknown=_unknown(course, assignment, results),
             alike=alike(course, assignment, graded),
             attention=_attention(everyone, automatic, most),
         )
@@ -90,36 +96,34 @@ def _total(mark: Mark, parts: list[str]) -> float:
     return sum(mark.parts.get(name) or 0 for name in parts)
 
 
-def _charts(assignment: Assignment, graded: list[Mark]) -> list[ScoreChart]:
-    measured = [mark.result.measured for mark in graded if mark.result]
+def _charts(assignment: Assignment, results: list[tuple[Mark, Result]]) -> list[ScoreChart]:
+    measured = [result.measured for _, result in results]
     by_test = ([each[t.id] for each in measured if t.id in each] for t in assignment.tests)
     return [ScoreChart(scores) for scores in by_test if scores]
 
 
-def _exercise_row(name: str, most: float, graded: list[Mark]) -> ExerciseRow:
-    short = [mark for mark in graded if (mark.parts[name] or 0) < most]
-    exercises = [s.result.exercises.get(name) for s in short if s.result]
-    blank = sum(found.blank for found in exercises if found)
-    scored = any(mark.result and mark.result.only_falls_short(name) for mark in short)
-    mean = statistics.mean(mark.parts[name] or 0 for mark in graded) / most if scored else None
-    return ExerciseRow(name, len(graded) - len(short), len(short) - blank, blank, mean)
+def _exercise_row(name: str, most: float, results: list[tuple[Mark, Result]]) -> ExerciseRow:
+    short = [result for mark, result in results if (mark.parts[name] or 0) < most]
+    blank = sum(each.exercises[name].blank for each in short if name in each.exercises)
+    scored = any(each.only_falls_short(name) for each in short)
+    mean = statistics.mean(mark.parts[name] or 0 for mark, _ in results) / most if scored else None
+    return ExerciseRow(name, len(results) - len(short), len(short) - blank, blank, mean)
 
 
-def _unknown(course: Course, assignment: Assignment, graded: list[Mark]) -> list[Unknown]:
-    groups: dict[tuple[str, str], list[tuple[Mark, str]]] = defaultdict(list)
-    for mark in graded:
-        for exercise, found in (mark.result.exercises if mark.result else {}).items():
-            works = mark.result and mark.result.only_falls_short(exercise)
-            if found.messages and not found.mistakes and not works:
-                groups[exercise, found.behaviour].append(
-                    (mark, next(iter(found.messages.values())))
-                )
+def _unknown(
+    course: Course, assignment: Assignment, results: list[tuple[Mark, Result]]
+) -> list[Unknown]:
+    groups = defaultdict[tuple[str, str], list[tuple[Mark, ExerciseResult]]](list)
+    for mark, result in results:
+        for exercise, found in result.exercises.items():
+            if found.messages and not found.mistakes and not result.only_falls_short(exercise):
+                groups[exercise, found.behaviour].append((mark, found))
     listed = []
     for (exercise, _), members in sorted(groups.items(), key=lambda group: -len(group[1])):
-        first, message = members[0]
-        cells = course.graded_cells(assignment, first.owner)
+        first, found = members[0]
+        cells = course.graded_cells(assignment, first.work.graded) if first.work else []
         example = next((cell.source for cell in cells if cell_id(cell) == exercise), "")
-        known = bool(first.result and any(first.result.exercises[exercise].outcomes.values()))
+        message, known = next(iter(found.messages.values())), any(found.outcomes.values())
         listed.append(Unknown(exercise, [mark.who for mark, _ in members], message, example, known))
     return listed
 
@@ -131,8 +135,10 @@ def _attention(
     for mark in everyone:
         if mark.status == EXCUSED:
             continue
-        reasons = [*filter(None, [mark.late, mark.doubt]), *mark.warnings]
-        if not mark.submission:
+        reasons = [mark.late] if mark.late else []
+        if mark.damage:
+            reasons.append(f"The latest upload could not be read: {mark.damage}")
+        if not mark.has_feedback:
             reasons.append(f"{mark.status.capitalize()}. {mark.note}")
         elif unchecked := [name for name in automatic if mark.parts[name] is None]:
             reasons.append(f"A TA's override of {', '.join(unchecked)} needs another look.")

@@ -5,7 +5,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from ..model.assignment import Question
-from ..term.marks import Mark
+from ..model.result import Result
+from ..term.rules.mark import Mark
 
 
 @dataclass
@@ -26,21 +27,21 @@ class QuestionRow:
         return re.sub(r"\A#+ .*", "", self.question.prompt).strip()
 
 
-def question_row(question: Question, graded: list[Mark]) -> QuestionRow:
+def question_row(question: Question, results: list[tuple[Mark, Result]]) -> QuestionRow:
     row, name = QuestionRow(question), question.id
-    for mark in {each.owner: each for each in graded}.values():
-        score, entry = mark.parts[name], mark.entries.get(name)
-        if mark.result and name in mark.result.stray and not score:
+    for work, result in {m.owner: (m.work, result) for m, result in results if m.work}.values():
+        cell = work.cell(name)
+        if name in result.stray and not cell.score:
             row.stray += 1
-        elif name not in mark.unanswered:
+        elif cell.automatic != 0:
             row.answered += 1
-            if score is None:
+            if (score := cell.score) is None:
                 continue
             row.marks.append(score)
-            row.by_ta.setdefault(entry.ta if entry else "", []).append(score)
-            if entry and (ticked := entry.ticked(question)) is not None:
+            row.by_ta.setdefault(cell.given.ta if cell.given else "", []).append(score)
+            if (ticked := cell.ticked) is not None:
                 row.ticked += 1
                 row.missed.update(set(range(len(question.items))) - set(ticked))
             else:
-                row.unexplained += score < question.points and name not in mark.comments
+                row.unexplained += score < question.points and not cell.comment
     return row

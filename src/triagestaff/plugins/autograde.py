@@ -56,7 +56,7 @@ class TwoProcessGrading(NotebookExporter):
             assignment,
             students,
             force=converter.force,
-            progress=lambda row: log.info("%s: %s", row.student, row.status),
+            progress=lambda row: log.info("%s: %s", row.student, "failed" if row.fault else "done"),
             say=log.info,
         )
         for line in summary.lines():

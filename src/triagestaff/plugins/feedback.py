@@ -1,5 +1,6 @@
 """The exporter through which `nbgrader generate_feedback` writes the feedback page."""
 
+import weakref
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
@@ -10,8 +11,7 @@ from nbformat import NotebookNode
 from ..model.result import RESULT_FILE
 from ..pages.feedback import feedback_for, feedback_page
 from ..term.course import Course
-from ..term.marks import NOT_GRADED, Mark
-from ..term.roster import left_out
+from ..term.sync import sync
 from ..term.term import Term
 
 
@@ -23,26 +23,29 @@ class FeedbackPage(Exporter):
         self.file_extension = ".html"
         self.course = course = Course(self.parent.coursedir, self.parent.config)
         wanted = course.directories.assignment_id
-        self.marks: dict[tuple[str, str], Mark] = {}
-        with course.gradebook() as gradebook:
-            term = Term(course, gradebook)
-            for name in (n for n in course.assignment_names() if fnmatchcase(n, wanted)):
-                passed_over = left_out(gradebook, name)
-                for mark in term.marks(name, course.selected(course.students("autograded", name))):
-                    self.marks[name, mark.student] = mark
-                    folder = course.folder("autograded", name, mark.student)
-                    found = list(folder.glob(f"{course.directories.notebook_id}.ipynb"))
-                    found = [
-                        path for path in found if path.stem in term.assignment(name).with_feedback
-                    ]
-                    self.parent.assignments.pop(str(folder), None)
-                    if not found or mark.student in passed_over:
-                        continue
-                    if mark.status == NOT_GRADED or not mark.attempt:
-                        advice = "No feedback for %s: run `course grade %s` first."
-                        self.parent.log.warning(advice, mark.student, name)
-                    else:  # nbgrader would pass over an id like `ann[2]`, as a pattern.
-                        self.parent.assignments[str(folder)] = list(map(str, found))
+        gradebook, self.terms = course.gradebook(), dict[str, Term]()
+        weakref.finalize(self, gradebook.close)
+        term = Term(course, gradebook)
+        for name in (each for each in term.names if fnmatchcase(each, wanted)):
+            for student in course.students("autograded", name):
+                self.parent.assignments.pop(str(course.folder("autograded", name, student)), None)
+            self.terms[name] = sync(term, name)
+            students = set(course.students("autograded", name)) - term.of_class.left_out(name)
+            for student in course.selected(sorted(students)):
+                self._list(name, student)
+
+    def _list(self, name: str, student: str) -> None:
+        course, term = self.course, self.terms[name]
+        folder, mark = course.folder("autograded", name, student), term.mark(name, student)
+        found = folder.glob(f"{course.directories.notebook_id}.ipynb")
+        paths = [str(path) for path in found if path.stem in term.assignment(name).with_feedback]
+        if paths and mark.has_feedback:
+            # nbgrader would pass over an id like `ann[2]`, as a pattern.
+            self.parent.assignments[str(folder)] = paths
+        elif paths:
+            self.parent.log.warning("No feedback for %s: %s. %s", student, mark.status, mark.note)
+            for page in course.folder("feedback", name, student).glob("*.html"):
+                page.unlink()  # or else its mark would be released
 
     def from_filename(
         self, filename: str, resources: Any = None, **_: Any
@@ -52,13 +55,6 @@ class FeedbackPage(Exporter):
         folder = self.course.folder("feedback", name, student)
         for copied in [folder / RESULT_FILE, *folder.glob("*.ipynb")]:
             copied.unlink(missing_ok=True)
-        with self.course.gradebook() as gradebook:
-            feedback = feedback_for(
-                self.course,
-                gradebook,
-                name,
-                student,
-                Path(filename).stem,
-                self.marks[name, student],
-            )
+        term = self.terms[name]
+        feedback = feedback_for(term, term.mark(name, student), Path(filename).stem)
         return feedback_page(feedback), resources | {"output_extension": ".html"}  # type: ignore[return-value]

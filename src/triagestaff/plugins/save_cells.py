@@ -7,10 +7,11 @@ from nbgrader.preprocessors import SaveCells
 
 from ..model.release import drop_unused_attachments
 from ..model.sources import note_built
-from ..term.cells import bring_in_line
+from ..term.build_notes import sync_for_build
+from ..term.cells import bring_in_line, note_schemes
 from ..term.course import Course
-from ..term.due_dates import class_due_dates
-from ..term.scheme_changes import follow_schemes
+from ..term.sync import sync
+from ..term.term import Term
 
 
 class SaveChangedCells(SaveCells):
@@ -20,15 +21,17 @@ class SaveChangedCells(SaveCells):
         # Here, since every course's settings name this step after those that clear the answers.
         drop_unused_attachments(nb)
         about, course = resources["nbgrader"], Course(self.parent.parent.coursedir, self.config)
-        before = bring_in_line(course, about["assignment"], about["notebook"], nb.cells)
-        saved = super().preprocess(nb, resources)
-        source = course.folder("source", about["assignment"]) / f"{about['notebook']}.ipynb"
-        note_built(source, course.config, nb.cells)
-        assignment = course.assignment(about["assignment"])
-        keys = assignment.keys_in(about["notebook"])
-        before = {keys.get(name, name): points for name, points in before.items()}
+        name = about["assignment"]
         with course.gradebook() as gradebook:
-            class_due_dates(gradebook, course.policy())
-            for note in follow_schemes(gradebook, assignment, before):
+            for note in sync_for_build(term := Term(course, gradebook), name):
                 self.parent.parent.log.warning("%s", note, extra={"for_author": True})
+            bring_in_line(term, name, about["notebook"], nb.cells)
+        saved = super().preprocess(nb, resources)
+        note_built(
+            course.folder("source", name) / f"{about['notebook']}.ipynb", course.config, nb.cells
+        )
+        with course.gradebook() as gradebook:
+            term = Term(course, gradebook)
+            note_schemes(term, term.assignment(name))
+            sync(term, name)
         return saved

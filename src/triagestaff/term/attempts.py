@@ -4,29 +4,32 @@ The latest is where nbgrader expects it. The others are beside that folder and n
 `nbgrader collect --update` would delete them and a student could hand in a forged one.
 """
 
+import json
 import os
 import shutil
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from datetime import datetime
+from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import cached_property
+from itertools import count
 from pathlib import Path
+from uuid import uuid4
 
 from ..engine.submission import Unreadable, attempts_folder, handed_in
-from ..model.files import write_whole
+from ..model.files import digest
 from ..model.limits import Limits
-from .receipt import RECEIPT_FILE, Receipt
-from .times import TIMESTAMP_FILE, parse_timestamp, timestamp
+from .rules.given import Folder
+from .timestamps import TIMESTAMP_FILE, parse_timestamp, timestamp
 
 LAST_GRADED = "last-graded"
+COLLECTED = ".collected.json"  # It differs in every folder, and ties that to its arrivals.
 
 
 @dataclass
-class Attempt:
+class AttemptFolder:
     number: int  # in the order in which they were collected
     folder: Path
-    receipt: Receipt
     latest: bool
 
     @cached_property
@@ -36,41 +39,55 @@ class Attempt:
         except Unreadable:
             return None  # Grading says so.
 
+    @cached_property
+    def token(self) -> str:
+        """Empty unless `course collect` brought it."""
+        try:
+            return digest((self.folder / COLLECTED).read_bytes())
+        except OSError:
+            return ""
+
+    @property
+    def key(self) -> str:
+        return self.token or str(self.at or self.number)
+
     def files(self, limits: Limits) -> dict[str, bytes]:
         """Without its time."""
         return _work(self.folder, limits)
 
+    def as_folder(self, student: str, files: str) -> Folder:
+        seconds = self.at and (self.folder / TIMESTAMP_FILE).stat().st_mtime
+        stamped = datetime.fromtimestamp(seconds, UTC).replace(tzinfo=None) if seconds else None
+        return Folder(
+            student, self.number, self.key, files, self.at, self.latest, bool(self.token), stamped
+        )
 
-def attempts_in(folder: Path) -> list[Attempt]:
-    """The latest comes last."""
+
+def attempts_in(folder: Path) -> list[AttemptFolder]:
+    """The latest comes last, and has the first number that no other has."""
     kept = attempts_folder(folder)
     numbers = sorted(int(n) for n in os.listdir(kept) if n.isdecimal()) if kept.is_dir() else []
-    found = [Attempt(n, kept / str(n), Receipt.read(kept / str(n)), False) for n in numbers]
+    found = [AttemptFolder(n, kept / str(n), False) for n in numbers]
     if folder.is_dir():
-        receipt = Receipt.read(folder)
-        own = 0 < receipt.attempt <= len(numbers) + 1 and receipt.attempt not in numbers
-        number = receipt.attempt if own else max(numbers, default=0) + 1
-        found.append(Attempt(number, folder, receipt, True))
+        found.append(AttemptFolder(next(n for n in count(1) if n not in numbers), folder, True))
     return found
 
 
-def add_attempt(folder: Path, files: Mapping[str, bytes], receipt: Receipt, latest: bool) -> int:
-    """Its files, time and receipt arrive together or not at all. Returns its number."""
+def add_attempt(folder: Path, files: Mapping[str, bytes], latest: bool) -> AttemptFolder:
+    """Its files arrive together or not at all."""
     kept, known = attempts_folder(folder), attempts_in(folder)
-    number = max((each.number for each in known), default=0) + 1
-    new = _filled(kept, {**files, RECEIPT_FILE: replace(receipt, attempt=number).to_bytes()})
-    before = known[-1] if known and known[-1].latest else None
-    if before and latest:
+    new = _filled(kept, {**files, COLLECTED: json.dumps({"token": uuid4().hex}).encode()})
+    if latest and known and known[-1].latest:
         shutil.rmtree(kept / LAST_GRADED, ignore_errors=True)
-        folder.rename(kept / str(before.number))
-    elif before:
-        write_whole(
-            folder / RECEIPT_FILE, replace(before.receipt, attempt=before.number).to_bytes()
-        )
-    new.rename(folder if latest else kept / str(number))
+        folder.rename(kept / str(known[-1].number))
+    new.rename(place := folder if latest else kept / str(_next_number(known)))
     with suppress(OSError):
         os.removedirs(kept)  # if this is the only one
-    return number
+    return next(each for each in attempts_in(folder) if each.folder == place)
+
+
+def _next_number(known: Sequence[AttemptFolder]) -> int:
+    return max((each.number for each in known), default=0) + 1
 
 
 def guard_against_overwriting(folder: Path, limits: Limits) -> None:
@@ -84,7 +101,7 @@ def guard_against_overwriting(folder: Path, limits: Limits) -> None:
         return
     with suppress(Unreadable):
         when = timestamp(folder)
-        if not copy.is_dir() and (not when or known[-1].receipt.attempt):
+        if not copy.is_dir() and (not when or known[-1].token):
             return
         files = _work(folder, limits)
         if copy.is_dir():
@@ -92,7 +109,7 @@ def guard_against_overwriting(folder: Path, limits: Limits) -> None:
             if not any(changed):
                 return
             if all(changed):
-                copy.rename(kept / str(max((a.number for a in known[:-1]), default=0) + 1))
+                copy.rename(kept / str(known[-1].number))
             else:
                 shutil.rmtree(copy)
         if when:
@@ -107,13 +124,15 @@ def add_from_exchange(folder: Path, handed: Sequence[Path], limits: Limits) -> N
     if not known or not known[-1].latest or not (last := known[-1].at):
         return
     kept, times = attempts_folder(folder), {each.at for each in known}
-    number = max(each.number for each in known) - (not known[-1].receipt.attempt)
     for upload in handed:
         with suppress(Unreadable):
             # The name's time is the one that nbgrader goes by.
             text = upload.name.split("+")[-2].encode()
             if (when := parse_timestamp(text)) and when < last and when not in times:
-                files, number = _work(upload, limits) | {TIMESTAMP_FILE: text}, number + 1
+                files, number = (
+                    _work(upload, limits) | {TIMESTAMP_FILE: text},
+                    attempts_in(folder)[-1].number,
+                )
                 _filled(kept, files).rename(kept / str(number))
 
 

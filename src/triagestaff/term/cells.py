@@ -19,42 +19,37 @@ from nbgrader.utils import is_grade, is_locked, is_solution, is_task
 
 from ..model.assignment import Assignment
 from ..model.cells import cell_id
-from ..model.errors import CourseError
-from .course import Course
-from .provenance import added_cells, note_added_cells
+from .facts import CellsAdded, Scheme, of_kind
+from .ledger import append
+from .rules.ticks import items_of
+from .term import Term
 
 
-def stored_sources(gradebook: Gradebook, notebook: Notebook) -> dict[str, str]:
-    """By cell. nbgrader's own lists of cells take a query for each."""
-    rows = gradebook.db.query(SourceCell.name, SourceCell.source)
-    return dict(rows.filter(SourceCell.notebook_id == notebook.id).all())
+def bring_in_line(term: Term, assignment: str, name: str, cells: list[NotebookNode]) -> None:
+    """Give the gradebook's notebook of that name just these cells."""
+    gradebook = term.gradebook
+    try:
+        notebook = gradebook.find_notebook(name, assignment)
+    except MissingEntry:
+        return
+    known = gradebook.db.query(SourceCell.name).filter(SourceCell.notebook_id == notebook.id)
+    if added := {cell_id(cell) for cell in cells} - {name for (name,) in known} - {""}:
+        append(gradebook, [CellsAdded(assignment=assignment, cells=sorted(added))])
+    if notebook.submissions:
+        _change_rows(gradebook, notebook, cells)
+    gradebook.db.commit()
 
 
-def stored_points(gradebook: Gradebook, notebook: Notebook) -> dict[str, float]:
-    """What each cell was worth at the last build."""
-    points: dict[str, float] = {}
-    for kind in (GradeCell, TaskCell):
-        rows = gradebook.db.query(kind.name, kind.max_score)
-        points.update(rows.filter(kind.notebook_id == notebook.id).all())
-    return points
-
-
-def bring_in_line(
-    course: Course, assignment: str, name: str, cells: list[NotebookNode]
-) -> dict[str, float]:
-    """Give the gradebook's notebook of that name just these cells. Returns the points it had."""
-    with course.gradebook() as gradebook:
-        try:
-            notebook = gradebook.find_notebook(name, assignment)
-        except MissingEntry:
-            return {}
-        known, points = set(stored_sources(gradebook, notebook)), stored_points(gradebook, notebook)
-        if added := {cell_id(cell) for cell in cells} - known - {""}:
-            earlier = added_cells(course, gradebook, assignment)
-            note_added_cells(gradebook, assignment, added.union(earlier))
-        if notebook.submissions:
-            _change_rows(gradebook, notebook, cells)
-        return points
+def note_schemes(term: Term, assignment: Assignment) -> None:
+    latest = {s.cell: s for s in of_kind(Scheme, term.of_class.of_assignment[assignment.name])}
+    schemes = (
+        Scheme(assignment=assignment.name, cell=q.id, items=items_of(q))
+        for q in assignment.questions
+    )
+    append(
+        term.gradebook, [each for each in schemes if each.items and each != latest.get(each.cell)]
+    )
+    term.gradebook.db.commit()
 
 
 def bring_notebooks_in_line(gradebook: Gradebook, assignment: Assignment) -> None:
@@ -65,7 +60,7 @@ def bring_notebooks_in_line(gradebook: Gradebook, assignment: Assignment) -> Non
     rows = {row.name: row for row in stored.notebooks}
     new = {name: part for name, part in assignment.parts.items() if name not in rows}
     for row in (row for name, row in rows.items() if name not in assignment.parts):
-        cells = stored_points(gradebook, row).keys()
+        cells = {cell.name for cell in (*row.grade_cells, *row.task_cells)}
         if renamed := next((name for name, p in new.items() if cells & p.points.keys()), ""):
             row.name = renamed
             del new[renamed]
@@ -119,14 +114,5 @@ def _change_rows(gradebook: Gradebook, notebook: Notebook, cells: list[NotebookN
 
 
 def _marks_and_comments(row: Any) -> list[Any]:
-    grades, comments = getattr(row, "grades", None) or [], getattr(row, "comments", None) or []
-    # An override goes with its test, and its reason stays in the exercise's comment.
-    marked = getattr(row, "cell_type", "") == "markdown" and any(
-        g.manual_score is not None for g in grades
-    )
-    if marked or any(comment.manual_comment for comment in comments):
-        raise CourseError(
-            f"TAs have marked or commented on {row.name!r}, and removing or renaming that cell "
-            "would lose their work. Put it back."
-        )
-    return [*grades, *comments]
+    """The ledger keeps what TAs gave, so it stands again if the cell comes back."""
+    return [*(getattr(row, "grades", None) or []), *(getattr(row, "comments", None) or [])]

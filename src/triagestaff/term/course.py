@@ -36,7 +36,9 @@ from ..model.limits import Limits
 from ..model.settings import importing_from
 from ..model.template import CONFIG_FILE, RECORD_FILE, template_folder
 from .converting import convert
+from .facts import Graded
 from .policy import POLICY_FILE, Policy
+from .rules.given import Folder
 
 SAMPLE_PREFIX = "sample-"
 HANDOUTS = "handouts"
@@ -76,7 +78,7 @@ class Course:
         """nbgrader writes the folder's name into an address, in which `?` and `%` mean more."""
         path = self.root / "gradebook.db"
         if self.directories.db_url == f"sqlite:///{path}" and re.search("[?%]", str(path)):
-            _bring_home(self._database, path)
+            _bring_home(self.database, path)
             self.directories.db_url = f"sqlite:///{quote(str(path))}"
             self.config.CourseDirectory.db_url = self.directories.db_url
 
@@ -99,27 +101,34 @@ class Course:
     @property
     def workspace(self) -> Path:
         """Caches, locks and work in progress. It can be deleted while no command runs."""
-        folder = self.root / ".course"
-        folder.mkdir(exist_ok=True)
-        return folder
+        return self.root / ".course"
 
     def folder(self, step: str, assignment: str, student: str = ".") -> Path:
         """Where one of nbgrader's steps, such as "submitted", keeps an assignment."""
         directory = getattr(self.directories, f"{step}_directory")
         return Path(self.directories.format_path(directory, student, assignment))
 
-    def attempt_results(self, assignment: str, student: str, number: int) -> Path:
-        """Where one of several attempts has its result, which is copied if it counts."""
-        return attempts_folder(self.folder("autograded", assignment, student)) / str(number)
+    def attempt_folder(self, assignment: str, attempt: Folder) -> Path:
+        latest = self.folder("submitted", assignment, attempt.student)
+        return latest if attempt.latest else attempts_folder(latest) / str(attempt.number)
 
-    def graded_notebook(self, assignment: Assignment, student: str, name: str) -> NotebookNode:
+    def result_folder(self, assignment: str, student: str, files: str) -> Path:
+        """Of the attempt with that digest. The one that counts is copied to nbgrader's place."""
+        return attempts_folder(self.folder("autograded", assignment, student)) / files
+
+    def graded_folder(self, graded: Graded) -> Path:
+        """What stock nbgrader graded is only in its own place."""
+        own = self.result_folder(graded.assignment, graded.student, graded.files)
+        return own if own.is_dir() else self.folder("autograded", graded.assignment, graded.student)
+
+    def graded_notebook(self, assignment: Assignment, graded: Graded, name: str) -> NotebookNode:
         """With its cells under the names that the whole assignment has for them."""
-        path = self.folder("autograded", assignment.name, student) / f"{name}.ipynb"
+        path = self.graded_folder(graded) / f"{name}.ipynb"
         notebook = nbformat.v4.reads(path.read_text("utf-8")) if path.exists() else new_notebook()
         return with_keys(notebook, assignment.keys_in(name))
 
-    def graded_cells(self, assignment: Assignment, student: str) -> list[NotebookNode]:
-        notebooks = (self.graded_notebook(assignment, student, n) for n in assignment.notebooks)
+    def graded_cells(self, assignment: Assignment, graded: Graded) -> list[NotebookNode]:
+        notebooks = (self.graded_notebook(assignment, graded, n) for n in assignment.notebooks)
         return [cell for notebook in notebooks for cell in notebook.cells]
 
     def students(self, step: str, assignment: str) -> list[str]:
@@ -199,7 +208,7 @@ class Course:
         files = [self.root / name for name in (CONFIG_FILE, POLICY_FILE, RECORD_FILE)]
         published = [self.directories.release_directory, HANDOUTS, self.config.Exchange.get("root")]
         places = {
-            "among the course's own files": [*self._private_folders(), self._database, *files],
+            "among the course's own files": [*self._private_folders(), self.database, *files],
             "in a folder that students get": [self.root / each for each in published if each],
         }
         for path, (where, folders) in product(filter(None, outputs), places.items()):
@@ -211,13 +220,13 @@ class Course:
         return [self.root / getattr(self.directories, f"{step}_directory") for step in steps]
 
     @property
-    def _database(self) -> Path:
+    def database(self) -> Path:
         return Path(make_url(self.directories.db_url).database or "")
 
     def secrets(self) -> list[Path]:
         """What a student's code must not read, even if it lies among the libraries."""
         feedback = self.root / self.directories.feedback_directory
-        return [self.root, *self._private_folders(), feedback, self._database, template_folder()]
+        return [self.root, *self._private_folders(), feedback, self.database, template_folder()]
 
     @contextlib.contextmanager
     def lock(self, assignment: str, say: Callable[[str], None] = print) -> Iterator[None]:
@@ -235,18 +244,8 @@ class Course:
             shutil.rmtree(self.staging(assignment), ignore_errors=True)
             lock.release()
 
-    @contextlib.contextmanager
-    def lock_if_free(self, assignment: str) -> Iterator[bool]:
-        """Says whether it got the lock, which this command may hold already."""
-        with contextlib.ExitStack() as held:
-            try:
-                held.enter_context(self._lock(assignment).acquire(timeout=0))
-                free = True
-            except Timeout:
-                free = False
-            yield free
-
     def _lock(self, assignment: str) -> BaseFileLock:
+        self.workspace.mkdir(exist_ok=True)
         return FileLock(self.workspace / f"{assignment}.lock", is_singleton=True)
 
     def staging(self, assignment: str) -> Path:

@@ -1,16 +1,16 @@
-"""Grade a class: judges work side by side, and this process alone writes the gradebook."""
+"""Grade a class: judges work side by side, and this process alone records their results."""
 
+import shutil
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import nbformat
-from nbgrader.api import Gradebook
 
 from ..engine.catalogue import Catalogue
 from ..engine.grade import assignment_inputs, grade, inputs_of, show_confinement
@@ -22,16 +22,17 @@ from ..model.assignment import Assignment
 from ..model.cells import is_exercise, is_test, key_of
 from ..model.errors import CourseError
 from ..model.files import write_whole
-from ..model.own_steps import StepFailed, run_hook, run_steps
-from ..model.result import FORMAT, RESULT_FILE, Result
+from ..model.own_steps import StepFailed, hook_of, run_hook, run_steps
+from ..model.result import Result
 from ..model.variants import mistakes
 from ..sandbox.watchdog import GraderFault
-from .attempts import Attempt, add_from_exchange, guard_against_overwriting
-from .course import Course
-from .gradebook import make_current, require_built, stored_scores
-from .provenance import added_cells, belongs_to, is_stored
+from .attempts import add_from_exchange, guard_against_overwriting
+from .facts import Graded, of_kind
+from .results import as_fact
+from .rules.given import Folder
+from .sync import record, sync
 from .term import Term
-from .times import timestamp
+from .timestamps import EXCHANGE_FILES, timestamp
 
 
 @dataclass
@@ -39,57 +40,65 @@ class Row:
     """One student's line in a run of grading."""
 
     student: str
-    result: Result | None = None
+    points_before: float | None
+    waiting: list[Folder]  # the attempts that are still to grade
+    results: list[Graded] = field(default_factory=list)  # that this run made
     fault: str = ""  # ours, in place of a result
-    fresh: bool = True  # False if nothing had changed, so that the earlier result stands
-    points_before: float | None = None
-
-    @property
-    def status(self) -> str:
-        return self.result.status if self.result else "failed"
-
-
-@dataclass
-class Work:
-    """The attempts of one student's that may count, and those of them that are still to grade."""
-
-    student: str
-    attempts: list[Attempt]
-    waiting: list[Attempt]
-    before: Result | None
-    fault: str = ""
 
 
 class Grader:
-    def __init__(self, course: Course, assignment: Assignment, gradebook: Gradebook) -> None:
-        self.course, self.assignment, self.gradebook = course, assignment, gradebook
+    def __init__(self, term: Term, assignment: Assignment) -> None:
+        self.term, self.course, self.assignment, self.name = (
+            term,
+            term.course,
+            assignment,
+            assignment.name,
+        )
         self.notes: list[str] = []  # on the assignment itself
         self.confined_by: list[str] | None = None  # None until a student's code has to run
         assignment_inputs(assignment)  # A bad limit or file is named before anybody is graded.
         mistakes(assignment)
-        require_built(gradebook, assignment)
-        self.term = Term(course, gradebook, assignment)
+        term.require_built(self.name)
 
     def grade(self, students: Sequence[str], jobs: int, force: bool) -> Iterator[Row]:
-        waiting = []
-        for student in students:
-            if (work := self._work(student, force)).waiting:
-                waiting.append(work)
-            else:
-                yield self._row(work, fresh=False)
-        if waiting:
+        for student in (each for main in students for each in self.term.people.ids(main)):
+            folder = self.course.folder("submitted", self.name, student)
+            guard_against_overwriting(folder, self.course.limits)
+            add_from_exchange(folder, self._in_exchange.get(student, []), self.course.limits)
+        self.term = sync(self.term, self.name)
+        rows = [self._row(student, force) for student in students]
+        yield from (row for row in rows if not row.waiting)
+        if waiting := [row for row in rows if row.waiting]:
             with launching():
                 yield from self._judge_all(waiting, jobs)
 
-    def _work(self, student: str, force: bool) -> Work:
-        name = self.assignment.name
-        folder = self.course.folder("submitted", name, student)
-        guard_against_overwriting(folder, self.course.limits)
-        add_from_exchange(folder, self._in_exchange.get(student, []), self.course.limits)
-        attempts = self.term.may_count(name, student, self.term.attempts(name, student))
-        work = Work(student, attempts, [], Result.read(self._graded(student)))
-        work.waiting = [each for each in attempts if force or not self._stands(work, each)]
-        return work
+    def _row(self, student: str, force: bool) -> Row:
+        mark = self.term.rules.own(self.name, student)
+        folders = {
+            (a.folder.student, a.folder.files): a.folder
+            for a in mark.may_count
+            if not a.was_refused
+        }
+        waiting = [f for f in folders.values() if not f.gone and (force or not self._stands(f))]
+        return Row(student, mark.work.graded.points if mark.work else None, waiting)
+
+    def _stands(self, folder: Folder) -> bool:
+        """Whether the earlier result is whole, and nothing that it depends on has changed."""
+        if folder.files not in self.term.record(self.name, folder.student).current:
+            return False
+        facts = self.term.rules.facts(self.name, folder.student)
+        found = [
+            g
+            for g in of_kind(Graded, facts)
+            if (g.student, g.files) == (folder.student, folder.files)
+        ]
+        result = Result.read(place := self._place(folder))
+        if not found or not found[-1].grader or found[-1].unfinished or not result:
+            return False
+        if result.exercises and self._catalogue.explain(result):  # A new sentence needs no regrade.
+            result.write(place)
+            record(self.term, as_fact(result, self.name, folder.student))
+        return bool(result.unreadable) or any(place.glob("*.ipynb"))
 
     @cached_property
     def _in_exchange(self) -> dict[str, list[Path]]:
@@ -98,51 +107,16 @@ class Grader:
         inbound = Path(root, self.course.directories.course_id, "inbound") if root else None
         for path in sorted(inbound.glob("*+*+*+*")) if inbound else []:
             student, assignment, *_ = path.name.rsplit("+", 3)
-            found[student] += [path] * (assignment == self.assignment.name)
+            if assignment == self.name:
+                found[student].append(path)
         return found
 
-    def _graded(self, student: str) -> Path:
-        return self.course.folder("autograded", self.assignment.name, student)
-
-    def _place(self, work: Work, attempt: Attempt) -> Path:
-        if len(work.attempts) == 1:
-            return self._graded(work.student)
-        return self.course.attempt_results(self.assignment.name, work.student, attempt.number)
-
-    def _stands(self, work: Work, attempt: Attempt) -> bool:
-        """Whether the earlier result is whole, and nothing that it depends on has changed."""
-        folder, alone = self._place(work, attempt), len(work.attempts) == 1
-        result = work.before if alone else Result.read(folder)
-        if not result or result.format != FORMAT:
-            return False
-        if alone:
-            stored = self.term.stored(self.assignment.name).get(work.student)
-            whole = is_stored(result, self.assignment, folder, stored)
-        else:
-            whole = (folder / self.assignment.file_name).exists()
-        try:
-            digests = self.term.digests(self.assignment.name)
-            if not whole or not belongs_to(result, self.assignment, attempt.folder, digests):
-                return False
-        except OSError:
-            return False
-        if result.exercises and self._catalogue.explain(result):
-            result.write(folder)
-        return True
-
-    def _row(self, work: Work, fresh: bool = True) -> Row:
-        if work.fault:
-            return Row(work.student, fault=work.fault)
-        if len(work.attempts) > 1:  # This puts the best one in the gradebook.
-            self.term.for_one(work.student).mark(self.assignment.name, work.student)
-        points = work.before.points if work.before and work.before.scores else None
-        if not (result := Result.read(self._graded(work.student))):
-            return Row(work.student, fault="Its attempts could not be compared.")
-        return Row(work.student, result, fresh=fresh, points_before=points)
+    def _place(self, folder: Folder) -> Path:
+        return self.course.result_folder(self.name, folder.student, folder.files)
 
     @cached_property
     def _options(self) -> Options:
-        added = added_cells(self.course, self.gradebook, self.assignment.name)
+        added = self.term.added_cells(self.name)
         solved, known = self._solved_outputs(), self._catalogue.by_exercise()
         return replace(self.course.options, added_later=added, solved_outputs=solved, known=known)
 
@@ -153,7 +127,7 @@ class Grader:
     def _solved_outputs(self) -> dict[str, Any]:
         """What the provided cells show for right answers, if solutions/ is up to date."""
         try:
-            solved = Assignment(self.course.folder("solution", self.assignment.name)).cells
+            solved = Assignment(self.course.folder("solution", self.name)).cells
         except CourseError:
             return {}
         code = [cell for cell in solved if cell.cell_type == "code"]
@@ -166,120 +140,105 @@ class Grader:
             if all(output.output_type != "error" for output in cell.outputs)
         }
 
-    def _judge_all(self, waiting: list[Work], jobs: int) -> Iterator[Row]:
+    def _judge_all(self, waiting: list[Row], jobs: int) -> Iterator[Row]:
         self.confined_by = show_confinement(self.assignment, self.course.options)
         try:
             self.notes = self.course.prove(self.assignment)
         except ReferenceFails as failure:
             raise CourseError(
-                f"The reference solution of {self.assignment.name} failed here, so nobody was "
+                f"The reference solution of {self.name} failed here, so nobody was "
                 f"graded. Check the test, and the limits in nbgrader_config.py. It {failure}"
             ) from failure
         options, catalogue = self._options, self._catalogue
-        queue = iter([(work, attempt) for work in waiting for attempt in work.waiting])
+        queue = iter([(row, folder) for row in waiting for folder in row.waiting])
         pool = ThreadPoolExecutor(jobs)  # Each thread only waits for a judge's process.
         try:
-            running: dict[Future[Result], tuple[Work, Attempt]] = {}
+            running: dict[Future[Result], tuple[Row, Folder]] = {}
             while True:
                 # Only a few at a time, so that memory does not grow with the class.
-                for work, attempt in islice(queue, 2 * jobs - len(running)):
-                    theirs = replace(options, student=work.student)
-                    running[pool.submit(self._judge, attempt.folder, theirs)] = work, attempt
+                for row, folder in islice(queue, 2 * jobs - len(running)):
+                    theirs = replace(options, student=row.student)
+                    running[pool.submit(self._judge, self._handed(folder), theirs)] = row, folder
                 if not running:
                     return
                 for done in wait(running, return_when=FIRST_COMPLETED).done:
-                    work, attempt = running.pop(done)
-                    work.waiting.remove(attempt)
+                    row, folder = running.pop(done)
+                    row.waiting.remove(folder)
                     try:
                         catalogue.explain(result := done.result())
-                        self._save(work, attempt, result)
+                        row.results.append(self._save(folder, result))
+                        if not row.waiting:
+                            self._finish(row)
+                    except StepFailed as failure:
+                        row.fault = f"{failure} The mark is held back."
                     except (GraderFault, Exception) as error:
-                        self.gradebook.db.rollback()
-                        cause = str(error).strip() or repr(error)
-                        work.fault = f"{cause} Any earlier result was kept."
-                    if not work.waiting:
-                        yield self._finished(work)
+                        self.term.gradebook.db.rollback()
+                        row.fault = (
+                            f"{str(error).strip() or repr(error)} Any earlier result was kept."
+                        )
+                    if not row.waiting:
+                        yield row
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
-    def _finished(self, work: Work) -> Row:
-        """With the instructor's own steps that follow the storing of a mark, and their hook."""
-        row, assignment = self._row(work), self.assignment
-        if not row.result or row.result.unreadable:
-            return row
-        self.gradebook.db.commit()  # They open the gradebook by themselves.
-        places = [self._graded(work.student)]
+    def _handed(self, folder: Folder) -> Path:
+        return self.course.attempt_folder(self.name, folder)
+
+    def _judge(self, handed: Path, options: Options) -> Result:
+        run_hook("pre_convert_hook", self.course.config, self.name, options.student, handed)
         try:
-            if assignment.own_steps.stored:
-                mark = self.term.for_one(work.student).mark(assignment.name, work.student)
-                places.append(self._place(work, mark.attempt or work.attempts[-1]))
-                self._run_stored_steps(work.student, row.result, places)
-            self._run_hook("post_convert_hook", work.student, work.attempts[-1].folder)
-        except StepFailed as failure:
-            for place in places:  # so that it is not exported, and is tried again
-                (place / RESULT_FILE).unlink(missing_ok=True)
-            return Row(work.student, fault=f"{failure} The mark is held back.")
-        return row
-
-    def _run_stored_steps(self, student: str, result: Result, places: list[Path]) -> None:
-        assignment = self.assignment
-        for name in assignment.notebooks:
-            about = {"assignment": assignment.name, "notebook": name, "student": student}
-            notebook = nbformat.v4.reads((places[0] / f"{name}.ipynb").read_text("utf-8"))
-            steps, config = assignment.own_steps.stored, assignment.config
-            text = nbformat.v4.writes(run_steps(steps, config, notebook, places[0], about))
-            for place in places:
-                write_whole(place / f"{name}.ipynb", text + "\n")
-        result.scores = stored_scores(
-            self.gradebook, assignment.name, student
-        )  # They may set some.
-        for place in places:
-            result.write(place)
-
-    def _run_hook(self, name: str, student: str, folder: Path) -> None:
-        run_hook(name, self.course.config, self.assignment.name, student, folder)
-
-    def _judge(self, folder: Path, options: Options) -> Result:
-        self._run_hook("pre_convert_hook", options.student, folder)
-        try:
-            timestamp(folder)
+            timestamp(handed)
         except Unreadable as error:
-            return replace(inputs_of(self.assignment, folder), unreadable=str(error))
-        return grade(self.assignment, folder, options)
+            return replace(inputs_of(self.assignment, handed), unreadable=str(error))
+        return grade(self.assignment, handed, options)
 
-    def _save(self, work: Work, attempt: Attempt, result: Result) -> None:
-        texts = dict.fromkeys(self.assignment.notebooks, "")
-        texts |= {name: nbformat.v4.writes(each) + "\n" for name, each in result.notebooks.items()}
-        if len(work.attempts) > 1:
-            for name, text in texts.items():
-                write_whole(self._place(work, attempt) / f"{name}.ipynb", text)
-            result.write(self._place(work, attempt))
-            return
-        if not result.unreadable and attempt.latest:
-            _warn_of_a_fall_to_zero(result, work.before)
-        make_current(
-            self.course,
-            self.gradebook,
-            self.assignment,
-            work.student,
-            result,
-            attempt.folder,
-            texts,
+    def _save(self, folder: Folder, result: Result) -> Graded:
+        """The fact comes last: if we are killed before it, the attempt is graded again."""
+        place, handed = (
+            self.course.result_folder(self.name, folder.student, result.submission),
+            self._handed(folder),
         )
+        shutil.rmtree(place, ignore_errors=True)
+        for name, notebook in result.notebooks.items():
+            write_whole(place / f"{name}.ipynb", nbformat.v4.writes(notebook) + "\n")
+        for path in (handed / name for name in EXCHANGE_FILES if result.notebooks):
+            if path.is_file() and not path.is_symlink():
+                write_whole(place / path.name, path.read_bytes())
+        result.write(place)
+        more = self.assignment.own_steps.stored or hook_of("post_convert_hook", self.course.config)
+        fact = replace(
+            as_fact(result, self.name, folder.student),
+            unfinished=bool(more and not result.unreadable),
+        )
+        record(self.term, fact, alone=True)
+        return fact
 
+    def _finish(self, row: Row) -> None:
+        """The instructor's own steps that follow the storing of a mark, and their hook."""
+        if not (unfinished := [each for each in row.results if each.unfinished]):
+            return
+        term, assignment = self.term.again(few=True), self.assignment
+        if work := term.rules.own(self.name, row.student).work:
+            if assignment.own_steps.stored:
+                scores = self._run_stored_steps(row.student, work.graded)
+                others = [each for each in unfinished if each.files != work.graded.files]
+                unfinished = [*others, replace(work.graded, scores=scores, at=None)]
+            handed = self._handed(work.attempt.folder)
+            run_hook("post_convert_hook", self.course.config, self.name, row.student, handed)
+        record(term, *(replace(each, unfinished=False) for each in unfinished), alone=True)
 
-def _warn_of_a_fall_to_zero(result: Result, before: Result | None) -> None:
-    """nbgrader's exchange, or a copy by hand, overwrites the earlier upload."""
-    start = "This upload is blank, and the one before it earned"
-    if (
-        result.warnings
-        or result.points
-        or not before
-        or any(e.messages for e in result.exercises.values())
-    ):
-        return
-    if before.points and before.submission != result.submission:
-        mend = "If that is a slip, ask for the notebook again."
-        result.warnings.append(f"{start} {before.points:g} automatic points. {mend}")
-    elif before.submission == result.submission:
-        result.warnings += [text for text in before.warnings if text.startswith(start)]
+    def _run_stored_steps(self, student: str, graded: Graded) -> dict[str, float | None]:
+        """They open the gradebook by themselves, and may set automatic scores there."""
+        assignment, place = self.assignment, self.course.graded_folder(graded)
+        for name in assignment.notebooks:
+            about = {"assignment": self.name, "notebook": name, "student": student}
+            notebook = nbformat.v4.reads((place / f"{name}.ipynb").read_text("utf-8"))
+            folder = self.course.folder("autograded", self.name, student)
+            notebook = run_steps(
+                assignment.own_steps.stored, assignment.config, notebook, folder, about
+            )
+            write_whole(place / f"{name}.ipynb", nbformat.v4.writes(notebook) + "\n")
+        scores = self.term.rows(self.name).automatic_scores(student)
+        if result := Result.read(place):
+            replace(result, scores=scores).write(place)
+        return scores

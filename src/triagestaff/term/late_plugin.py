@@ -1,7 +1,7 @@
 """nbgrader's own late penalty, for a course whose course.toml has none."""
 
 import logging
-from functools import partial
+from collections.abc import Callable
 from typing import Any
 
 from nbgrader.plugins import LateSubmissionPlugin
@@ -12,11 +12,12 @@ from ..model.assignment import Assignment
 from ..model.errors import CourseError
 from ..model.settings import importing_from
 from .course import CONFIG_FILE, Course
-from .lateness import Plugin
+from .rules.given import Plugin
 
 
 class LatePlugin:
-    def __init__(self, course: Course) -> None:
+    def __init__(self, course: Course, assignment: Callable[[str], Assignment]) -> None:
+        self.assignment = assignment
         try:
             with importing_from(course.root):
                 self.step: Any = AssignLatePenalties(
@@ -27,18 +28,16 @@ class LatePlugin:
         except (TraitError, ImportError, SyntaxError) as error:
             raise CourseError(f"{CONFIG_FILE}: its late plug-in cannot be used. {error}") from error
 
-    def asked_about(self, assignment: Assignment, student: str) -> Plugin | None:
+    @property
+    def penalty(self) -> Plugin | None:
         plugin = self.step.plugin_inst
-        if type(plugin) is LateSubmissionPlugin and plugin.penalty_method == "none":
-            return None
-        return partial(self._penalty, assignment, student)
+        idle = type(plugin) is LateSubmissionPlugin and plugin.penalty_method == "none"
+        return None if idle else self._penalty
 
-    def _penalty(
-        self, assignment: Assignment, student: str, earned: float, seconds: float
-    ) -> float:
+    def _penalty(self, name: str, student: str, earned: float, seconds: float) -> float:
         step = self.step  # A plug-in can read these from its parent, as under nbgrader.
-        step.assignment_id, step.student_id = assignment.name, student
-        step.notebook_id = assignment.notebook_name
+        step.assignment_id, step.student_id = name, student
+        step.notebook_id = self.assignment(name).notebook_name
         try:
             return float(step.plugin_inst.late_submission_penalty(student, earned, seconds) or 0)
         except Exception as error:  # the instructor's own code

@@ -3,6 +3,7 @@
 import re
 from datetime import date, datetime, time, tzinfo
 from difflib import get_close_matches
+from functools import cache
 from typing import Annotated, Any, ClassVar, Literal
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -36,11 +37,16 @@ def _minutes(value: float) -> float:
     return value
 
 
+@cache
+def _places() -> dict[str, str]:
+    # "EST" is a zone too, but one that never has summer time.
+    return {n.casefold(): n for n in available_timezones() if "/" in n or n == "UTC"}
+
+
 def _zone(value: Any) -> tzinfo | None:
     if value is None:
         return None
-    # "EST" is a zone too, but one that never has summer time.
-    names = {n.casefold(): n for n in available_timezones() if "/" in n or n == "UTC"}
+    names = _places()
     if (wanted := str(value).strip().replace(" ", "_").casefold()) not in names:
         close = get_close_matches(wanted, names, 1)
         raise not_that(f'a place, such as "{names[close[0]] if close else "Europe/Paris"}"', value)

@@ -2,14 +2,14 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ..engine.grade import cores
 from ..model.assignment import Assignment
 from .course import SAMPLE_PREFIX, Course
 from .grader import Grader, Row
-from .marks import HELD, Mark
-from .roster import left_out
+from .rules.mark import HELD, MISSING, UNREADABLE, Mark
+from .sync import sync
 from .term import Term
 from .times import duration
 
@@ -18,9 +18,8 @@ from .times import duration
 class Summary:
     assignment: Assignment
     rows: list[Row]
-    missing: list[str]
+    marks: dict[str, Mark]  # of those rows, and of everybody else who is missing or held back
     notes: list[str] = field(default_factory=list)
-    marks: list[Mark] = field(default_factory=list)
     confined_by: list[str] | None = None
 
     @property
@@ -28,23 +27,20 @@ class Summary:
         return any(row.fault for row in self.rows)
 
     def lines(self) -> list[str]:
-        count = Counter(row.status for row in self.rows)
+        rows_of = {row.student: row for row in self.rows}
+        count = Counter(_outcome(mark, rows_of.get(s)) for s, mark in self.marks.items())
         parts = [f"{count['graded'] + count['repaired']} graded"]
         if count["repaired"]:
             parts[0] += f" ({count['repaired']} repaired)"
-        count["missing"] = len(self.missing)
-        parts += [f"{count[s]} {s}" for s in ("unreadable", "missing", "failed") if count[s]]
-        unchanged = sum(not row.fresh for row in self.rows)
+        parts += [f"{count[s]} {s}" for s in (UNREADABLE, MISSING, "failed") if count[s]]
+        if held := sum(bool(m.doubts) and m.status != UNREADABLE for m in self.marks.values()):
+            parts.append(f"{held} {HELD}")
+        unchanged = sum(not row.results and not row.fault for row in self.rows)
         headline = f"{self.assignment.name}: {', '.join(parts)}"
-
-        rows = [(row.student, row.status, note) for row in self.rows if (note := _note(row))]
-        rows += [(student, "missing", "") for student in self.missing]
-        rows += [(mark.student, *said) for mark in self.marks for said in _about_attempts(mark)]
-        rows += [(row.student, "changed", note) for row in self.rows if (note := _change(row))]
-        rows += [
-            (row.student, "check", warning)
-            for row in self.rows
-            for warning in (row.result.warnings if row.result else [])
+        rows = [
+            (s, *said)
+            for s, mark in sorted(self.marks.items())
+            for said in _about(mark, rows_of.get(s))
         ]
         width = max((len(row[0]) for row in rows), default=0)
         return [
@@ -71,35 +67,38 @@ class Summary:
         ), False
 
 
-def _note(row: Row) -> str:
-    if not row.result:
-        return f"{row.fault} The fault is not the student's."
-    if row.result.unreadable:
-        return f"{row.result.unreadable} Ask for it again; no mark was recorded."
-    return " ".join(row.result.repairs)
+def _outcome(mark: Mark, row: Row | None) -> str:
+    if row and row.fault:
+        return "failed"
+    if row and mark.work and mark.status != UNREADABLE:
+        return "repaired" if mark.work.graded.repairs else "graded"
+    return mark.status
 
 
-def _about_attempts(mark: Mark) -> Iterator[tuple[str, str]]:
-    if not mark.attempt:
+def _about(mark: Mark, row: Row | None) -> Iterator[tuple[str, str]]:
+    if (outcome := _outcome(mark, row)) == "failed" and row:
+        yield outcome, f"{row.fault} The fault is not the student's."
         return
-    if mark.doubt:
-        yield HELD, mark.doubt
-    elif mark.lateness.seconds:
+    if outcome == MISSING:
+        yield outcome, ""
+    yield from ((UNREADABLE if outcome == UNREADABLE else HELD, str(d)) for d in mark.doubts)
+    if not row or not mark.work or not mark.attempt or outcome == UNREADABLE:
+        return
+    if outcome == "repaired":
+        yield outcome, " ".join(mark.work.graded.repairs)
+    notebook_of = mark.work.points.notebook_of
+    with_points = {notebook_of[cell] for cell in mark.work.points.of_cell}
+    for name in (each for each in mark.work.graded.absent if each in with_points):
+        yield MISSING, f"{name}.ipynb was not handed in, and earns nothing."
+    if mark.lateness.seconds and not mark.doubts:
         yield "late", f"By {duration(mark.lateness.seconds)}."
-    elif mark.attempt.receipt.late and not mark.lateness.at:
-        yield "late", f"{mark.attempt.receipt.late_in_lms}."
-    if not mark.attempt.latest and mark.submission:
-        why = "You chose it." if mark.chosen else mark.why_that_one
+    elif mark.attempt.receipt.late and not mark.doubts:
+        yield "late", f"{mark.attempt.receipt.lms.capitalize()} marks it as late."
+    if not mark.attempt.latest:
+        why = mark.why_that_one.replace("Your instructor", "You")
         yield "attempts", f"Number {mark.attempt.number} counts, and not the latest. {why}"
-    of_result = mark.result.warnings if mark.result else []
-    yield from (("check", warning) for warning in mark.warnings if warning not in of_result)
-
-
-def _change(row: Row) -> str:
-    if not row.result or row.result.unreadable or row.points_before in (None, row.result.points):
-        return ""
-    before, after = row.points_before or 0, row.result.points
-    return f"{before:g} → {after:g} automatic points ({after - before:+g})"
+    if (before := row.points_before) is not None and before != (after := mark.work.graded.points):
+        yield "changed", f"{before:g} → {after:g} automatic points ({after - before:+g})"
 
 
 def grade_class(
@@ -111,23 +110,21 @@ def grade_class(
     progress: Callable[[Row], None] = lambda _: None,
     say: Callable[[str], None] = print,
 ) -> Summary:
-    with course.lock(assignment.name, say), course.gradebook() as gradebook:
-        rows, grader = [], Grader(course, assignment, gradebook)
-        passed_over = left_out(gradebook, assignment.name)
-        for row in grader.grade(
-            [s for s in students if s not in passed_over], jobs or cores(), force
-        ):
+    name = assignment.name
+    with course.lock(name, say), course.gradebook() as gradebook:
+        term = Term(course, gradebook, assignment)
+        rows, grader = [], Grader(term, assignment)
+        wanted, passed_over = set(map(term.people.main, students)), term.of_class.left_out(name)
+        for row in grader.grade(sorted(wanted - passed_over), jobs or cores(), force):
             rows.append(row)
             progress(row)
-        term = Term(course, gradebook, assignment)
-        marks = term.marks(assignment.name, [row.student for row in rows])
-        present = {*course.students("submitted", assignment.name), *passed_over}
-        missing = sorted(
-            s for s in set(term.students()) - present if not s.startswith(SAMPLE_PREFIX)
-        )
+        term = sync(term, name)
+        marks = {row.student: term.mark(name, row.student) for row in rows}
+        for mark in term.marks(name):
+            own = [doubt for doubt in mark.doubts if doubt.student == mark.student]
+            if (own or mark.status == MISSING) and not mark.student.startswith(SAMPLE_PREFIX):
+                marks.setdefault(mark.student, replace(mark, doubts=own))
     notes = list(grader.notes)
-    if skipped := sorted(passed_over.intersection(students)):
+    if skipped := sorted(passed_over & wanted):
         notes.append(f"Dropped, excused or in a group, and not graded: {', '.join(skipped)}.")
-    rows.sort(key=lambda row: row.student)
-    marks.sort(key=lambda mark: mark.student)
-    return Summary(assignment, rows, missing, notes, marks, grader.confined_by)
+    return Summary(assignment, rows, marks, notes, grader.confined_by)

@@ -1,221 +1,229 @@
-"""The class, its due dates and its marks, from the gradebook and the course's policy."""
+"""Reads the facts and the folders, and gives them to the rules. It writes nothing."""
 
 import copy
+from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime
-from functools import cached_property
+from functools import cache
 from typing import Self
 
-from nbgrader.api import Gradebook, Student, SubmittedAssignment, SubmittedNotebook
-from sqlalchemy.orm import load_only
+from nbgrader.api import Gradebook, Student
+from sqlalchemy import select
 
+from ..engine.grade import answers_in
+from ..engine.submission import Unreadable
 from ..model.assignment import Assignment
+from ..model.cells import cell_id, is_in_gradebook
 from ..model.errors import CourseError
-from .assessment import Assessment
-from .attempts import Attempt, attempts_in
-from .best_attempt import may_count
+from ..model.inputs import libraries
+from ..model.result import RESULT_FILE
+from . import ledger
+from .attempts import attempts_in
 from .course import Course, real_class
 from .digests import Digests
-from .due_dates import class_due_dates, own_due_date
-from .gradebook import require_built
+from .facts import CellsAdded, Fact, Graded, Listed, of_kind
 from .late_plugin import LatePlugin
-from .lateness import Deadline
-from .marks import DROPPED, EXCUSED, HELD, MISSING, NOT_GRADED, Mark, maxima
-from .receipt import Receipt
-from .roster import read_arrangements, read_teams
-from .stored import Stored, read_stored
+from .migration import migrate
+from .nbgrader_rows import Rows, Submission, due_date_edits
+from .rules.given import Folder, Points, Record
+from .rules.mark import DROPPED, Mark
+from .rules.marks import ClassFacts, Marks
+from .times import now
 
 
 class Term:
-    """It reads each thing once, so make a new one after a change."""
+    """It reads each thing once, so take `again()` after a change."""
 
     def __init__(self, course: Course, gradebook: Gradebook, *known: Assignment) -> None:
         self.course, self.gradebook, self.policy = course, gradebook, course.policy()
-        self.due_dates = class_due_dates(gradebook, self.policy)
-        self.arranged = read_arrangements(gradebook)
-        self._teams = read_teams(gradebook)
-        self._team_of = {
-            (name, member): team
-            for name, teams in self._teams.items()
-            for team, members in teams.items()
-            for member in members
-        }
-        self._plugin = LatePlugin(course)
+        self.names, self.now = course.assignment_names(), now()
         self._assignments = {assignment.name: assignment for assignment in known}
-        self._digests: dict[str, Digests] = {}
-        self._student = ""
-        self._stored: dict[str, dict[str, Stored]] = {}
-        self._marks: dict[tuple[str, str], Mark] = {}
-        self._behind: list[tuple[type, str, dict[str, object]]] = []  # nbgrader's rows to update
+        self._plugin = LatePlugin(course, self.assignment).penalty
+        self.points, self.digests = cache(self._points), cache(self._digests)
+        self._libraries = cache(libraries)
+        self._as_stored = False
+        migrate(self)
+        self._read(few=False)
 
-    def for_one(self, student: str) -> Self:
-        """Reads that student's rows afresh, and nobody else's."""
-        one = copy.copy(self)
-        one._student, one._stored, one._marks, one._behind = student, {}, {}, []
-        if self._teams:  # A team's mark depends on its members, and theirs on the team.
-            one._student = ""
-        vars(one).pop("people", None)
-        return one
+    def again(self, few: bool = False, same_class: bool = False, as_stored: bool = False) -> Self:
+        """With `few`, each student's work is read by itself, and not with the whole class's.
 
-    @cached_property
-    def people(self) -> dict[str, Student]:
-        names = load_only(Student.first_name, Student.last_name, Student.email, Student.lms_user_id)
-        rows = self.gradebook.db.query(Student).options(names)
-        found = rows.filter_by(id=self._student).all() if self._student else rows.all()
-        return {person.id: person for person in found}
+        `as_stored` takes results as they are, whatever has changed since they were made.
+        """
+        term = copy.copy(self)
+        term._as_stored = as_stored
+        term._read(few, same_class)
+        return term
+
+    def _read(self, few: bool, same_class: bool = False) -> None:
+        if not same_class:
+            facts = ledger.facts_of_the_class(self.gradebook) + due_date_edits(self.gradebook)
+            self.of_class = ClassFacts(facts, self._names_on_roster)
+            self.people = self.of_class.people
+        self._few, self.rows = few, cache(lambda name: Rows(self.gradebook, name))
+        self._stored, self.edits = cache(self._read_stored), cache(self._edits)
+        self._folders, self.record = cache(self._find_folders), cache(self._record)
+        self.with_work = cache(lambda name: self.course.students("submitted", name))
+        self.rules = Marks(
+            self.policy, self.names, self.of_class, self.points, self.record, self._plugin
+        )
+
+    def _names_on_roster(self) -> dict[str, str]:
+        rows = self.gradebook.db.execute(select(Student.id, Student.first_name, Student.last_name))
+        return {student: " ".join(filter(None, names)) for student, *names in rows}
 
     def assignment(self, name: str) -> Assignment:
         if name not in self._assignments:
             self._assignments[name] = self.course.assignment(name)
         return self._assignments[name]
 
-    def stored(self, name: str) -> dict[str, Stored]:
-        if name not in self._stored:
-            self._stored[name] = read_stored(self.gradebook, name, self._student)
-        return self._stored[name]
+    def _points(self, name: str) -> Points:
+        found = self.assignment(name)
+        cells = ((n, cell) for n, each in found.notebooks.items() for cell in each.cells)
+        notebook_of = {cell_id(cell): n for n, cell in cells if is_in_gradebook(cell)}
+        return Points(
+            name,
+            {t.id: t for t in found.tests},
+            {q.id: q for q in found.questions},
+            notebook_of,
+            not self.not_built(name),
+        )
 
-    def digests(self, name: str) -> Digests:
-        if name not in self._digests:
-            self._digests[name] = Digests(self.course.workspace / "digests" / f"{name}.json")
-        return self._digests[name]
+    def _digests(self, name: str) -> Digests:
+        return Digests(self.course.workspace / "digests" / f"{name}.json")
 
-    def teams(self, name: str) -> dict[str, list[str]]:
-        return self._teams.get(name, {})
+    def _read_stored(
+        self, name: str, student: str
+    ) -> tuple[dict[str, list[Fact]], dict[str, Submission]]:
+        facts = defaultdict[str, list[Fact]](list)
+        with self.gradebook.db.begin_nested():  # so that no TA's mark comes in between
+            for each in ledger.facts_of_work(self.gradebook, name, student):
+                facts[each.student].append(each)
+            return facts, self.rows(name).submissions(student)
 
-    def owner(self, name: str, student: str) -> str:
-        return self._team_of.get((name, student), student)
+    def _facts(self, name: str, student: str) -> list[Fact]:
+        return self._stored(name, student if self._few else "")[0][student]
+
+    def submission(self, name: str, student: str) -> Submission | None:
+        return self._stored(name, student if self._few else "")[1].get(student)
+
+    def submissions(self, name: str) -> dict[str, Submission]:
+        return self._stored(name, "")[1]
+
+    def _find_folders(self, name: str, student: str) -> list[Folder]:
+        found = attempts_in(self.course.folder("submitted", name, student))
+        limits = self.assignment(name).limits if found else self.course.limits
+        return [
+            each.as_folder(student, self.digests(name).of(each.folder, limits)) for each in found
+        ]
+
+    def _record(self, name: str, student: str) -> Record:
+        folders, found = self._folders(name, student), self.submission(name, student)
+        facts, written = (
+            self._facts(name, student) + self.edits(name, student),
+            found.written if found else {},
+        )
+        results = {each.files: each for each in of_kind(Graded, facts) if each.student == student}
+        if found and not written:
+            written = {"student": student, "files": list(results)[-1], "attempt": ""}
+        if not folders and written.get("student") == student:
+            stamp = found.timestamp if found else None
+            folders = [Folder(student, 1, written["attempt"], written["files"], stamp, gone=True)]
+        current = [
+            f.files for f in folders if f.files in results and self._is_current(results[f.files])
+        ]
+        return Record(folders, facts, current, written.get("files", ""))
+
+    def _is_current(self, graded: Graded) -> bool:
+        assignment = self.assignment(graded.assignment)
+        if self._as_stored or assignment.language != "Python":  # which we cannot grade
+            return True
+        place = self.course.result_folder(graded.assignment, graded.student, graded.files)
+        return (
+            graded.tests == assignment.tests_digest
+            and graded.grader in ("", assignment.grader_digest)
+            and (not graded.grader or graded.libraries == self._libraries(tuple(graded.libraries)))
+            and (place / RESULT_FILE).exists()
+        )
+
+    def _edits(self, name: str, student: str) -> list[Fact]:
+        """What Formgrader, `nbgrader db` or stock nbgrader has written since `sync` last did."""
+        if not (found := self.submission(name, student)) or not found.was_edited:
+            return []
+        if not (written := found.written):
+            return self._graded_by_nbgrader(name, found)
+        facts = self._facts(name, written["student"])
+        graded = [each for each in of_kind(Graded, facts) if each.files == written["files"]][-1]
+        return self.rows(name).edits(found, graded, written["attempt"], facts)
+
+    def _graded_by_nbgrader(self, name: str, found: Submission) -> list[Fact]:
+        """It keeps no digests, but its graded notebooks have the texts that TAs saw."""
+        assignment, student, rows = self.assignment(name), found.student, self.rows(name)
+        latest = [*self._folders(name, student)[-1:], Folder(student, 1, "", "nbgrader")][0]
+        graded = Graded(
+            assignment=name,
+            student=student,
+            files=latest.files,
+            scores=rows.automatic_scores(student),
+        )
+        folder = self.course.folder("autograded", name, student)
+        with suppress(Unreadable):
+            if assignment.language == "Python" and any(folder.glob("*.ipynb")):
+                graded = replace(graded, files="nbgrader", answers=answers_in(folder, assignment))
+        if latest.stamp and found.timestamp not in (None, latest.stamp):  # It has been replaced.
+            graded = replace(graded, files="nbgrader")
+        if latest.stamp:
+            found = replace(found, timestamp=None)
+        return [graded, *rows.edits(found, graded, latest.key, [])]
 
     def students(self, *names: str) -> list[str]:
         """The class: those on the roster or with work for these assignments, less the dropped."""
-        with_work = (s for name in names for s in self.course.students("submitted", name))
-        everyone = {*self.people, *with_work}.difference(*self._teams.values())
-        return [s for s in real_class(everyone) if not self.arranged[s].dropped]
-
-    def dropped(self) -> list[Mark]:
-        found = [student for student, own in self.arranged.items() if own.dropped]
-        return [Mark(student, DROPPED, 0, person=self.people.get(student)) for student in found]
-
-    def marks(self, name: str, students: list[str] | None = None) -> list[Mark]:
-        found = [
-            self._mark(name, s) for s in (self.students(name) if students is None else students)
-        ]
-        self.digests(name).save()
-        for kind, key, values in self._behind:
-            self.gradebook.db.query(kind).filter_by(id=key).update(values, False)
-        if self._behind:
-            self.gradebook.db.commit()
-            self._behind.clear()
-        if waiting := [mark for mark in found if mark.status == NOT_GRADED and not mark.note]:
-            step = f"`course grade {name}`"
-            step = step if self.is_built(name) else f"`course build {name}`, then {step}"
-            for mark in waiting:
-                old = "Its marks are out of date. " * (mark.owner in self.stored(name))
-                mark.note = f"{old}Run {step}."
-        return found
+        senders = (s for each in of_kind(Listed, self.of_class.facts) for s in each.senders)
+        with_work = (student for name in names for student in self.with_work(name))
+        everyone = set(map(self.people.main, {*self.of_class.names(), *senders, *with_work}))
+        return [s for s in real_class(everyone - self.people.teams) if s not in self.people.dropped]
 
     def mark(self, name: str, student: str) -> Mark:
-        return self.marks(name, [student])[0]
+        return self.rules.mark(name, student)
 
-    def is_built(self, name: str) -> bool:
-        with suppress(CourseError):
-            require_built(self.gradebook, self.assignment(name))
-            return True
-        return False
+    def marks(self, name: str, students: list[str] | None = None) -> list[Mark]:
+        return [self.mark(name, s) for s in (self.students(name) if students is None else students)]
 
-    def deadline(self, name: str, student: str) -> Deadline:
-        usual, stored, zone = (
-            self.due_dates.get(name),
-            self.stored(name).get(student),
-            self.policy.zone,
-        )
-        due = own_due_date(
-            name, usual, self.arranged[student], stored.extension if stored else None, zone
-        )
-        if due:  # A team has as long as any of its members.
-            own = (self.deadline(name, member).due for member in self.teams(name).get(student, []))
-            due = max([due, *filter(None, own)])
-        plugin = self._plugin.asked_about(self.assignment(name), student)
-        return Deadline(due, due != usual, zone, self.policy.rules(name).late, plugin)
+    def dropped(self, name: str) -> list[Mark]:
+        found = self.marks(name, sorted(self.people.dropped))
+        return [replace(mark, status=DROPPED, doubts=()) for mark in found]
 
-    def attempts(self, name: str, student: str) -> list[Attempt]:
-        folder, stored = (
-            self.course.folder("submitted", name, student),
-            self.stored(name).get(student),
-        )
-        found = attempts_in(folder)
-        if stored and not found:  # Files that were taken away change no mark.
-            found = [Attempt(1, folder, Receipt(), True)]
-        if stored and len(found) == 1 and not found[0].at:
-            found[0].at = stored.timestamp
-        return found
+    def begun(self) -> set[str]:
+        """The assignments for which somebody in the class has work."""
+        students = set(self.students(*self.names)) | self.people.teams
+        return {
+            name
+            for name in self.names
+            if students.intersection(
+                map(self.people.main, [*self.with_work(name), *self.submissions(name)])
+            )
+        }
 
-    def may_count(self, name: str, student: str, attempts: list[Attempt]) -> list[Attempt]:
-        rule = self.policy.rules(name).attempts
-        chosen = self.arranged[student].chosen.get(name, 0)
-        return may_count(attempts, rule, chosen, self.deadline(name, student))
+    def added_cells(self, name: str) -> list[str]:
+        added = of_kind(CellsAdded, self.of_class.of_assignment[name])
+        return sorted({cell for each in added for cell in each.cells})
 
-    def free_days_left(self, student: str, before: str = "") -> tuple[int, int]:
-        """The fewest and the most. They are spent in the order of the due dates."""
-        if members := self.teams(before).get(student):
-            left = [self.free_days_left(member, before) for member in members]
-            return min(each[0] for each in left), min(each[1] for each in left)
-        names = self.course.assignment_names()
-        order = sorted((n for n in names if self.due_dates.get(n)), key=self._due_order)
-        fewest = most = self.policy.free_days
-        for name in order[: order.index(before) if before in order else None] if most else []:
-            at_least, at_most = self._mark(name, student).free_days
-            fewest, most = max(0, fewest - at_most), max(0, most - at_least)
-        return fewest, most
+    def not_built(self, name: str) -> str:
+        """Why, if so. nbgrader keeps its own copy of the cells, which must agree with source/."""
+        assignment, rows = self.assignment(name), Rows(self.gradebook, name)
+        advice = f"Run `course build {name}` first."
+        if absent := [each for each in assignment.notebooks if each not in rows.notebooks.values()]:
+            return f"{name}'s {absent[0]}.ipynb is not in the gradebook yet. {advice}"
+        changed = {cell for cell, _ in assignment.points.items() ^ rows.points.items()}
+        changed |= {
+            test.id for test in assignment.tests if rows.sources.get(test.id) != test.source
+        }
+        changed |= {
+            f"{each}.ipynb" for each in rows.notebooks.values() if each not in assignment.notebooks
+        }
+        listed = ", ".join(sorted(changed))
+        return f"source/ and the gradebook disagree about {listed}. {advice}" if changed else ""
 
-    def _due_order(self, name: str) -> tuple[datetime | None, str]:
-        return self.due_dates[name], name
-
-    def _mark(self, name: str, student: str) -> Mark:
-        if (name, student) not in self._marks:
-            assignment = self.assignment(name)
-            mark = Mark(student, MISSING, sum(maxima(assignment).values()), "", assignment)
-            mark.person, mark.deadline = self.people.get(student), self.deadline(name, student)
-            mark.attempts = self.attempts(name, student)
-            mark.receipt = mark.attempts[-1].receipt if mark.attempts else mark.receipt
-            if name in self.arranged[student].excused:
-                mark.status = EXCUSED
-            elif (team := self.owner(name, student)) != student:
-                alone = bool(mark.attempts)
-                mark = replace(
-                    self._mark(name, team),
-                    student=student,
-                    person=mark.person,
-                    team=team,
-                    also_alone=alone,
-                )
-            elif mark.attempts and not mark.attempts[-1].latest:
-                mark.status, mark.note = (
-                    HELD,
-                    "Its latest upload is not in submitted/. Collect it again.",
-                )
-            elif mark.attempts and (penalties := Assessment(self, assignment, mark).fill_in()):
-                self._keep_in_step(mark, name, penalties)
-            self._marks[name, student] = mark
-        return self._marks[name, student]
-
-    def _keep_in_step(self, mark: Mark, name: str, penalties: dict[str, float]) -> None:
-        """So that Formgrader and nbgrader's own API show the same."""
-        due, usual, stored = (
-            mark.deadline.due,
-            self.due_dates.get(name),
-            self.stored(name)[mark.student],
-        )
-        extension = (due - usual if due and usual else None) or None
-        if (stored.timestamp, stored.extension or None) != (mark.lateness.at, extension):
-            times: dict[str, object] = {"timestamp": mark.lateness.at, "extension": extension}
-            self._behind.append((SubmittedAssignment, stored.id, times))
-        self._behind += [
-            (SubmittedNotebook, key, {"late_submission_penalty": penalty or None})
-            for key, penalty in penalties.items()
-            if penalty != (stored.penalties[key] or 0)
-        ]
-
-
-def marks_of(course: Course, gradebook: Gradebook, assignment: Assignment) -> list[Mark]:
-    return Term(course, gradebook, assignment).marks(assignment.name)
+    def require_built(self, name: str) -> None:
+        if why := self.not_built(name):
+            raise CourseError(why)

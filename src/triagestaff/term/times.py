@@ -3,15 +3,9 @@
 import re
 from contextlib import suppress
 from datetime import UTC, datetime, tzinfo
-from pathlib import Path
 
-from nbgrader.utils import parse_utc
-
-from ..engine.submission import Unreadable
 from ..model.errors import CourseError
 
-TIMESTAMP_FILE = "timestamp.txt"
-EXCHANGE_FILES = (TIMESTAMP_FILE, "submission_secret.txt")  # which nbgrader's exchange adds
 EXAMPLE = "'2027-02-01 17:00'"
 LONGEST = 100  # characters
 
@@ -81,23 +75,13 @@ def read_time(text: str, zone: tzinfo | None = None) -> datetime:
     return to_utc(when, zone)
 
 
-def timestamp(folder: Path) -> datetime | None:
-    """When the work was handed in, if that is known. With no zone it is UTC, as for nbgrader."""
-    path = folder / TIMESTAMP_FILE
-    if not path.is_file() or path.is_symlink():
-        return None
-    return parse_timestamp(path.read_bytes())
+def as_written(text: str, zone: tzinfo | None) -> str:
+    """For a fact. A time that names no zone gets none, so that it follows course.toml's."""
+    read_time(text, zone)
+    return str(parse_time(text))
 
 
-def parse_timestamp(content: bytes) -> datetime | None:
-    text = content.decode("utf-8-sig", errors="replace").strip()[:LONGEST]
-    try:
-        if re.search(r" [+-]\d\d:?\d\d$| UTC$", text):  # nbgrader takes -0500 for seconds.
-            return read_time(text)
-        return parse_utc(text) if text else None
-    except (ValueError, OverflowError, CourseError) as error:
-        raise Unreadable(f"{TIMESTAMP_FILE} holds {text!r}, which is not a time.") from error
-
-
-def timestamp_text(when: datetime) -> bytes:
-    return f"{when} UTC".encode()
+def from_written(text: str, zone: tzinfo | None) -> datetime | None:
+    """As UTC. None if there is no time, or no zone for it."""
+    when = datetime.fromisoformat(text) if text else None
+    return to_utc(when, zone) if when and (when.tzinfo or zone) else None

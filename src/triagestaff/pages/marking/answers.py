@@ -1,21 +1,22 @@
-"""What the marking page reads from, and writes to, nbgrader's gradebook."""
+"""What the marking page reads and records."""
 
 from dataclasses import dataclass
 
 from markupsafe import Markup
 from nbformat import NotebookNode
-from nbgrader.api import Comment, Grade, Gradebook, Student, SubmittedAssignment, SubmittedNotebook
+from nbgrader.api import Gradebook, Student, SubmittedAssignment, SubmittedNotebook
+from sqlalchemy import select
 
 from ...model.assignment import Assignment, Question
 from ...model.cells import cell_id, is_shown_with
 from ...model.errors import CourseError
 from ...model.files import digest
 from ...model.result import Result
-from ...term import own_tables
-from ...term.attempts import attempts_in
 from ...term.course import Course
-from ...term.marking_log import Entry, items_of, standing
-from ...term.scheme_changes import SENT_BACK
+from ...term.ledger import take_write_lock
+from ...term.rules.mark import NOT_MARKED
+from ...term.rules.ticks import items_of
+from ...term.sync import sync
 from ...term.term import Term
 from .. import inert
 from ..feedback import feedback_for, feedback_page
@@ -31,7 +32,14 @@ class Marking:
     assignment: Assignment
     gradebook: Gradebook
 
+    def __post_init__(self) -> None:
+        self.name = self.assignment.name
+        self.term = Term(self.course, self.gradebook, self.assignment).again(
+            few=True, same_class=True
+        )
+
     def overview(self) -> Json:
+        sync(self.term, self.name)  # The lists of what is left come from nbgrader's rows.
         state = self.state({})
         for question, shown in zip(self.assignment.questions, state["questions"], strict=True):
             shown.update(
@@ -48,7 +56,7 @@ class Marking:
             )
             .join(SubmittedAssignment, SubmittedAssignment.id == SubmittedNotebook.assignment_id)
             .join(Student, Student.id == SubmittedAssignment.student_id)
-            .filter(SubmittedAssignment.assignment.has(name=self.assignment.name))
+            .filter(SubmittedAssignment.assignment.has(name=self.name))
         )
         return state | {"names": {work: full_name(*student) for work, *student in rows}}
 
@@ -65,9 +73,11 @@ class Marking:
             ):
                 hold(self.gradebook, tab, sent_name(sent), name, work)
         questions = [self.progress(question) for question in self.assignment.questions]
-        waiting = progress.overrides_waiting(self.gradebook, self.assignment)
-        left = waiting or any(each["waiting"] for each in questions)
-        held_up = "" if left else progress.holding_up(self.course, self.gradebook, self.assignment)
+        waiting, held_up = progress.overrides_waiting(self.term, self.name), ""
+        if not waiting and not any(each["waiting"] for each in questions):
+            held_up = progress.holding_up(marks := self.term.again().marks(self.name))
+            if any(mark.status == NOT_MARKED for mark in marks):  # as after a change to course.toml
+                sync(self.term, self.name)
         return {
             "questions": questions,
             "overrides": waiting,
@@ -79,7 +89,7 @@ class Marking:
         return digest([(each.id, each.points, each.items) for each in self.assignment.questions])
 
     def progress(self, question: Question) -> Json:
-        return progress.of_question(self.gradebook, self.assignment.name, question)
+        return progress.of_question(self.term, self.name, question)
 
     def question(self, number: int) -> Question:
         if number >= len(self.assignment.questions):
@@ -89,7 +99,7 @@ class Marking:
     def open(self, question: Question, sent: Json) -> Json:
         """The `work` that is asked for, or else the next unmarked answer that nobody has open."""
         tab, after = sent_name(sent, "tab"), sent_name(sent, "after")
-        own_tables.take_write_lock(self.gradebook)
+        take_write_lock(self.gradebook)
         found, taken = self.progress(question), open_elsewhere(self.gradebook, tab, question.id)
         free = [work for work in found["waiting"] if work not in taken]
         work = sent_name(sent, "work") or next(
@@ -103,44 +113,40 @@ class Marking:
 
     def answer(self, question: Question, work_id: str) -> Json:
         work = self._work(work_id)
-        grade, comment = work.row(Grade, question.id), work.row(Comment, question.id)
-        folder = self.course.folder("autograded", self.assignment.name, work.student)
-        cells = self.course.graded_notebook(self.assignment, work.student, question.notebook).cells
-        result = Result.read(folder)
+        graded, marked = work.shown.graded, work.shown.cell(question.id)
+        cells = self.course.graded_notebook(self.assignment, graded, question.notebook).cells
+        result = Result.read(self.course.graded_folder(graded))
         cell = next((each for each in cells if cell_id(each) == question.id), None)
         html, known = _shown(cell), work.text_of(question.id)
         text: object = cell and (cell.source, cell.get("attachments"))
         if with_work := any(is_shown_with(each, question.id) for each in cells):
             html += own_work(cells, self.assignment, question, result)
             text = result and result.answers.get(question.id)
-        log, stale = (
-            work.log(question.id),
-            grade.needs_manual_grade and grade.manual_score is not None,
+        stale, doubt = marked.outdated, work.mark.doubt_on(question.id)
+        given, by_hand = stale or marked.given, stale.score if stale else marked.by_hand
+        is_marked = marked.by_hand is not None and not doubt
+        names = select(Student.id, Student.first_name, Student.last_name).filter_by(
+            id=work.mark.student
         )
-        entry = standing(log, known, grade.manual_score)
         return {
             "html": html,
             "with_work": with_work,
-            "name": work.name,
-            "score": grade.auto_score if grade.manual_score is None else grade.manual_score,
-            "marked": grade.manual_score is not None and not stale,
-            "by": entry.ta if entry and not stale else "",
-            "ticked": entry.ticked(question) if entry and not stale else None,
-            "extra": grade.extra_credit or 0,
-            "blank": grade.auto_score == 0,
+            "name": full_name(*self.gradebook.db.execute(names).one()),
+            "score": marked.automatic if by_hand is None else by_hand,
+            "marked": is_marked,
+            "by": given.ta if given and is_marked else "",
+            "ticked": marked.ticked,
+            "extra": marked.extra,
+            "blank": marked.automatic == 0,
             "stray": bool(result and question.id in result.stray),
-            "changed": stale,
-            "new_scheme": bool(stale and entry and entry.note == SENT_BACK),
-            "attempts": len(
-                attempts_in(self.course.folder("submitted", self.assignment.name, work.student))
-            ),
-            "comment": comment.manual_comment or "",
-            "history": history(log, known),
-            "repairs": [*result.repairs, *filter(None, [result.unreadable])] if result else [],
+            "changed": bool(stale),
+            "new_scheme": bool(stale and stale is marked.given),
+            "attempts": len(work.mark.attempts),
+            "comment": given.comment if given else "",
+            "history": history(marked, known),
+            "repairs": [*graded.repairs, *([doubt.cause] if doubt else [])],
             "text": digest(text, known),
-            "version": digest(
-                grade.manual_score, stale, comment.manual_comment, text, known, len(log)
-            ),
+            "version": digest(by_hand, bool(stale), text, known, len(marked.history)),
         }
 
     def mark(self, question: Question, work_id: str, sent: Json) -> Json:
@@ -149,7 +155,7 @@ class Marking:
             sent_text(sent.get("comment", "")),
         )
         name, ticked = sent_name(sent), self._ticked(question, sent, score)
-        own_tables.take_write_lock(self.gradebook)
+        take_write_lock(self.gradebook)
         current, work = self.answer(question, work_id), self._work(work_id)
         same = (current["score"], current["comment"], current["ticked"]) == (score, text, ticked)
         # It is saved already if the reply to this very mark was lost.
@@ -159,14 +165,8 @@ class Marking:
             raise Conflict(current)
         if not saved:
             items = None if ticked is None else items_of(question, ticked)
-            entry = Entry(
-                work.submission, question.id, work.text_of(question.id), score, text, items, name
-            )
-            work.give(work.row(Grade, question.id), entry, current["comment"])
-            work.row(Comment, question.id).manual_comment = text or None
+            work.give(question.id, score=score, comment=text, items=items, ta=name)
         self.gradebook.db.commit()
-        if current["attempts"] > 1:
-            self._settle_attempts(work)
         if sent.get("go_on"):
             return self.open(question, {**sent, "work": "", "after": work_id, "stay": True})
         return self.progress(question) | {"version": self.answer(question, work_id)["version"]}
@@ -184,35 +184,22 @@ class Marking:
             raise CourseError("The ticked items must be places in the mark scheme.")
         return sorted(set(ticked)) if abs(question.score(set(ticked)) - score) < 1e-6 else None
 
-    def _settle_attempts(self, work: Work) -> None:
-        """Another of the student's attempts may now be the likeliest best."""
-        term = Term(self.course, self.gradebook, self.assignment).for_one(work.student)
-        term.mark(self.assignment.name, work.student)
-
     def tests(self, work_id: str) -> Json:
-        return overrides.tests_of(self._work(work_id), self.assignment)
+        return overrides.tests_of(self._work(work_id))
 
     def override(self, work_id: str, sent: Json) -> Json:
-        overrides.override(work := self._work(work_id), self.assignment, sent)
-        self._settle_attempts(work)
+        take_write_lock(self.gradebook)
+        overrides.override(self._work(work_id), sent)
         return self.tests(work_id)
 
     def feedback(self, work_id: str) -> str:
-        work, name = self._work(work_id), self.assignment.name
-        mark = (
-            Term(self.course, self.gradebook, self.assignment)
-            .for_one(work.student)
-            .mark(name, work.student)
-        )
-        notebook = self.gradebook.find_submission_notebook_by_id(work_id).name
-        feedback = feedback_for(
-            self.course, self.gradebook, name, work.student, notebook, mark, for_staff=True
-        )
+        work = self._work(work_id)
+        feedback = feedback_for(work.term, work.mark, work.notebook, for_staff=True)
         feedback.student = ""
         return feedback_page(feedback)
 
     def _work(self, work_id: str) -> Work:
-        return Work(self.gradebook, self.assignment.name, work_id)
+        return Work(self.term.again(few=True, same_class=True), self.name, work_id)
 
 
 def _shown(cell: NotebookNode | None) -> Markup:

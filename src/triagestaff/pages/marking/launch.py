@@ -105,6 +105,7 @@ def _token(course: Course, new: bool) -> str:
     """It outlasts a restart, so that TAs' pages carry on."""
     path = course.workspace / "review-token"
     if new or not path.exists() or not path.read_text().strip():
+        path.parent.mkdir(exist_ok=True)
         path.touch(0o600)
         path.write_text(secrets.token_hex(24))
     return path.read_text().strip()

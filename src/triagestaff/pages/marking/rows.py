@@ -1,26 +1,18 @@
-"""One student's rows in the gradebook, and the checks on what the page sends for them."""
+"""One student's work as a TA sees it, and the checks on what the page sends for them."""
 
 import math
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import replace
 from typing import Any
 
-from nbgrader.api import (
-    BaseCell,
-    Grade,
-    Gradebook,
-    MissingEntry,
-    Student,
-    SubmittedAssignment,
-    SubmittedNotebook,
-)
+from nbgrader.api import MissingEntry, SubmittedAssignment, SubmittedNotebook
+from sqlalchemy import select
 
-from ...model.cells import id_in
 from ...model.errors import CourseError
-from ...term import own_tables
-from ...term.marking_log import Entry, read_log, standing
-from ...term.own_tables import GRADED
-from ...term.times import now
+from ...term.facts import Judgement
+from ...term.rules.cells import CellMark
+from ...term.rules.ticks import Item
+from ...term.sync import record
+from ...term.term import Term
 from .. import points
 
 Json = dict[str, Any]
@@ -34,80 +26,60 @@ class Conflict(Exception):
         self.current = current
 
 
-@dataclass
 class Work:
-    gradebook: Gradebook
-    assignment: str
-    id: str  # of nbgrader's submitted notebook
+    """The page knows it by the id of nbgrader's submitted notebook, which names nobody."""
 
-    def __post_init__(self) -> None:
-        # Only these columns, since nbgrader adds up every score of a row that is loaded whole.
-        found = (
-            self.gradebook.db.query(SubmittedAssignment.id, SubmittedAssignment.student_id)
-            .join(SubmittedNotebook, SubmittedNotebook.assignment_id == SubmittedAssignment.id)
-            .filter(
-                SubmittedNotebook.id == self.id,
-                SubmittedAssignment.assignment.has(name=self.assignment),
+    def __init__(self, term: Term, assignment: str, work: str) -> None:
+        rows = term.rows(assignment)
+        query = select(SubmittedAssignment.student_id, SubmittedNotebook.notebook_id)
+        query = query.join(
+            SubmittedNotebook, SubmittedNotebook.assignment_id == SubmittedAssignment.id
+        )
+        query = query.where(
+            SubmittedNotebook.id == work, SubmittedAssignment.assignment_id == rows.id
+        )
+        if not (found := term.gradebook.db.execute(query).first()):
+            raise MissingEntry(
+                f"That work is not for {assignment}, or was taken back. Reload the page."
             )
-            .first()
+        self.term, self.notebook = term, rows.notebooks[found.notebook_id]
+        self.mark = term.rules.own(assignment, term.people.main(found.student_id))
+        if not self.mark.work:
+            raise CourseError(f"That work has no result. Run `course grade {assignment}`.")
+        self.shown = self.mark.work
+
+    def text_of(self, cell: str) -> str:
+        return self.shown.graded.answers.get(self.shown.points.answer_of(cell), "")
+
+    def give(self, cell: str, **said: Any) -> None:
+        graded, before = self.shown.graded, self.shown.cell(cell)
+        given = Judgement(
+            assignment=graded.assignment,
+            student=graded.student,
+            cell=cell,
+            text=self.text_of(cell),
+            files=graded.files,
+            extra=before.extra,
+            most=self.shown.points.of_cell[cell],
+            automatic=before.automatic,
         )
-        if not found:
-            raise MissingEntry(f"That work is not for {self.assignment}.")
-        self.submission, self.student = found
-
-    @cached_property
-    def name(self) -> str:
-        columns = Student.id, Student.first_name, Student.last_name
-        return full_name(
-            *self.gradebook.db.query(*columns).filter(Student.id == self.student).one()
-        )
-
-    def row(self, kind: Any, cell: str) -> Any:
-        rows = self.gradebook.db.query(kind).join(BaseCell, BaseCell.id == kind.cell_id)
-        if (
-            row := rows.filter(kind.notebook_id == self.id, BaseCell.name == id_in(cell)).first()
-        ) is None:
-            raise CourseError(
-                f"{cell} is not in the gradebook. Run `course build {self.assignment}`."
-            )
-        return row
-
-    def text_of(self, answer: str) -> str:
-        graded = own_tables.read(self.gradebook, GRADED, self.submission)
-        return str(graded.answers.get(answer, "")) if graded else ""
-
-    def log(self, cell: str) -> list[Entry]:
-        return read_log(self.gradebook, [self.submission], cell)
-
-    def give(self, grade: Grade, entry: Entry, comment_before: str) -> None:
-        """Change the mark, and log it after any earlier one that the log lacks."""
-        log, before = self.log(entry.cell), grade.manual_score
-        logged = (
-            any(e.score == before for e in log)
-            if grade.needs_manual_grade
-            else standing(log, entry.text, before)
-        )
-        if before is not None and not logged:
-            text = "-" if grade.needs_manual_grade else entry.text
-            Entry(self.submission, entry.cell, text, before, comment_before).save(self.gradebook)
-        entry.at = now()
-        entry.save(self.gradebook)
-        grade.manual_score = entry.score
-        grade.needs_manual_grade = entry.score is None and grade.auto_score is None
+        record(self.term, replace(given, **said), alone=True)
 
 
-def history(log: list[Entry], text: str) -> list[Json]:
+def history(cell: CellMark, text: str) -> list[Json]:
     """Newest first."""
     return [
         {
-            "score": entry.score,
-            "comment": entry.comment,
-            "by": "The instructor's build" if entry.note else entry.ta,
-            "ticked": [place for place, item in enumerate(entry.items or [], 1) if item.ticked],
-            "at": entry.at and f"{entry.at.isoformat()}Z",
-            "note": entry.note or "for an earlier text" * (entry.text not in (text, "")),
+            "score": each.score,
+            "comment": each.comment,
+            "by": each.ta,
+            "ticked": [
+                place for place, item in enumerate(each.items or [], 1) if Item(*item).ticked
+            ],
+            "at": f"{each.at.isoformat()}Z" if each.at and each.ta else None,
+            "note": "" if each.text == text else "for an earlier text",
         }
-        for entry in reversed(log)
+        for each in reversed(cell.history)
     ]
 
 

@@ -28,7 +28,7 @@ function describe() {
   if (!test) return;
   const set = `A TA set this to ${test.override}${test.reason ? `: “${test.reason}”` : "."}`;
   $("override-state").textContent = test.changed
-    ? `${set} The code has changed since, and its automatic mark is now ${test.automatic} of ${test.points}. Use that, or save a mark. Until then it cannot be exported.`
+    ? `${set} The code or the test has changed since, and its automatic mark is now ${test.automatic} of ${test.points}. Use that, or save a mark. Until then it cannot be exported.`
     : `${set} The automatic mark is ${test.automatic}.`;
 }
 

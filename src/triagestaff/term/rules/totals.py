@@ -3,9 +3,8 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from .marks import EXCUSED, MISSING, Mark
-from .policy import Policy
-from .term import Term
+from ..policy import Policy
+from .mark import EXCUSED, MISSING, Mark
 
 
 @dataclass
@@ -31,17 +30,6 @@ class Total:
             found += [f"{name} missing, as 0"] * (mark.status == MISSING and name in self.points)
             found += [f"{name} extended"] * (name in self.not_due and mark.deadline.extended)
         return found + [f"{name} dropped as lowest" for name in self.lowest]
-
-
-def begun(term: Term) -> set[str]:
-    """The assignments for which somebody in the class has work."""
-    names = term.course.assignment_names()
-    students = set(term.students(*names)).union(*map(term.teams, names))
-    return {
-        name
-        for name in names
-        if students & {*term.course.students("submitted", name), *term.stored(name)}
-    }
 
 
 def total_of(
