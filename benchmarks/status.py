@@ -1,19 +1,21 @@
-"""Time `course status` for 300 students and ten assignments, against nbgrader's own start-up."""
+"""Time status and export for 300 students and ten assignments, against nbgrader's own start-up."""
 
 import json
 import shutil
 import statistics
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from grading import timed
 from triagestaff.commands.new import new_course
 from triagestaff.commands.simulated import filled_in, hand_in, simulate
-from triagestaff.model.result import Result
 from triagestaff.term.course import Course
-from triagestaff.term.exported import Sent
-from triagestaff.term.gradebook import make_current
-from triagestaff.term.term import marks_of
+from triagestaff.term.facts import Fact, Graded, Judgement, Sent, of_kind
+from triagestaff.term.ledger import append, facts_of_work
+from triagestaff.term.rules.ticks import items_of
+from triagestaff.term.sync import sync
+from triagestaff.term.term import Term
 
 STUDENTS, RUNS = 300, 5
 POLICY = 'timezone = "UTC"\n[late]\npercent_per_day = 10\nfree_days = 2\n'
@@ -32,18 +34,54 @@ def fill(course: Course, name: str) -> None:
         )
     timed(["course", "grade", name], course.root)
     with course.gradebook() as gradebook:
-        for number in range(2, STUDENTS):
-            student, like = f"s{number}", "s1" if number % 10 else "s0"
-            handed = course.folder("submitted", name, student)
-            shutil.copytree(course.folder("submitted", name, like), handed)
-            result = Result.read(course.folder("autograded", name, like))
-            make_current(course, gradebook, assignment, student, result, handed, "{}")
-        gradebook.db.connection().exec_driver_sql(
-            "UPDATE grade SET manual_score = 1, needs_manual_grade = 0 WHERE needs_manual_grade"
-        )
-        marks = marks_of(course, gradebook, assignment)
-        assert all(mark.score is not None for mark in marks)
-        Sent(gradebook, name, "lms").note(marks)
+        graded = {each.student: each for each in of_kind(Graded, facts_of_work(gradebook, name))}
+        for number in range(STUDENTS):
+            student, like = f"s{number}", graded["s1" if number % 10 else "s0"]
+            if student not in graded:
+                shutil.copytree(
+                    *(course.folder("submitted", name, s) for s in (like.student, student))
+                )
+                (place := course.result_folder(name, student, like.files)).mkdir(parents=True)
+                for path in course.graded_folder(like).iterdir():
+                    (place / path.name).hardlink_to(path)
+            facts: list[Fact] = [replace(like, student=student)]
+            facts += [
+                Judgement(
+                    assignment=name,
+                    student=student,
+                    cell=q.id,
+                    text=like.answers[q.id],
+                    files=like.files,
+                    score=q.score([0]),
+                    items=items_of(q, [0]),
+                    ta="Simulated TA",
+                    most=q.points,
+                )
+                for q in assignment.questions
+            ]
+            append(gradebook, facts)
+        term = sync(Term(course, gradebook, assignment), name)
+        for mark in term.marks(name):
+            assert mark.score is not None
+            sent = Sent(assignment=name, student=mark.student, place="lms")
+            told = replace(sent, feedback=mark.fingerprint(term.now))
+            append(gradebook, [replace(sent, value=mark.points, share=mark.share), told])
+        gradebook.db.commit()
+
+
+def repeat_the_facts(course: Course, times: int) -> None:
+    """As if everything had been graded, marked and exported that many times."""
+    with course.gradebook() as gradebook:
+        for name in course.assignment_names():
+            append(gradebook, facts_of_work(gradebook, name) * (times - 1))
+        gradebook.db.commit()
+
+
+def medians(course: Course) -> list[float]:
+    export = ["course", "export", "02-knn", "--out", "marks.csv"]
+    commands = ["course", "status"], export, ["nbgrader", "--version"]
+    times = [[timed(command, course.root)[0] for command in commands] for _ in range(RUNS)]
+    return list(map(statistics.median, zip(*times, strict=True)))
 
 
 def main() -> None:
@@ -54,10 +92,17 @@ def main() -> None:
         (course.root / "course.toml").write_text(POLICY + due)
         for name in names:
             fill(course, name)
-        commands = ["course", "status"], ["nbgrader", "--version"]
-        times = [[timed(command, course.root)[0] for command in commands] for _ in range(RUNS)]
-        ours, theirs = map(statistics.median, zip(*times, strict=True))
-        print(f"course status: {ours:.2f} s, or {ours / theirs:.2f} of nbgrader --version")
+        for name in names:  # which also keeps the files' digests
+            timed(["course", "grade", name], course.root)
+        *once, theirs = medians(course)
+        repeat_the_facts(course, 10)
+        for command, ours, tenfold in zip(
+            ("status", "export"), once, medians(course), strict=False
+        ):
+            print(
+                f"course {command}: {ours:.2f} s, or {ours / theirs:.2f} of nbgrader --version. "
+                f"With ten times the facts it takes {tenfold / ours:.2f} times as long."
+            )
 
 
 if __name__ == "__main__":
