@@ -314,7 +314,7 @@ def test_an_item_is_known_by_its_words_and_never_by_its_place(course, ta):
     press(ta("A"), "gs0\n1\n")
     end = "\n=== END MARK"
     pairs = (first, ""), ("Says that", "Notes that"), (end, moved + end)
-    assert "keep their ticks" in edit_scheme(course, *pairs)
+    assert "of the marks" not in edit_scheme(course, *pairs)
     told = feedback(course, "s0")
     assert "very small" not in told and "a product" in told and "which class wins" in told
 
@@ -325,13 +325,15 @@ def test_an_item_is_known_by_its_words_and_never_by_its_place(course, ta):
     assert exported(course)["s0"] == 20 and "very small" not in feedback(course, "s0")
 
 
-def test_a_typed_mark_above_a_lowered_maximum_is_held_back(course):
+def test_typed_marks_are_held_back_when_the_maximum_changes(course):
     mark_all(course, "s0", score=3)
     mark_all(course, "s1", score=1)
     said = edit_scheme(course, ("- (1) ", "- (0.5) "), points=1.5)
-    assert "They are held back, being above 1.5" in said and "stay as they are, out of 1.5" in said
+    assert f"2 of the marks for {FIRST} are held back" in said
     course.call("grade", NAME)
-    assert [exported(course)[s] for s in ("s0", "s1")] == ["held back", 18]
+    assert [exported(course)[s] for s in ("s0", "s1")] == ["held back"] * 2
+    course.call("accept", NAME, "s1")
+    assert exported(course)["s1"] == 18
     course.mark(NAME, "s0", FIRST, 1.5)
     assert exported(course)["s0"] == 20.5
 

@@ -19,11 +19,11 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 from nbformat import v4
-from term_model import GROUP, MEMBERS, NAMES, STUDENTS, Model, Upload
 
 from plain_course import function, handout, hidden, question, write_source
 from scratch_course import REPOSITORY, ScratchCourse, cell, read, table, zipped
 from term_course import save
+from term_model import GROUP, MEMBERS, NAMES, STUDENTS, Model, Upload
 from triagestaff.pages.marking.answers import Marking
 from triagestaff.term.term import Term
 

@@ -87,13 +87,14 @@ def merged(old: Arrival, new: Arrival) -> tuple[Arrival, str]:
         return old, ""
     same_download = new.dated == old.dated
     later = bool(old.time and new.time and not new.typed and new.time > old.time)
+    if new.time and old.draft and not new.draft:  # Only now is it handed in.
+        return new, ""
     if new.time and (
-        not old.time
-        or (old.draft and not new.draft)  # Only now is it handed in.
+        (not old.time and not new.attachment > old.attachment > 0)
         or (old.typed and (not new.typed or same_download))
         or (later and same_download and new.attachment == old.attachment)  # a newer worksheet
     ):
-        return new, ""
+        return replace(new, at=old.at), ""
     again = new.attachment > old.attachment or later
     says_more = not again and (new.late is not None or new.time == old.time != "" or new.no_time)
     flags = new if says_more and (not new.time or new.time >= old.time) else old
