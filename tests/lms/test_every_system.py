@@ -8,6 +8,7 @@ import pytest
 from lms_formats import EARLY, FORMATS, LATE, PEOPLE
 from term_course import A_DAY_LATE, NAME, WRONG, collect, exported, mark_all, save, set_policy, work
 from triagestaff.lms.systems import SYSTEMS, read_lms_file
+from triagestaff.model.errors import CourseError
 from triagestaff.term.attempts import attempts_in
 
 ZOE, BO, _ = PEOPLE
@@ -92,7 +93,7 @@ def test_two_students_with_one_name_are_never_guessed_at(course, lms):
 
 
 @every
-@pytest.mark.parametrize("form", ["Windows CSV", "Unicode text", "xlsx", "semicolons and a title"])
+@pytest.mark.parametrize("form", ["UTF-8 CSV", "Unicode text", "xlsx", "semicolons and a title"])
 def test_a_file_that_excel_saved_reads_the_same(tmp_path, lms, form):
     def people(path):
         file = read_lms_file(path)
@@ -108,7 +109,7 @@ def test_a_file_that_excel_saved_reads_the_same(tmp_path, lms, form):
     else:
         saved = saved.with_suffix(".txt")
         separator, encoding = {
-            "Windows CSV": (",", "cp1252"),
+            "UTF-8 CSV": (",", "utf-8-sig"),
             "Unicode text": ("\t", "utf-16"),
         }.get(form, (";", "utf-8-sig"))
         with saved.open("w", encoding=encoding, newline="") as file:
@@ -117,3 +118,23 @@ def test_a_file_that_excel_saved_reads_the_same(tmp_path, lms, form):
             )
     assert people(saved) == people(save(tmp_path / "clean.csv", rows))
     assert "Müller" in people(saved)[2][0][1]
+
+
+@every
+@pytest.mark.parametrize(
+    ("encoding", "name"), [("cp1252", "Müller"), ("cp1251", "Иванова"), ("gbk", "李明")]
+)
+def test_a_windows_encoding_is_never_guessed_at(tmp_path, lms, encoding, name):
+    rows = lms.grades([(101, "ann", "Ann", name)], {})
+    with pytest.raises(CourseError, match="Save it as UTF-8"):
+        read_lms_file(save(tmp_path / "in.csv", rows, encoding=encoding))
+    assert name in read_lms_file(save(tmp_path / "in.csv", rows)).people[0].name
+
+
+@pytest.mark.parametrize(
+    "time", ["926 PM", "9:26 PM", "9_26 PM", "9\uf03a26 PM", "21:26", "9.26pm"]
+)
+def test_a_brightspace_time_is_read_however_it_is_spelled(course, time):
+    set_policy(course)
+    collect(course, {f"601-6203 - Kees Bos - Feb 3, 2021 {time}/odds.ipynb": work(course)})
+    assert course.standing(NAME, "601").receipt.time == "2021-02-03 21:26:00"

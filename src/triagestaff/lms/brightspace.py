@@ -27,7 +27,9 @@ from .tables import LmsFile, Person, at, plain, table_bytes, words
 
 ENTRY = re.compile(
     r"(?P<folder>(?P<key>\d+)-\d+ ?- ?(?P<name>[^/]+?) ?- (?P<day>(?:(?! - )[^/])*?\d{4},?) "
-    r"(?P<hour>\d{1,2})(?P<minute>\d\d)(?P<half>\s?[AaPp]\.?[Mm]\.?)?)(?:/| ?- ?)(?P<file>.+)"
+    # Unzipping can put another sign in place of a colon.
+    r"(?P<hour>\d{1,2})(?:[^\w\s/]|_)?(?P<minute>\d\d)"
+    r"(?P<half>\s?[AaPp]\.?[Mm]\.?)?)(?:/| ?- ?)(?P<file>.+)"
 )
 COLUMN = re.compile(
     r"(.+?) Points Grade(?: *<.*?MaxPoints: *(?P<most>\d[\d.,]*).*>)?", re.IGNORECASE

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from bs4 import UnicodeDammit
+import webencodings
 
 from ..model.errors import CourseError
 from ..model.files import MB
@@ -18,6 +18,7 @@ from ..model.files import MB
 LARGEST_MB = 50
 LARGEST_SHEET = 20_000, 2_000  # rows and columns
 HEADER_WITHIN = 30  # rows from the top
+BYTE_ORDER_MARKS = codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
 
 
 def plain(text: str) -> str:
@@ -117,8 +118,14 @@ def _separated(path: Path) -> Iterator[LmsFile]:
     content = path.read_bytes()
     if content.startswith((b"\xd0\xcf\x11\xe0", b"PK\x03\x04")):
         raise CourseError(f"{path} is an old, locked or damaged workbook. Save it as .xlsx or CSV.")
-    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
-    bare = not content.startswith(codecs.BOM_UTF8) and text.encode(errors="replace") == content
+    try:
+        text, _ = webencodings.decode(content, "utf-8", errors="strict")  # or as its BOM says
+    except UnicodeDecodeError as error:
+        raise CourseError(
+            f"{path} is not UTF-8 text, so its names cannot be read with certainty. Save it as "
+            "UTF-8: in Excel, choose “CSV UTF-8”. An .xlsx workbook will do as well."
+        ) from error
+    bare = not content.startswith(BYTE_ORDER_MARKS)
     newline, unpaired = "\r\n" if "\r\n" in text else "\n", None
     for separator in ",;\t|":
         try:
