@@ -3,6 +3,7 @@
 import io
 import json
 import stat
+import tarfile
 import unicodedata
 import zipfile
 
@@ -175,12 +176,61 @@ def test_dangerous_entries_are_refused_by_name_and_the_others_collected(course, 
         "link_3_3_odds.ipynb: it is a link",
         "big_4_4_odds.ipynb: it holds 3 MB",
         "bomb_5_5_work.zip: it holds 3 MB",
-        "b.zip: zips are nested more than 2 deep",
+        "b.zip: archives are nested more than 2 deep",
         "torn_7_7_work.zip: it is damaged",
         "../../out.ipynb: it climbs out",
     ]:
         assert refusal in said
     assert not [*course.root.parent.rglob("out.ipynb"), *course.root.parent.rglob("climber*")]
+
+
+def tarred(entries, mode="w:gz"):
+    """A text in place of bytes is where a link points."""
+    with tarfile.open(fileobj=(content := io.BytesIO()), mode=mode) as archive:
+        for name, data in entries.items():
+            info = tarfile.TarInfo(name)
+            if isinstance(data, str):
+                info.type, info.linkname, data = tarfile.SYMTYPE, data, b""
+            info.size = len(data)
+            archive.addfile(info, io.BytesIO(data))
+    return content.getvalue()
+
+
+def test_a_tar_is_read_as_a_zip_is_and_under_the_same_limits(course, work):
+    course.configure("c.Limits.submission_mb = 2")
+    whole = tarred({"./hw/odds.ipynb": work("gz"), "./hw/helper.py": b"", "./hw/._odds.ipynb": b""})
+    said = collect(
+        course,
+        {
+            "a_1_1_work.tar.gz": whole,
+            "b_2_2_work.tar-1.gz": tarred({"in.zip": zipped({"odds.ipynb": work("again")})}),
+            "c_3_3_work.TGZ": tarred({"odds.ipynb": work("plain"), "timestamp.txt": b"2001"}, "w"),
+            "d_4_4_work.tar.xz": tarred({"odds.ipynb": work("xz"), "x.csv": "/etc/passwd"}, "w:xz"),
+            "e_5_5_work.tar.gz": tarred({"odds.ipynb": work(), "big": bytes(200 * 2**20)}),
+            "f_6_6_work.tar.gz": whole[:-200],
+            "g_7_7_work.tar.gz": tarred({"../out.ipynb": work()}),
+            "h_8_8_work.tar.gz": tarred({"n" * 30 * 2**20: b""}),
+        },
+    )
+    assert collected(course) == {"1": "gz", "2": "again", "3": "plain", "4": "xz"}
+    assert (course.folder("submitted", NAME, "1") / "helper.py").exists()
+    assert not [*course.root.glob("submitted/*/*/timestamp.txt"), *course.root.rglob("x.csv")]
+    for refusal in [
+        "x.csv: it is a link",
+        "e_5_5_work.tar.gz: it holds more than the 2 MB",
+        "f_6_6_work.tar.gz: it is damaged",
+        "../out.ipynb: it climbs out",
+        "h_8_8_work.tar.gz: it holds more than the 2 MB",
+    ]:
+        assert refusal in said
+    collect(course, {"ann.tar.gz": whole})
+    assert collected(course)["ann"] == "gz"
+
+    course.call("grade", NAME)
+    course.call("export", NAME, "--out", "out.csv")
+    returned = zipfile.ZipFile(course.root / f"{NAME}-feedback.zip").read("a_1_1_work.tar.gz")
+    with tarfile.open(fileobj=io.BytesIO(returned), mode="r:gz") as archive:
+        assert archive.getnames() == ["odds-feedback.html"]
 
 
 def test_names_that_are_utf8_without_saying_so(course, work):

@@ -2,6 +2,7 @@
 
 import io
 import re
+import tarfile
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -11,7 +12,7 @@ from ..model.files import write_zip
 from ..pages.feedback import Feedback
 from ..pages.feedback_notebook import feedback_notebook
 from ..term.rules.mark import Mark
-from .entries import Entry
+from .entries import Entry, is_archive
 from .spreadsheet import as_text
 from .system import (
     Class,
@@ -130,9 +131,8 @@ class Canvas(System):
 
     def feedback(self, mark: Mark, feedbacks: dict[str, Feedback]) -> Iterator[tuple[str, bytes]]:
         """It arrives under the name that the student handed in, so it must be of that kind."""
-        if (entry := mark.receipt.entry).lower().endswith(".zip"):
-            write_zip(packed := io.BytesIO(), pages("", feedbacks))
-            content = packed.getvalue()
+        if is_archive(entry := mark.receipt.entry):
+            content = _packed_as(entry.lower(), pages("", feedbacks))
         else:
             content = feedback_notebook(list(feedbacks.values())).encode()
         # Canvas takes the first two numbers for the ids, and skips a last part "link…".
@@ -140,6 +140,20 @@ class Canvas(System):
         entry = re.sub(r"(?<![^_])(\d+)(?![^_])", r"group\1", name) + entry.removeprefix(name)
         start, _, last = entry.rpartition("_")
         yield f"{start}_{'feedback-' * last.startswith('link')}{last}", content
+
+
+def _packed_as(name: str, files: Iterator[tuple[str, bytes]]) -> bytes:
+    packed, ending = io.BytesIO(), name.rpartition(".")[2]
+    if ending == "zip":
+        write_zip(packed, files)
+        return packed.getvalue()
+    mode = "w:" + {"tar": "", "tgz": "gz"}.get(ending, ending)
+    with tarfile.open(fileobj=packed, mode=mode) as archive:  # type: ignore[call-overload]
+        for file, content in files:
+            info = tarfile.TarInfo(file)
+            info.size = len(content)
+            archive.addfile(info, io.BytesIO(content))
+    return packed.getvalue()
 
 
 def _upload(entry: Entry, path: str, found: re.Match[str], name: str, prefix: str = "") -> Upload:

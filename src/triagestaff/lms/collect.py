@@ -1,6 +1,5 @@
 """`course collect`: put each student's work in submitted/, and never destroy what is there."""
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -25,7 +24,7 @@ from ..term.ledger import append
 from ..term.sync import sync
 from ..term.term import Term
 from ..term.times import as_written, from_written, parse_time
-from .entries import Entry, Unpacker, download
+from .entries import Entry, Unpacker, download, is_named_as_work
 from .groups import read_groups
 from .owners import Owner, Owners
 from .refiling import refile
@@ -109,7 +108,7 @@ class _Collecting:
         self, owners: Owners, worksheet: Worksheet | None, strays: list[Entry]
     ) -> None:
         name, term = self.assignment.name, self.term
-        unowned = [e.name for e in strays if re.search(r"\.(ipynb|zip)\b", e.name, re.IGNORECASE)]
+        unowned = [e.name for e in strays if is_named_as_work(e.name)]
         for student in [s for s in owners.found if not is_folder_name(s)]:
             unowned.append(entry := owners.found.pop(student).uploads[0].entry.name)
             self.result.refused.append((entry, f"{student!r} cannot be a student's id"))

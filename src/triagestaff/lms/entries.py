@@ -1,12 +1,12 @@
-"""The files in a zip or a folder. Nothing is extracted, and no entry is read until it is wanted."""
+"""The files in an archive or a folder. Nothing is extracted, or read until it is wanted."""
 
 import io
 import os
 import re
 import stat
+import tarfile
 import unicodedata
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,14 +15,28 @@ from functools import partial
 from pathlib import Path
 
 from ..engine.submission import is_litter
+from ..model.archives import BROKEN, COMPRESSED
 from ..model.assignment import PACKAGES
 from ..model.errors import CourseError
 from ..model.files import MB
 from ..model.limits import Limits
 
 MOST_ENTRIES = 100_000
-DEEPEST_ZIP = 2  # a student's zip, and one more inside it
-BROKEN_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError, OSError)
+DEEPEST = 2  # a student's archive, and one more inside it
+# Canvas calls a second work.tar.gz work.tar-1.gz, and a browser work.tar (1).gz.
+ARCHIVE = re.compile(r"\.(zip|tgz|tar|tar[^./]*\.(gz|bz2|xz))(?=/|$)", re.IGNORECASE)
+BROKEN_ZIP = (*BROKEN, ValueError, NotImplementedError)
+CLIMBS = re.compile(r"^([/\\]|[A-Za-z]:)|(^|[/\\])\.\.([/\\]|$)")
+IS_LINK, CLIMBS_OUT = "it is a link, not an ordinary file", "it climbs out of the folder"
+TAR_HEADERS = 2048  # bytes that a tar adds to each file
+
+
+def is_archive(name: str) -> bool:
+    return bool(ARCHIVE.search(name.rpartition("/")[2]))
+
+
+def is_named_as_work(name: str) -> bool:
+    return bool(re.search(r"\.(ipynb|zip|tgz|tar)\b", name, re.IGNORECASE))
 
 
 class Refused(Exception):
@@ -68,7 +82,7 @@ def download(path: Path) -> Iterator[list[Entry]]:
 
 
 class Unpacker:
-    """Reads one student's entries, zips within them included, out of one allowance."""
+    """Reads one student's entries, archives within them included, out of one allowance."""
 
     def __init__(self, limits: Limits, refuse: Callable[[str, str], None]) -> None:
         self.limits, self.refuse = limits, refuse
@@ -87,24 +101,35 @@ class Unpacker:
                 raise Refused(f"the student has more than {self.limits.submission_files} files")
             content = entry.read()
             self.room -= entry.size
-            if not file.lower().endswith(".zip"):
+            if not is_archive(file):
                 yield file, content
                 return
-            if depth >= DEEPEST_ZIP:
-                raise Refused(f"zips are nested more than {DEEPEST_ZIP} deep")
-            with zipfile.ZipFile(io.BytesIO(content)) as archive:
-                members = _wanted(_in_zip(archive))
-                self._require_room(sum(member.size for member in members))
-                for member in members:
-                    if self.files_left >= 0 and not {*PACKAGES, "site-packages"} & set(
-                        member.parts
-                    ):
-                        name = "/".join([file, *member.parts])
-                        yield from self.unpack(member, name, f"{inside}{entry.name}: ", depth + 1)
+            if depth >= DEEPEST:
+                raise Refused(f"archives are nested more than {DEEPEST} deep")
+            members = _wanted(self._inside(file, content))
+            self._require_room(sum(member.size for member in members))
+            for member in members:
+                if self.files_left >= 0 and not {*PACKAGES, "site-packages"} & set(member.parts):
+                    name = "/".join([file, *member.parts])
+                    yield from self.unpack(member, name, f"{inside}{entry.name}: ", depth + 1)
         except (Refused, CourseError) as error:
             self.refuse(inside + entry.name, str(error))
         except BROKEN_ZIP as error:
             self.refuse(inside + entry.name, f"it is damaged ({error})")
+
+    def _inside(self, file: str, content: bytes) -> Iterator[Entry]:
+        if content.startswith(b"PK") or file.lower().endswith(".zip"):
+            return _in_zip(zipfile.ZipFile(io.BytesIO(content)))
+        # A tar has no index, so it is expanded first, and no further than it could be taken.
+        most = int(self.room) + TAR_HEADERS * self.limits.submission_files
+        for start, opened in COMPRESSED.items():
+            if content.startswith(start):
+                content = opened(io.BytesIO(content)).read(most + 1)
+                break
+        if len(content) > most:
+            limit = self.limits.submission_mb
+            raise Refused(f"it holds more than the {limit:g} MB that a student's files may take")
+        return _in_tar(tarfile.TarFile(fileobj=io.BytesIO(content), errors="replace"))
 
     def _require_room(self, size: int) -> None:
         if size > self.room:
@@ -130,9 +155,7 @@ def _in_folder(folder: Path) -> Iterator[Entry]:
         for path in (Path(parent, name) for name in folders + names):
             status = path.lstat()
             if not stat.S_ISDIR(status.st_mode):
-                problem = (
-                    "" if stat.S_ISREG(status.st_mode) else "it is a link, not an ordinary file"
-                )
+                problem = "" if stat.S_ISREG(status.st_mode) else IS_LINK
                 yield Entry(
                     path.relative_to(folder).as_posix(),
                     status.st_size,
@@ -153,10 +176,8 @@ def _in_zip(archive: zipfile.ZipFile, saved: str = "") -> Iterator[Entry]:
 
     for info in archive.infolist():
         problems = {
-            "it climbs out of the folder": re.search(
-                r"^([/\\]|[A-Za-z]:)|(^|[/\\])\.\.([/\\]|$)", info.filename
-            ),
-            "it is a link, not an ordinary file": stat.S_ISLNK(info.external_attr >> 16),
+            CLIMBS_OUT: CLIMBS.search(info.filename),
+            IS_LINK: stat.S_ISLNK(info.external_attr >> 16),
             "it needs a password": info.flag_bits & 1,
             "it uses an unusual compression": info.compress_type
             not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED),
@@ -165,3 +186,12 @@ def _in_zip(archive: zipfile.ZipFile, saved: str = "") -> Iterator[Entry]:
             problem = next((text for text, holds in problems.items() if holds), "")
             dated = "".join(f"{part:02}" for part in info.date_time) + f" {saved}"
             yield Entry(info.filename, info.file_size, partial(read, info), problem, dated)
+
+
+def _in_tar(archive: tarfile.TarFile) -> Iterator[Entry]:
+    def read(info: tarfile.TarInfo) -> bytes:
+        return (archive.extractfile(info) or io.BytesIO()).read()
+
+    for info in (each for each in archive if not each.isdir()):
+        problem = CLIMBS_OUT if CLIMBS.search(info.name) else "" if info.isfile() else IS_LINK
+        yield Entry(info.name, info.size, partial(read, info), problem)

@@ -6,10 +6,10 @@ from contextlib import suppress
 from ..engine.submission import is_notebook
 from ..model.assignment import Assignment
 from ..model.files import MB
-from .entries import BROKEN_ZIP, Entry
+from .entries import BROKEN_ZIP, Entry, is_named_as_work
 from .system import Class, Named, System, Upload
 
-ENDING = re.compile(r"\.(ipynb.*|[^.]+)$", re.IGNORECASE)
+ENDING = re.compile(r"\.(ipynb.*|tar[^.]*\.\w+|[^.]+)$", re.IGNORECASE)
 
 
 class Folder(System):
@@ -33,7 +33,7 @@ class Folder(System):
 
 
 def _is_work(entry: Entry, assignment: Assignment) -> bool:
-    if re.search(r"\.(ipynb|zip)\b", entry.parts[-1], re.IGNORECASE):
+    if is_named_as_work(entry.parts[-1]):
         return True
     with suppress(*BROKEN_ZIP):
         if not entry.problem and entry.size <= assignment.limits.submission_mb * MB:

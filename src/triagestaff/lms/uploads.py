@@ -9,6 +9,7 @@ from ..engine.choose import Candidate, TraitsOf, choose_notebook, rivals_for
 from ..engine.submission import is_notebook
 from ..model.assignment import Assignment
 from ..term.timestamps import EXCHANGE_FILES
+from .entries import is_archive
 from .system import Upload
 
 # What Canvas and browsers add to the name of a file that they have seen before.
@@ -18,7 +19,7 @@ AGAIN = re.compile(r"(?:-(\d{1,3})| ?\((\d{1,3})\)|-[0-9a-f]{8}(?:-[0-9a-f]{4}){
 @dataclass(frozen=True)
 class File:
     upload: Upload
-    name: str  # with the zips and folders that it lay in
+    name: str  # with the archives and folders that it lay in
     content: bytes
 
     @property
@@ -59,15 +60,20 @@ def choose(files: list[File], assignment: Assignment, traits_of: TraitsOf) -> Ch
 
 def _is_work(file: File) -> bool:
     """Only an instructor's own folder can say when work came in."""
-    trusted = file.upload.lms == "folder" and ".zip/" not in file.name.lower()
+    trusted = file.upload.lms == "folder" and not _was_packed(file.name)
     return trusted or file.base.casefold() not in EXCHANGE_FILES
+
+
+def _was_packed(name: str) -> bool:
+    return any(map(is_archive, name.split("/")[:-1]))
 
 
 def _best(
     candidates: list[Candidate], part: Assignment, traits_of: TraitsOf, notes: list[str]
 ) -> Candidate:
     if len(candidates) == 1:
-        notes += [f"Took {candidates[0].name}."] * (".zip/" in candidates[0].name.lower())
+        if _was_packed(candidates[0].name):
+            notes.append(f"Took {candidates[0].name}.")
         return candidates[0]
     best = choose_notebook(candidates, part, traits_of)
     dated = len({each.upload for each in candidates}) > 1
@@ -83,9 +89,9 @@ def _beside(notebook: File, others: list[File]) -> dict[str, bytes]:
 
     def place(file: File) -> PurePosixPath:
         path = PurePosixPath(file.name)
-        zips = [above for above in path.parents if above.suffix.lower() == ".zip"]
+        archives = [above for above in path.parents if is_archive(above.name)]
         shared = [above for above in (home, *home.parents) if path.is_relative_to(above)]
-        return path.relative_to(max([*zips[:1], *shared], key=lambda p: len(p.parts)))
+        return path.relative_to(max([*archives[:1], *shared], key=lambda p: len(p.parts)))
 
     def age(file: File) -> tuple[int, bool, int]:
         again = AGAIN.search(PurePosixPath(file.name).stem)
