@@ -22,7 +22,7 @@ def collect(course, entries):
 
 
 def line_on(student, said):
-    return next(line for line in said.splitlines() if line.startswith(f"  {student}  check"))
+    return next(line for line in said.splitlines() if line.startswith(f"  {student}  held back"))
 
 
 def test_files_that_come_with_the_notebook_reach_it(weather):
