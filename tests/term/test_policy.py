@@ -57,6 +57,8 @@ def test_a_due_date_is_read_in_its_zone(tmp_path, due, utc):
         ("[late]\npercent_per_day = nan", "late.percent_per_day must be"),
         ("[late]\npercent_per_day = 0.1", 'For 10% a day, write 10. For 0.1% a day, write "0.1%"'),
         ("[assignments.02-knn]\npercent_per_day = 0.25", "02-knn.percent_per_day is 0.25"),
+        ("[late]\npercent_per_day = 5\npoints_per_day = 1", "late has both percent_per_day and"),
+        ("[late]\npoints_per_day = -1", "late.points_per_day must be"),
         ("[late]\ngrace_minutes = 0.5", "For 0.5 hours, write 30"),
         ("[late]\nlast_day = 2027-05-02", "late.last_day must be a whole number"),
         ("[late]\nfree_days = 1\nFree_Days = 2", "late.Free_Days is given twice"),
@@ -169,3 +171,19 @@ def test_the_weighted_total(scores, zero, lowest, percent):
     rules = Policy(drop_lowest=lowest, assignments={"project": Rules(weight=2, droppable=False)})
     total = total_of(marks, rules, set(marks), datetime(2027, 4, 1), zero)
     assert total.percent == pytest.approx(percent)
+
+
+@pytest.mark.parametrize(
+    ("days", "free", "cost"), [(0, 0, 0), (1, 0, 1.5), (3, 0, 4.5), (3, 2, 1.5), (7, 0, 10)]
+)
+def test_points_a_day_are_taken_once_from_all_notebooks_and_never_below_zero(
+    tmp_path, days, free, cost
+):
+    text = "[late]\npercent_per_day = 10\n[assignments.02-knn]\npoints_per_day = 1.5"
+    deadline = Deadline(
+        due := datetime(2027, 2, 1), late=policy(tmp_path, text).rules("02-knn").late
+    )
+    lateness = deadline.lateness(due + timedelta(days), free)
+    assert sum(deadline.penalties(lateness, {"a": 9, "b": 1}).values()) == pytest.approx(cost)
+    if (days, free) == (3, 0):
+        assert "At 1.5 points a day, 3 days cost 4.5 points." in deadline.explained(lateness)

@@ -13,7 +13,8 @@ from .times import to_utc
 
 POLICY_FILE = "course.toml"
 LARGEST_KB = 200
-LATE_KEYS = {"percent_per_day", "grace_minutes", "last_day"}
+RATES = {"percent_per_day", "points_per_day"}
+LATE_KEYS = {*RATES, "grace_minutes", "last_day"}
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,11 @@ class Late:
     grace_minutes: float = 0
     # The last late day on which work earns anything, or how long after the due date that ends.
     last_day: int | timedelta | None = None
+    points_per_day: float = 0
+
+    @property
+    def is_daily(self) -> bool:
+        return bool(self.percent_per_day or self.points_per_day)
 
 
 @dataclass(frozen=True)
@@ -52,9 +58,9 @@ class Policy:
         if not path.exists():
             return cls()
         file = PolicyFile.checked(_load(path), f"{POLICY_FILE}: ", list(assignments))
-        late = (
-            Late(**file.late.model_dump(include=LATE_KEYS)) if file.late.model_fields_set else None
-        )
+        late = _late(None, file.late.model_dump(exclude_unset=True), f"{POLICY_FILE}: late")
+        if "free_days" in file.late.model_fields_set:
+            late = late or Late()
         usual = Rules(late=late, attempts=file.attempts)
         return cls(
             file.timezone,
@@ -84,6 +90,15 @@ def _load(path: Path) -> dict[str, Any]:
         ) from error
 
 
+def _late(usual: Late | None, given: dict[str, Any], where: str) -> Late | None:
+    """A rate of either kind takes the place of the usual one."""
+    if all(map(given.get, RATES)):
+        raise CourseError(f"{where} has both percent_per_day and points_per_day. Keep one of them.")
+    rates = dict.fromkeys(RATES, 0) if RATES & given.keys() else {}
+    changes = rates | {key: given[key] for key in LATE_KEYS & given.keys()}
+    return replace(usual or Late(), **changes) if changes else usual
+
+
 def _rules(name: str, own: AssignmentSection, usual: Rules, zone: tzinfo | None) -> Rules:
     where, due = f"{POLICY_FILE}: assignments.{name}", own.due
     if due and not due.tzinfo and not zone:
@@ -95,7 +110,7 @@ def _rules(name: str, own: AssignmentSection, usual: Rules, zone: tzinfo | None)
         raise CourseError(
             f"{where}.due must be a time that comes just once on the night when the clocks change."
         )
-    late = {key: getattr(own, key) for key in LATE_KEYS & own.model_fields_set}
+    late = {key: getattr(own, key) for key in own.model_fields_set}
     if isinstance(own.last_day, date):
         end = datetime.combine(own.last_day, END_OF_DAY, zone or (due.tzinfo if due else None))
         if not due or to_utc(end) < to_utc(due, zone):
@@ -103,7 +118,7 @@ def _rules(name: str, own: AssignmentSection, usual: Rules, zone: tzinfo | None)
         late["last_day"] = to_utc(end) - to_utc(due, zone)
     return Rules(
         due and to_utc(due, zone),
-        replace(usual.late or Late(), **late) if late else usual.late,
+        _late(usual.late, late, where),
         own.attempts or usual.attempts,
         own.weight,
         own.droppable,

@@ -92,6 +92,7 @@ class LateKeys(Section):
     percent_per_day: Annotated[
         float, Field(ge=0, le=100), must_be("a number from 0 to 100"), BeforeValidator(_percent)
     ] = 0
+    points_per_day: Annotated[float, Field(ge=0, le=1e4), must_be("a number from 0 to 10,000")] = 0
     grace_minutes: Annotated[
         float,
         Field(ge=0, le=10_080),

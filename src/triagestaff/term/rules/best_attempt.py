@@ -58,7 +58,7 @@ class Contender:
         for cell, score in self.scores.items() if self.lateness.seconds else ():
             notebook = self.points.notebook_of[cell]
             earned[notebook] = earned.get(notebook, 0) + (score or 0)
-        return {name: self.deadline.penalty(self.lateness, each) for name, each in earned.items()}
+        return self.deadline.penalties(self.lateness, earned)
 
     def _after_penalty(self, earned: float) -> float:
         penalty = 0 if self.time_doubts else self.deadline.penalty(self.lateness, earned)

@@ -1,7 +1,7 @@
 """Each student's own due date, and what being late costs."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
 
@@ -53,7 +53,7 @@ class Deadline:
     @property
     def costs(self) -> bool:
         if self.late:
-            return bool(self.late.percent_per_day) or self.late.last_day is not None
+            return self.late.is_daily or self.late.last_day is not None
         return bool(self.plugin and self.due)
 
     @property
@@ -81,14 +81,14 @@ class Deadline:
             days += 1
         if self.late.last_day is not None and self.closes and at > self.closes:
             return Lateness(at, seconds, days, closed=True)
-        return Lateness(at, seconds, days, min(days, free_days) if self.late.percent_per_day else 0)
+        return Lateness(at, seconds, days, min(days, free_days) if self.late.is_daily else 0)
 
     def days(self, at: datetime | None) -> int:
         """That work from this time is charged for. Under nbgrader's plug-in, one if it is late."""
         found = self.lateness(at)
         if not self.late:
             return int(bool(found.seconds and self.plugin))
-        return found.days if self.late.percent_per_day or found.closed else 0
+        return found.days if self.late.is_daily or found.closed else 0
 
     def charges(self, at: datetime | None) -> bool:
         return self.days(at) > 0
@@ -97,8 +97,16 @@ class Deadline:
         if not lateness.seconds:
             return 0
         if self.late:
-            return earned * self._percent(lateness) / 100
+            fixed = self.late.points_per_day * (lateness.days - lateness.free_days)
+            return min(earned, fixed + earned * self._percent(lateness) / 100)
         return min(earned, max(0, self.plugin(earned, lateness.seconds))) if self.plugin else 0
+
+    def penalties(self, lateness: Lateness, earned: Mapping[str, float]) -> dict[str, float]:
+        """By notebook. nbgrader's plug-in judges each one, and course.toml's rule the whole."""
+        if not self.late or not (total := sum(earned.values())):
+            return {name: self.penalty(lateness, each) for name, each in earned.items()}
+        whole = self.penalty(lateness, total)
+        return {name: whole * (each / total) for name, each in earned.items()}
 
     def _percent(self, lateness: Lateness) -> float:
         daily = self.late.percent_per_day if self.late else 0
@@ -118,25 +126,28 @@ class Deadline:
             return f"{said} That is within the grace period, and costs nothing."
         if lateness.closed:
             return f"{said} That is after the last day for late work, so it earns nothing."
-        if not self.late.percent_per_day:
+        if not self.late.is_daily:
             return f"{said} That is before the last day for late work, and costs nothing."
-        said += f" That counts as {_days(lateness.days)} late."
+        said += f" That counts as {_counted(lateness.days, 'day')} late."
         if lateness.free_days:
             said += f" It used {lateness.free_days} of your free late days."
         if charged := lateness.days - lateness.free_days:
-            said += (
-                f" At {self.late.percent_per_day:g}% a day, {_days(charged)} "
-                f"cost{'s' * (charged == 1)} {self._percent(lateness):g}% of your points."
-            )
+            if each := self.late.points_per_day:
+                rate, cost = _counted(each, "point"), _counted(each * charged, "point")
+            else:
+                rate = f"{self.late.percent_per_day:g}%"
+                cost = f"{self._percent(lateness):g}% of your points"
+            verb = "costs" if charged == 1 else "cost"
+            said += f" At {rate} a day, {_counted(charged, 'day')} {verb} {cost}."
         return said
 
 
-def _days(number: int) -> str:
-    return f"{number} day{'s' * (number != 1)}"
+def _counted(number: float, unit: str) -> str:
+    return f"{number:g} {unit}" if number == 1 else f"{number:g} {unit}s"
 
 
 def _exactly(seconds: float) -> str:
     """Rounded, a minute past four days would look like four."""
     hours, minutes = divmod(math.ceil(seconds / 60), 60)
     parts = {"day": hours // 24, "hour": hours % 24, "minute": minutes}
-    return " ".join(f"{n} {unit}{'s' * (n != 1)}" for unit, n in parts.items() if n)
+    return " ".join(_counted(n, unit) for unit, n in parts.items() if n)
