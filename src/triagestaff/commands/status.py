@@ -2,7 +2,8 @@
 
 import shlex
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
 
 from ..model.errors import CourseError
 from ..pages import counted, points
@@ -17,6 +18,7 @@ from ..term.times import duration, shown
 from .why import reasons
 
 MOST_NAMED = 4
+A_MINUTE = timedelta(minutes=1)
 
 
 def aligned(rows: Sequence[Sequence[object]]) -> list[str]:
@@ -58,7 +60,7 @@ def class_status(term: Term) -> list[str]:
             [*row, *map(len, (handed, graded, marked, out, changed)), step.partition(" ")[0]]
         )
         first = first or (step and f"Next: course {step}")
-        notes += _listed(name, doubts)
+        notes += [*_other_dates(term, name, marks), *_listed(name, doubts)]
         if stale := out_of_date(marks):
             notes.append(
                 f"{name}: the marks that the LMS was given are out of date for {_some(stale)}"
@@ -72,6 +74,30 @@ def class_status(term: Term) -> list[str]:
     size = counted(len(students), "student")
     size += f", and {len(term.people.dropped)} dropped" if term.people.dropped else ""
     return [size, "", *aligned(rows), "", *notes, first or "There is nothing to run now."]
+
+
+def _other_dates(term: Term, name: str, marks: Sequence[Mark]) -> Iterator[str]:
+    dates, ours, zone = term.rules.dates_in_lms(name), term.rules.own_due(name), term.policy.zone
+    lms = dates.lms.capitalize()
+    if ours and dates.usual and abs(ours - dates.usual) >= A_MINUTE:
+        yield (
+            f"{name}: it is due on {shown(dates.usual, zone)} in {lms}, and on "
+            f"{shown(ours, zone)} here. The later one holds."
+        )
+    usual = term.rules.due(name) or datetime.min
+    if more := [m.student for m in marks if m.deadline.in_lms and m.deadline.in_lms > usual]:
+        yield f"{name}: {lms} gives more time to {_some(more)}. The later date holds."
+
+
+def _own_date(term: Term, mark: Mark) -> str:
+    ours, theirs, zone = mark.deadline.ours, mark.deadline.in_lms, term.policy.zone
+    if not ours or not theirs or abs(ours - theirs) < A_MINUTE:
+        return ""
+    return (
+        f"Their due date is {shown(theirs, zone)} in "
+        f"{term.rules.dates_in_lms(mark.assignment).lms.capitalize()}, and {shown(ours, zone)} "
+        "here. The later one holds."
+    )
 
 
 def _is_provided_for(term: Term, student: str) -> bool:
@@ -148,7 +174,7 @@ def student_status(term: Term, typed: str, why: bool = False) -> list[str]:
                 exported if mark.last_sent(place) else "",
             ]
         )
-        said = [mark.note, *map(str, term.rules.withdrawn(mark))]
+        said = [_own_date(term, mark), mark.note, *map(str, term.rules.withdrawn(mark))]
         if mark.attempt and len(mark.attempts) > 1 and mark.has_feedback:
             said.append(f"Attempt {mark.attempt.number} of {len(mark.attempts)} counts.")
         if mark.lateness.seconds and mark.has_feedback:

@@ -28,6 +28,8 @@ def reasons(term: Term, student: str) -> list[str]:
     for name in term.names:
         mark = term.mark(name, student)
         facts = [each for each in own if each.assignment == name] + term.rules.facts(name, student)
+        dates = of_kind(kinds.LmsDates, term.of_class.of_assignment[name])
+        facts += [each for each in dates if any(map(each.due.get, ids))]
         if mark.team:
             facts += [e for e in term.rules.extensions(name, mark.team) if e not in own]
             facts += term.rules.facts(name, mark.team)
@@ -55,6 +57,9 @@ def _told(fact: Fact, mark: Mark | None) -> str:
             said = [f"{fact.entry} came in as {which(fact.attempt)}", *filter(flags.get, flags)]
             time = f"{source} {_time(fact.time)}." if fact.time else "It had no time."
             return f"{', '.join(said)}. {time}"
+        case kinds.LmsDates() if mark:
+            due = max(fact.due.get(own, "") for own in mark.ids)
+            return f"{fact.lms.capitalize()} gave {_time(due)} as their due date."
         case kinds.SeenInLms():
             return f"The worksheet of an export showed an upload at {_time(fact.time)}."
         case kinds.Graded():

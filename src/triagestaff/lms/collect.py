@@ -24,6 +24,7 @@ from ..term.ledger import append
 from ..term.sync import sync
 from ..term.term import Term
 from ..term.times import as_written, from_written, parse_time
+from .due_dates import dates_of, new_dates
 from .entries import Entry, Unpacker, download, is_named_as_work
 from .groups import read_groups
 from .owners import Owner, Owners
@@ -138,8 +139,11 @@ class _Collecting:
                 self.result.notes.append(("", said))
             self.note(worksheet)
         self.term = term.again(few=True)
-        if worksheet and (current := last_of(Worksheet, self.term.of_class.of_assignment[name])):
-            self.worksheet = current.identity
+        self.worksheet = self.term.rules.worksheet(name) if worksheet else 0
+        roster = owners.known.roster
+        if roster and (dates := new_dates(self.term, name, roster, owners.ids)):
+            self.note(dates)
+            self.term = term.again(few=True)
 
     def take_the_work(self, owners: Owners, typed: str) -> None:
         name, zone = self.assignment.name, self.term.policy.zone
@@ -242,7 +246,7 @@ class _Collecting:
         if upload.at and (self.term.policy.zone or not typed):
             return replace(arrival, time=str(upload.at), typed=False)
         if owner.person and upload.lms == "moodle":
-            return _by_worksheet(replace(arrival, worksheet=self.worksheet), owner.person)
+            return _by_worksheet(replace(arrival, worksheet=self.worksheet), owner.person, upload)
         return arrival
 
     def finished(self) -> Collected:
@@ -271,8 +275,12 @@ class _Collecting:
         return result
 
 
-def _by_worksheet(arrival: Arrival, person: Person) -> Arrival:
-    arrival = replace(arrival, late=person.late, draft=person.draft, extended=person.extended)
+def _by_worksheet(arrival: Arrival, person: Person, upload: Upload) -> Arrival:
+    if upload.shared and person.late:
+        why = "Moodle has one time for all who are in no group, and that is late."
+        return replace(arrival, no_time="" if arrival.typed else why, draft=person.draft)
+    arrival = replace(arrival, late=person.late, late_by=person.late_by, draft=person.draft)
+    arrival = replace(arrival, extended=not dates_of(person))
     if not person.handed_in:
         return arrival
     try:

@@ -1,7 +1,5 @@
 """`course export`: the marks and the feedback zip."""
 
-import re
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
@@ -20,11 +18,13 @@ from ..term.rules.mark import DROPPED, MISSING, Mark
 from ..term.sync import sync
 from ..term.term import Term
 from ..term.times import from_written, parse_time
+from .due_dates import later_dates
 from .feedback_zip import write_feedback_zip
 from .marks_column import fill
+from .moodle import is_in_no_group
 from .spreadsheet import left_blank, marks_table
 from .systems import SYSTEMS, read_lms_file
-from .tables import LmsFile
+from .tables import LmsFile, Person
 from .worksheets import require_worksheet_for_export
 
 
@@ -64,7 +64,7 @@ def export(course: Course, assignment: Assignment, wanted: Wanted) -> list[str]:
         term = sync(Term(course, gradebook, assignment), name)
         if file and file.lms == "moodle":
             require_worksheet_for_export(term, name, file, term.marks(name))
-            term = _with_uploads_seen_in(file, term, name)
+            term = _with_news_from(file, term, name)
         return _Export(term, name, wanted, file).run()
 
 
@@ -224,35 +224,39 @@ def _keep_the_last_export(
     return lines
 
 
-def _with_uploads_seen_in(file: LmsFile, term: Term, name: str) -> Term:
+def _with_news_from(file: LmsFile, term: Term, name: str) -> Term:
     """The worksheet may be newer than the one with which the work was collected."""
-    facts = []
-    for person, mark in zip(
-        file.people, SYSTEMS[file.lms].find(file, term.marks(name)), strict=True
-    ):
-        with suppress(CourseError):
-            if mark and not person.draft and re.search(r"\d", person.handed_in):
-                seen = SeenInLms(
-                    assignment=name, student=mark.owner, time=str(parse_time(person.handed_in))
-                )
-                when, times = (
-                    from_written(seen.time, term.policy.zone),
-                    [a.receipt.time for a in mark.attempts],
-                )
-                if (
-                    when
-                    and seen.time not in times
-                    and seen != last_of(SeenInLms, term.rules.facts(name, mark.owner))
-                ):
-                    facts.append(seen)
-    append(term.gradebook, {each.student: each for each in facts}.values())
-    term.gradebook.db.commit()
-    return term.again() if facts else term
+    found = zip(file.people, SYSTEMS[file.lms].find(file, term.marks(name)), strict=True)
+    pairs = [(person, mark) for person, mark in found if mark]
+    seen = {m.owner: fact for p, m in pairs if (fact := _upload_not_collected(term, p, m))}
+    dates = later_dates(term, name, file, {person.key: mark.student for person, mark in pairs})
+    if not (facts := [*seen.values(), *filter(None, [dates])]):
+        return term
+    append(term.gradebook, facts)
+    return sync(term, name)
+
+
+def _upload_not_collected(term: Term, person: Person, mark: Mark) -> SeenInLms | None:
+    if person.draft or is_in_no_group(mark):
+        return None
+    try:
+        time = str(parse_time(person.handed_in))
+    except CourseError:
+        return None
+    seen = SeenInLms(assignment=mark.assignment, student=mark.owner, time=time)
+    last = last_of(SeenInLms, term.rules.facts(mark.assignment, mark.owner))
+    is_known = seen == last or time in [each.receipt.time for each in mark.attempts]
+    return seen if from_written(time, term.policy.zone) and not is_known else None
 
 
 def _remarks(name: str, everyone: list[Mark]) -> list[str]:
     final = [each for each in everyone if each.score is not None]
     lines = [f"  {m.who}: {m.late}; {points(m.penalty)} points taken off." for m in final if m.late]
+    if alone := [mark.student for mark in final if is_in_no_group(mark)]:
+        lines.append(
+            "  Moodle's upload has no place for the feedback of those who are in no group. It is "
+            f"in the zip under their ids, for you to pass on: {', '.join(alone)}."
+        )
     if early := sum(
         bool(m.work and m.work.graded.tests and not m.work.graded.grader) for m in final
     ):

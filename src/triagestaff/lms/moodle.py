@@ -1,27 +1,28 @@
 """Moodle, after its downloader.php, importziplib.php and offline grading worksheet."""
 
 import re
+import shlex
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from itertools import pairwise
+from dataclasses import replace
 
 from ..model.assignment import Assignment
 from ..model.errors import CourseError
 from ..pages.feedback import Feedback
 from ..term.rules.mark import Mark
+from .entries import is_named_as_work
+from .moodle_worksheet import ENGLISH, SCALE, Layout, layout_of, read_people
 from .spreadsheet import as_text
 from .system import Class, Column, FeedbackOf, Named, Row, System, Unclear, Upload, pages
-from .tables import LmsFile, Person, at, number, plain, table_bytes
+from .tables import LmsFile, Person, at, plain, table_bytes
 
 MOODLE = re.compile(
     r"(?P<prefix>(?P<name>[^/]*)_(?P<key>\d+)_assignsubmission_(?:file|onlinetext)(?:_?/|_))(?P<file>.+)"
 )
-PARTICIPANT = re.compile(r"\D+?(\d{1,18})")  # "Participant 123", in the site's language
-# Words of the worksheet, in its commonest languages.
-DRAFT = re.compile(r"\b(draft|entwurf|brouillon|borrador|bozza|rascunho|concept)\b")
-LATE = re.compile(r"\b(late|zu spät|verspätet|en retard|tarde|in ritardo|atrasado|te laat)\b")
-ON_TIME = re.compile(r"submitted for grading( *- *(graded|released|.* early))*")
-GROUP = "Group Gruppe Groupe Grupo Gruppo Groep".split()
+# Those who are in no group share one submission, whose folder has no number.
+DEFAULT_GROUP = re.compile(
+    r"(?P<name>[^/]*?)_+assignsubmission_(?:file|onlinetext)(?:_?/|_)(?P<file>.+)"
+)
 
 
 class Moodle(System):
@@ -32,10 +33,24 @@ class Moodle(System):
     )
 
     def uploads(self, entries: Named, assignment: Assignment, known: Class) -> list[Upload]:
-        found = ((entry, path, MOODLE.fullmatch(path)) for entry, path in entries)
-        return [
-            Upload(e, self.name, m["key"], m["file"], path, m["name"]) for e, path, m in found if m
+        numbered = ((entry, path, MOODLE.fullmatch(path)) for entry, path in entries)
+        found = [
+            Upload(e, self.name, m["key"], m["file"], path, m["name"])
+            for e, path, m in numbered
+            if m
         ]
+        shared = [
+            Upload(entry, self.name, "", m["file"], path, m["name"])
+            for entry, path in entries
+            if not MOODLE.fullmatch(path) and (m := DEFAULT_GROUP.fullmatch(path))
+        ]
+        found += _told_apart(shared, known) if shared else []
+        if shared and not found:
+            raise CourseError(
+                f"This is the work of Moodle's “{shared[0].name}”, who are in no group. Give this "
+                "assignment's worksheet as --roster, which says who they are."
+            )
+        return found
 
     def owner(self, upload: Upload, known: Class) -> Person | str | None:
         """A group's folder has the group's number, which may also be somebody's participant id."""
@@ -57,36 +72,7 @@ class Moodle(System):
         return person
 
     def read(self, file: LmsFile) -> bool:
-        """Its headers follow the site's language, so in others go by what a column holds."""
-        if (key := file.column("Identifier")) is None:
-            key = next(i for i, title in enumerate(file.header) if title.strip())
-            first = at(file.body[0], key) if file.body and len(file.header) > 5 else ""
-            if PARTICIPANT.fullmatch(at(file.header, key)) or not PARTICIPANT.fullmatch(first):
-                return False
-        listed = [(row, m[1]) for row in file.body if (m := PARTICIPANT.fullmatch(at(row, key)))]
-        email, name, status = map(file.column, ("Email address", "Full name", "Status"))
-        if email is None:
-            columns = range(len(file.header))
-            email = next(
-                (i for i in columns if any(re.fullmatch(r"\S+@\S+", at(r, i)) for r, _ in listed)),
-                None,
-            )
-        if email is not None:  # With names hidden, it has neither.
-            name, status = (
-                key + 1 if name is None else name,
-                email + 1 if status is None else status,
-            )
-        group, handed_in = file.column(*GROUP), _last_modified(file)[0]
-        for row, participant in listed:
-            said = at(row, status).casefold()
-            person = Person(
-                row, str(int(participant)), at(row, name), at(row, email).lower(), at(row, group)
-            )
-            person.handed_in, person.extended = at(row, handed_in), "extension granted" in said
-            person.draft, on_time = bool(DRAFT.search(said)), ON_TIME.fullmatch(said)
-            person.late = True if LATE.search(said) else False if on_time else None
-            file.people.append(person)
-        return True
+        return read_people(file)
 
     def student_ids(self, people: list[Person], enrolled: Mapping[str, str]) -> dict[str, str]:
         """The email address. Those who share one are told apart by name, which also lasts."""
@@ -146,53 +132,43 @@ class Moodle(System):
         return [find(person) for person in file.people]
 
     def column(self, file: LmsFile, assignment: str, others: list[str], title: str) -> Column:
-        """Moodle puts the grade and its maximum side by side."""
-
-        def values(column: int) -> set[str]:
-            return {at(person.cells, column) for person in file.people}
-
-        grade, limit = file.column(title or "Grade"), file.column("Maximum Grade")
+        layout = _layout(file)
+        grade = file.column(title) if title else layout.grade
         if grade is None:
-            fitting = [
-                i - 1
-                for i in range(1, len(file.header))
-                if len(values(i)) == 1 and number(*values(i))
-                if all(not value or number(value) is not None for value in values(i - 1))
-            ]
-            if title or len(fitting) != 1:
-                raise CourseError(
-                    f"Which column of {file.path} holds the grade? Name it with --column: "
-                    f"{', '.join(file.header)}."
-                )
-            grade = fitting[0]
-        return Column(
-            grade, [at(p.cells, grade + 1 if limit is None else limit) for p in file.people]
-        )
+            raise CourseError(
+                f"Which column of {file.path} holds the grade? Name it with --column: "
+                f"{', '.join(file.header)}."
+            )
+        maxima = [at(person.cells, layout.most or grade + 1) for person in file.people]
+        levels = SCALE.split(maxima[0]) if maxima else []
+        if len(levels) > 1 or file.column("Scale") is not None:
+            raise CourseError(
+                f"{file.path} marks on a scale ({', '.join(levels)}), and the course gives points. "
+                "In Moodle, set the assignment's grade type to Point, and download the worksheet "
+                "again. To choose the levels yourself, export without --into."
+            )
+        return Column(grade, maxima)
 
     def why_left(self, file: LmsFile, person: Person, old: str) -> str:
-        return "Moodle has locked this mark" * (
-            file.cell(person.cells, "Grade can be changed").lower() == "no"
-        )
+        return "Moodle has locked this mark" if person.locked else ""
 
     def marks_file(
         self, file: LmsFile, column: Column, rows: list[Row], feedback: FeedbackOf
     ) -> bytes:
         # Moodle wants its own spelling of these titles, and has no use for the rest.
-        key = file.column("Identifier") or next(i for i, t in enumerate(file.header) if t.strip())
-        kept = [
-            i
-            for i in (key, file.column("Full name"), column.index, _last_modified(file)[1])
-            if i is not None
-        ]
-        english = {
-            plain(t): t for t in ("Identifier", "Full name", "Grade", "Last modified (grade)")
-        }
+        layout, english = _layout(file), {plain(title): title for title in ENGLISH.values()}
+        kept = [i for i in (layout.key, layout.name, column.index, layout.graded) if i is not None]
         lines = [[english.get(plain(file.header[i]), file.header[i].strip()) for i in kept]]
         for row in rows:
             cells = (row.text if i == column.index else at(row.person.cells, i) for i in kept)
             lines.append([cell if cell == "-" else as_text(cell) for cell in cells])
-        if _last_modified(file)[1] is None:  # An import needs it.
-            lines = [[*line, "-" if i else "Last modified (grade)"] for i, line in enumerate(lines)]
+        if layout.graded is None:  # An import needs it.
+            if lines[0][0] != ENGLISH["key"]:
+                raise CourseError(
+                    f"{file.path} lacks the column that says when each grade was last modified, "
+                    "which Moodle's import needs. Download the worksheet again."
+                )
+            lines = [[*line, "-" if i else ENGLISH["graded"]] for i, line in enumerate(lines)]
         return table_bytes(lines)
 
     def feedback(self, mark: Mark, feedbacks: dict[str, Feedback]) -> Iterator[tuple[str, bytes]]:
@@ -212,11 +188,49 @@ def is_called(person: Person, name: str) -> bool:
     )
 
 
-def _last_modified(file: LmsFile) -> tuple[int | None, int | None]:
-    """The submission's column and the grade's. In any language they differ only in the brackets."""
-    if file.column("Identifier") is not None:
-        return file.column("Last modified (submission)"), file.column("Last modified (grade)")
-    starts = [re.split("[(（]", title)[0] for title in file.header]
-    return next(
-        ((i, i + 1) for i, (a, b) in enumerate(pairwise(starts)) if a == b != ""), (None, None)
+def is_in_no_group(mark: Mark) -> bool:
+    return mark.receipt.lms == "moodle" and bool(
+        DEFAULT_GROUP.fullmatch(mark.receipt.entry) and not MOODLE.fullmatch(mark.receipt.entry)
     )
+
+
+def _layout(file: LmsFile) -> Layout:
+    layout = layout_of(file)
+    assert layout, "It was read as a worksheet."
+    return layout
+
+
+def _told_apart(shared: list[Upload], known: Class) -> list[Upload]:
+    """The default group's files, each under the one member whose it is. The others are refused."""
+    name = known.group_called(shared[0].name)
+    members = [known.people[key] for key in known.groups.get(name, [])]
+
+    def owners(upload: Upload) -> list[Person]:
+        if given := known.matches.get(upload.file, "").lower():
+            return [person for person in members if given in (person.key, person.email)]
+        words = {plain(word) for word in re.split(r"[\W_]+", upload.file)}
+        return [p for p in members if len(members) == 1 or _is_named_in(words, p)]
+
+    found, untold = [], []
+    for upload in shared:
+        if len(fitting := owners(upload)) == 1:
+            (person,), alone = fitting, len(members) == 1
+            found.append(replace(upload, key=person.key, name=person.name, shared=not alone))
+        else:
+            untold.append(upload)
+    untold.sort(key=lambda upload: not is_named_as_work(upload.file))
+    for person in (p for p in members if all(upload.key != p.key for upload in found)):
+        why = f"all who are in no group share Moodle's “{name}”, and no file there has their name"
+        if untold:
+            match = shlex.quote(f"{untold[0].file}={person.email or person.key}")
+            why += f". If this one is theirs, collect again with --match {match}"
+        upload = [*untold, *shared][0]
+        entry = replace(upload.entry, problem=why)
+        found.append(replace(upload, entry=entry, key=person.key, name=person.name))
+    return found
+
+
+def _is_named_in(words: set[str], person: Person) -> bool:
+    own = [plain(word) for word in re.split(r"[\W_]+", person.name) if plain(word)]
+    whole = {"".join(own), "".join(own[-1:] + own[:-1])} - {""}
+    return bool(whole & words) or (len(own) > 1 and set(own) <= words)

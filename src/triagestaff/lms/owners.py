@@ -93,6 +93,8 @@ class Owners:
             )
         earlier, receipt = self.before.get(first.key, ("", Arrival()))
         whose = self._whose(first, earlier)
+        if isinstance(whose, Person) and earlier in self.term.people.teams:
+            earlier = ""  # A group has their number.
         if isinstance(whose, str):
             members = [self.ids.get(key, key) for key in known.groups[whose]]
             named = _slug(whose)

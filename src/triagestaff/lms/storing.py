@@ -9,7 +9,7 @@ from ..engine.submission import RECOVERED, Unreadable, submission_digest
 from ..model.files import write_whole
 from ..term.attempts import AttemptFolder, add_attempt, attempts_in, guard_against_overwriting
 from ..term.facts import Arrival
-from ..term.rules.attempts import Attempt, merged
+from ..term.rules.attempts import Attempt, is_in_another_zone, merged
 from ..term.term import Term
 from ..term.times import from_written
 from ..term.timestamps import TIMESTAMP_FILE, parse_timestamp, timestamp_text
@@ -75,7 +75,13 @@ class Store:
         def seen_before() -> bool:
             return any(map(holds_it, folders[:-1])) and not holds_it(folders[-1])
 
-        if last and last.latest and _is_older(arrival, at, known[last.key], seen_before):
+        moved = last and holds_it(last) and is_in_another_zone(known[last.key].receipt, arrival)
+        if (
+            last
+            and last.latest
+            and not moved
+            and _is_older(arrival, at, known[last.key], seen_before)
+        ):
             same = [f for f in folders if holds_it(f) and _no_later(known[f.key], arrival, at)]
             if not same:
                 self._add(files, arrival, at, latest=False)
@@ -162,11 +168,13 @@ class Store:
 def _is_older(
     new: Arrival, at: datetime | None, last: Attempt, seen_before: Callable[[], bool]
 ) -> bool:
-    """By the best evidence that there is: the LMS's numbers, the times, or the download's dates."""
-    if new.attachment and last.receipt.attachment:
-        return new.attachment < last.receipt.attachment
-    if at and last.at and at != last.at:
+    """By the best evidence that there is: the times, the LMS's numbers, or the download's dates."""
+    numbered = new.attachment and last.receipt.attachment
+    guessed = new.typed or last.receipt.typed or from_written(last.receipt.time, None) != last.at
+    if at and last.at and at != last.at and not (numbered and guessed):
         return at < last.at
+    if numbered:
+        return new.attachment < last.receipt.attachment
     return new.dated <= last.receipt.dated and seen_before()
 
 

@@ -27,6 +27,7 @@ class Upload:
     attachment: int = 0  # higher for a later upload
     at: datetime | None = None  # in the course's zone
     is_work: bool = True  # and not only the LMS's own note of it
+    shared: bool = False  # It lay in one submission with other students' files.
 
     @staticmethod
     def order_of(at: datetime) -> int:

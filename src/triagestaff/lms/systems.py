@@ -46,8 +46,8 @@ def identify(
     *strict, folder = SYSTEMS.values()
     tried = (by(system, skip) for skip in range(around + 1) for system in strict)
     uploads = next(filter(None, tried), None) or by(folder, _wrapping(usable, around, assignment))
-    taken = {id(upload.entry) for upload in uploads}
-    strays = [entry for entry in entries if id(entry) not in taken]
+    taken = {upload.entry.name for upload in uploads}
+    strays = [entry for entry in entries if entry.name not in taken]
     if uploads and uploads[0].lms == "brightspace":
         strays = [entry for entry in strays if entry.parts[-1:] != ["index.html"]]
     return uploads, strays

@@ -62,8 +62,11 @@ class Person:
     logins: tuple[str, ...] = ()  # other ids of theirs, in lower case
     handed_in: str = ""  # the time, as the file has it
     late: bool | None = None  # None where the file does not say
+    late_by: str = ""  # in Moodle's words
     draft: bool = False
-    extended: bool = False
+    due: str = ""  # their own, as the file has it
+    extension: str = ""  # until when
+    locked: bool = False  # Their mark cannot be changed.
 
 
 @dataclass

@@ -7,7 +7,7 @@ from ..term.facts import Worksheet, last_of
 from ..term.rules.doubts import command
 from ..term.rules.mark import Mark
 from ..term.term import Term
-from .moodle import is_called
+from .moodle import MOODLE, is_called
 from .owners import Owners
 from .tables import LmsFile, plain
 
@@ -18,7 +18,10 @@ def worksheet_for_collect(term: Term, name: str, owners: Owners) -> Worksheet | 
         return None
     from_moodle = owners.system.name == "moodle"
     found = [(o.person, o.uploads[0]) for o in owners.found.values() if not o.members]
-    proved = from_moodle and any(person and person.key == upload.key for person, upload in found)
+    proved = from_moodle and any(
+        person and person.key == upload.key and MOODLE.fullmatch(upload.path)
+        for person, upload in found
+    )
     own, participants = _worksheet_of(term, name), _participants(file)
     same = bool(own and _are_same(own.participants, participants))
     if not proved and not same:

@@ -73,6 +73,16 @@ class Worksheet(Fact):
 
 
 @fact
+class LmsDates(Fact):
+    """Each student's own due date in the LMS, which is "" where it shows none."""
+
+    lms: str
+    due: Mapping[str, str]
+    usual: str = ""  # the earliest that anybody has without an extension
+    worksheet: int = 0  # the `identity` of the one that gave them
+
+
+@fact
 class Grouped(Fact):
     teams: Mapping[str, Sequence[str]]
 
@@ -106,8 +116,9 @@ class Arrival(Fact):
     typed: bool = False  # The time was given for the whole download, and is not the LMS's.
     no_time: str = ""  # why the LMS's time could not be taken
     late: bool | None = None  # None where the LMS does not say
+    late_by: str = ""  # in Moodle's words
     draft: bool = False
-    extended: bool = False  # The LMS shows an extension.
+    extended: bool = False  # The LMS shows more time, and its date was not read.
     worksheet: int = 0  # the `identity` of the one that gave its time
     stamp: str = ""  # what the folder's timestamp.txt then said
     dated: str = field(default="", compare=False)  # the download's own dates
@@ -267,5 +278,5 @@ class Sent(Fact):
 # These are few, and bear on more than one student's work on one assignment.
 OF_THE_CLASS = (
     *(Format, Collect, Listed, Worksheet, Grouped, Enrolled, Strays, Scheme, CellsAdded),
-    *(Undone, DueSet, Extended, Excused, Dropped, Joined),
+    *(LmsDates, Undone, DueSet, Extended, Excused, Dropped, Joined),
 )

@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from datetime import UTC, datetime, tzinfo
+from functools import lru_cache
 
 from ..model.errors import CourseError
 
@@ -35,9 +36,10 @@ def duration(seconds: float) -> str:
     return f"{minutes} minutes" if minutes > 1 else "a minute" if seconds >= 60 else "moments"
 
 
+@lru_cache(1024)  # A roster has one due date hundreds of times.
 def parse_time(text: str) -> datetime:
     """A day and a time of day, with its zone if it names one. Day and month are never guessed."""
-    text = " ".join(text.split())
+    text = re.sub(r"(\d{4},? \d\d?)\.(\d\d)$", r"\1:\2", " ".join(text.split()))  # as in Finnish
     if len(text) > LONGEST or not re.search(r"\d:\d\d", text):
         raise CourseError(
             f"{text[:LONGEST]!r} needs a day and a time, with the year first: {EXAMPLE}."

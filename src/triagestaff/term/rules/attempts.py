@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime, tzinfo
+from datetime import UTC, datetime, tzinfo
 
 from ..facts import Arrival, Fact, Timed, of_kind
 from ..times import from_written
 from .given import Folder
+from .lms_dates import could_be_zones
 
 NO_ZONE = "Its time names no zone. Set timezone in course.toml."
 WRONG_WORKSHEET = "Its time came from another assignment's worksheet."
@@ -37,7 +38,7 @@ def attempts_of(
     arrivals = defaultdict[tuple[str, str], list[Arrival]](list)
     for arrival in of_kind(Arrival, facts):
         if arrival.worksheet not in (0, worksheet):
-            unknown = {"late": None, "draft": False, "extended": False}
+            unknown = {"late": None, "late_by": "", "draft": False, "extended": False}
             arrival = replace(arrival, time="", no_time=WRONG_WORKSHEET, **unknown)  # type: ignore[arg-type]
         arrivals[arrival.student, arrival.attempt].append(arrival)
     given = {each.attempt: each.time for each in of_kind(Timed, facts)}
@@ -93,6 +94,7 @@ def merged(old: Arrival, new: Arrival) -> tuple[Arrival, str]:
         (not old.time and not new.attachment > old.attachment > 0)
         or (old.typed and (not new.typed or same_download))
         or (later and same_download and new.attachment == old.attachment)  # a newer worksheet
+        or is_in_another_zone(old, new)
     ):
         return replace(new, at=old.at), ""
     again = new.attachment > old.attachment or later
@@ -113,6 +115,15 @@ def merged(old: Arrival, new: Arrival) -> tuple[Arrival, str]:
         id=old.id,
     )
     return merged, new.time if later and new.lms == "moodle" else ""
+
+
+def is_in_another_zone(old: Arrival, new: Arrival) -> bool:
+    """Whether a second worksheet shows the same upload, by the clock of another place."""
+    times = [from_written(each.time, UTC) for each in (old, new) if not each.typed]
+    if len(times) < 2 or not times[0] or not times[1] or not old.lms == new.lms == "moodle":
+        return False
+    as_late = new.late is not None and (old.late, old.late_by) == (new.late, new.late_by)
+    return as_late and could_be_zones(times[1] - times[0])
 
 
 def _interleaved(found: list[Attempt]) -> list[Attempt]:

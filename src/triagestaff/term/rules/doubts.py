@@ -2,15 +2,16 @@
 
 import shlex
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from ...model.files import digest
-from ..times import shown
+from ..times import from_written, shown
 from .attempts import Attempt
 from .cells import CellMark, test_digest
 from .given import Points
 from .lateness import Deadline
+from .lms_dates import DAY, is_late_by
 
 FAR = timedelta(days=120)  # from the due date, which is more than a term
 CLOCKS_DIFFER = timedelta(minutes=10)
@@ -21,6 +22,10 @@ ACCEPTING = {
     "group": "For the group's to count",
     "sent": "Once you have",
 }
+NEW_WORKSHEET = (
+    "Check that course.toml has Moodle's due date, and that your Moodle profile has the course's "
+    "zone. Then download the worksheet again, and collect with it."
+)
 
 
 def command(*words: object) -> str:
@@ -70,8 +75,13 @@ class Doubting:
 
     def of_time(self, attempt: Attempt, attempts: Sequence[Attempt], due: Deadline) -> list[Doubt]:
         """Only where being late costs something."""
-        if not due.costs or not (cause := _time_in_doubt(attempt, attempts, due)):
+        if not due.costs:
             return []
+        which = f"Attempt {attempt.number}: " if len(attempts) > 1 else ""
+        if not (cause := _time_in_doubt(attempt, attempts, due)):
+            if not (cause := _worksheet_in_doubt(attempt, due)):
+                return []
+            return self("time", which + cause, NEW_WORKSHEET, attempt.folder.key, attempt.at, cause)
         give = self.attempts_command("--attempt", attempt.number, "--handed-in-at", "TIME")
         advice = f"Give its time with {give}."
         if not due.due:
@@ -79,7 +89,8 @@ class Doubting:
         elif attempt.at and attempt.at > due.due and not attempt.also_at:
             extend = command("extend", self.assignment, self.student, "--until", "TIME")
             advice = f"Correct its time with {give}, or give more time with {extend}."
-        which = f"Attempt {attempt.number}: " if len(attempts) > 1 else ""
+        if attempt.receipt.worksheet and due.due and attempt.at:
+            advice += f" Or the worksheet is at fault. {NEW_WORKSHEET}"
         return self("time", which + cause, advice, attempt.folder.key, attempt.at, cause)
 
     def of_unreadable(self, attempt: Attempt, why: str) -> list[Doubt]:
@@ -138,16 +149,37 @@ def _time_in_doubt(attempt: Attempt, attempts: Sequence[Attempt], deadline: Dead
         if at > due + FAR:
             return f"{when} is months late."
         if receipt.extended and not deadline.extended:
-            return f"{lms} shows an extension."
+            return f"{lms} shows more time for them, and its date is not known here."
         return (
             f"{when} is late, but {lms} does not mark it as late." if receipt.late is False else ""
         )
     if seen <= due:
         return ""
-    if receipt.late and at <= deadline.usual and (at < due or deadline.charges(at + CLOCKS_DIFFER)):
+    due_earlier_there = deadline.in_lms and deadline.in_lms <= at and deadline.in_lms < due
+    flagged = receipt.late and at <= deadline.usual and not due_earlier_there
+    if flagged and (at < due or deadline.charges(at + CLOCKS_DIFFER)):
         return f"{when} is not after the due date, but {lms} marks it as late."
     if at < deadline.usual - FAR:
         return f"{when} is months before the due date."
     if any(deadline.charges(a.at) and a.receipt.attachment < receipt.attachment for a in earlier):
         return f"{when} is before that of the attempt that it followed."
+    return ""
+
+
+def _worksheet_in_doubt(attempt: Attempt, deadline: Deadline) -> str:
+    """A worksheet has the zone of whoever downloads it, and names neither that nor its own age."""
+    at, receipt, zone = attempt.at, attempt.receipt, deadline.zone
+    if not at or not deadline.usual:
+        return ""
+    for due, why in deadline.rivals:
+        if replace(deadline, due=due).days(at) != deadline.days(at):
+            return why
+    is_moodles = not receipt.typed and from_written(receipt.time, zone) == at
+    measured = is_moodles and not deadline.in_lms and any(map(str.isdigit, receipt.late_by))
+    could_cost = deadline.charges(at + DAY)
+    if measured and could_cost and not is_late_by(receipt.late_by, at - deadline.usual):
+        return (
+            f"Moodle says “{receipt.late_by}”, which does not fit its time, {shown(at, zone)}, and "
+            "the due date. The worksheet's times may be in another zone."
+        )
     return ""

@@ -1,7 +1,7 @@
 """Each student's own due date, and what being late costs."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
 
@@ -45,6 +45,10 @@ class Deadline:
     zone: tzinfo | None = None
     late: Late | None = None
     plugin: Callable[[float, float], float] | None = None  # from the points and the seconds late
+    ours: datetime | None = None  # by course.toml and `course extend` alone
+    in_lms: datetime | None = None
+    # Other dates that could be the true one, each with the reason.
+    rivals: Sequence[tuple[datetime, str]] = ()
 
     @property
     def extended(self) -> bool:

@@ -25,12 +25,13 @@ from ..facts import (
     of_kind,
 )
 from ..policy import Policy
-from ..times import from_written
+from ..times import from_written, shown
 from .assessing import Assessing
 from .attempts import Attempt, attempts_of, taken_back
 from .doubts import Doubt, Doubting, command
 from .given import Plugin, Points, Record
 from .lateness import Deadline, extended
+from .lms_dates import DatesInLms, dates_in_lms
 from .mark import DROPPED, EXCUSED, HELD, MISSING, NOT_GRADED, NOT_MARKED, UNREADABLE, Mark
 from .people import People
 
@@ -78,13 +79,45 @@ class Marks:
         self.people, self.points, self.plugin = of_class.people, points, plugin
         self._record = cache(record)
         self.own, self.mark, self.facts = cache(self._own), cache(self._mark), cache(self._facts)
-        self.due = cache(self._due)
+        self.own_due, self.dates_in_lms = cache(self._own_due), cache(self._dates_in_lms)
 
-    def _due(self, name: str) -> datetime | None:
+    def _own_due(self, name: str) -> datetime | None:
         in_nbgrader = last_of(DueSet, self.of_class.of_assignment[name])
         return self.policy.rules(name).due or from_written(
             in_nbgrader.time if in_nbgrader else "", None
         )
+
+    def worksheet(self, name: str) -> int:
+        found = last_of(Worksheet, self.of_class.of_assignment[name])
+        return found.identity if found else 0
+
+    def _dates_in_lms(self, name: str) -> DatesInLms:
+        facts = self.of_class.of_assignment[name]
+        return dates_in_lms(facts, self.worksheet(name), self.policy.zone, self.people.main)
+
+    def due(self, name: str) -> datetime | None:
+        """The class's. Where ours and the LMS's differ, the later one holds."""
+        return _latest(self.own_due(name), self.dates_in_lms(name).usual)
+
+    def deadline(self, name: str, student: str) -> Deadline:
+        zone, dates, ours = self.policy.zone, self.dates_in_lms(name), self.own_due(name)
+        usual, extensions = self.due(name), self.extensions(name, student)
+        people = [student, *self.people.members(name, student)]
+        in_lms = _latest(*map(dates.own.get, people))
+        due = _latest(usual and extended(usual, extensions, zone), in_lms)
+        ours, rivals = ours and extended(ours, extensions, zone), []
+        if due and (before := _latest(*map(dates.latest.get, people))) and before > due:
+            why = f"An earlier worksheet gave them until {shown(before, zone)}. The last does not."
+            rivals.append((before, why))
+        if ours and dates.usual and (shift := dates.zone_shift(self.own_due(name))):
+            why = (
+                f"Moodle's due date reads {shown(dates.usual, zone)}, which is hours from ours, so "
+                "the worksheet's times may be in another zone."
+            )
+            rivals.append((max(ours + shift, in_lms or dates.usual), why))
+        plugin = self.plugin and partial(self.plugin, name, student)
+        late = self.policy.rules(name).late
+        return Deadline(due, usual or due, zone, late, plugin, ours, in_lms, rivals)
 
     def _facts(self, name: str, student: str) -> list[Fact]:
         """Those of a person's work that still stand, in order."""
@@ -116,33 +149,24 @@ class Marks:
         return Doubting(name, student, {key for key, each in latest.items() if not each.undo})
 
     def attempts(self, name: str, student: str) -> list[Attempt]:
-        facts, worksheet = (
-            self.facts(name, student),
-            last_of(Worksheet, self.of_class.of_assignment[name]),
-        )
+        facts = self.facts(name, student)
         graded = {(each.student, each.files) for each in of_kind(Graded, facts)}
         folders = [f for own in self.people.ids(student) for f in self._record(name, own).folders]
         folders = [f for f in folders if not f.gone or (f.student, f.files) in graded]
-        return attempts_of(folders, facts, worksheet.identity if worksheet else 0, self.policy.zone)
+        return attempts_of(folders, facts, self.worksheet(name), self.policy.zone)
 
     def _own(self, name: str, student: str) -> Mark:
         """For their own work, whether or not that is what counts for them."""
         facts, points, rules = self.facts(name, student), self.points(name), self.policy.rules(name)
         records = {own: self._record(name, own) for own in self.people.ids(student)}
-        usual, zone, of_class = self.due(name), self.policy.zone, self.of_class.of_assignment[name]
-        due = usual and extended(usual, self.extensions(name, student), zone)
-        plugin, attempts = (
-            self.plugin and partial(self.plugin, name, student),
-            self.attempts(name, student),
-        )
         mark = Mark(
             student,
             MISSING,
             points.most,
             name,
             ids=list(records),
-            attempts=attempts,
-            deadline=Deadline(due, usual, zone, rules.late, plugin),
+            attempts=self.attempts(name, student),
+            deadline=self.deadline(name, student),
             show_missed=self.policy.show_missed,
             is_built=points.is_built,
         )
@@ -157,7 +181,7 @@ class Marks:
             {(own, files) for own, record in records.items() for files in record.current},
             next((r.in_nbgrader for r in records.values() if r.in_nbgrader), ""),
             rules.attempts,
-            of_kind(Scheme, of_class),
+            of_kind(Scheme, self.of_class.of_assignment[name]),
             doubt,
             partial(self.free_days_left, student, name),
         ).finished()
@@ -234,3 +258,7 @@ class Marks:
         cause = f"The LMS was given {sent.value} for them, and they are now {mark.status}."
         doubt = self._doubting(mark.assignment, mark.student)
         return doubt("sent", cause, "Clear it there.", sent.id)
+
+
+def _latest(*dates: datetime | None) -> datetime | None:
+    return max(filter(None, dates), default=None)
