@@ -13,7 +13,7 @@ from typer.core import TyperGroup
 
 from .. import startup  # noqa: F401
 from ..model.errors import CourseError
-from . import cli_term
+from . import cli_canvas, cli_term
 from .cli_shared import Name, opened, printable, say
 
 
@@ -36,6 +36,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,  # Its boxes take longer to load than all the rest of the help.
 )
+app.add_typer(cli_canvas.app)
 app.add_typer(cli_term.app)
 
 
@@ -279,22 +280,6 @@ def export(
     feedback = feedback or out.with_name(f"{source.name}-feedback.zip")
     wanted = Wanted(out, feedback, into, column, maximum, whole_file, only_changed)
     say(export(course, source, wanted))
-
-
-@app.command()
-def comment(
-    assignment: Name,
-    address: Annotated[str, Argument(help="Of the assignment's page in Canvas.")],
-    send: Annotated[
-        bool, Option("--send", help="Post them. Without it, they are only counted.")
-    ] = False,
-) -> None:
-    """Post marks and reasons as Canvas comments, which a phone can show. Needs CANVAS_TOKEN."""
-    from ..lms.canvas_comments import post_comments
-
-    raise typer.Exit(
-        int(not post_comments(*opened(assignment), address, send, lambda line: say([line])))
-    )
 
 
 @app.command()

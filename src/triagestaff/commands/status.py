@@ -142,13 +142,16 @@ def _next_step(
         shlex.quote(name),
     )
     export = f"export {quoted} --into LMS.csv --out marks.csv{' --only-changed' if again else ''}"
+    collect = f"collect {quoted} DOWNLOAD.zip --roster LMS.csv"
+    if term.rules.pulled(name):
+        collect, export = f"pull {quoted}", f"push {quoted}"
     steps = [
         (term.not_built(name), f"build {quoted}"),
         (count[NOT_GRADED], f"grade {quoted}"),
         (count[NOT_MARKED], f"review {quoted}"),
         (any(mark.score is not None for mark in unsent), export),
         (doubts, f"accept {quoted}"),
-        (due and due < term.now and not handed, f"collect {quoted} DOWNLOAD.zip --roster LMS.csv"),
+        (due and due < term.now and not handed, collect),
     ]
     return next((step for needed, step in steps if needed), "")
 

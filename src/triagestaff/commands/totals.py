@@ -52,6 +52,8 @@ def write_totals(course: Course, out: Path, missing_as_zero: bool, as_of: str) -
         lines.append(f"  Not due yet, and not counted: {', '.join(waiting)}")
     for name in (n for n in names if any(t.marks[n].doubts for t in totals if n in t.lacking)):
         lines.append(f"`course accept {name}` lists the marks in doubt, and what settles each.")
+    if any(map(term.rules.is_deducted_by_lms, names)):
+        lines.append("These totals are before the late penalties that the LMS takes off.")
     if any(status == MISSING for _, status in lacking):
         lines.append("Missing work leaves a total blank. To count it as 0, add --missing-as-zero.")
     return lines

@@ -81,6 +81,8 @@ def _told(fact: Fact, mark: Mark | None) -> str:
                 else f"by {24 * fact.days + fact.hours:g} hours"
             )
             return f"The due date of {fact.student} was extended {by}."
+        case kinds.Excused() if fact.collect:
+            return "Canvas no longer excuses them." if fact.undo else "Canvas excuses them."
         case kinds.Excused() | kinds.Dropped():
             return f"They {'are no longer' if fact.undo else 'were'} {type(fact).__name__.lower()}."
         case kinds.Chosen():
@@ -96,9 +98,9 @@ def _told(fact: Fact, mark: Mark | None) -> str:
             return f"You {'parted' if fact.undo else 'joined'} {fact.student} and {fact.other}."
         case kinds.Accepted():
             return "You took back an acceptance." if fact.undo else f"You accepted: {fact.cause}"
-        case kinds.Sent() if fact.value:
+        case kinds.Sent(place="lms" | "table") if fact.value:
             where = fact.column or ("the LMS's file" if fact.place == "lms" else "a table")
-            return f"An export wrote {fact.value} into {where}."
+            return f"{fact.value} was written into {where}."
     return ""
 
 

@@ -1,7 +1,7 @@
 """`course collect`: put each student's work in submitted/, and never destroy what is there."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -52,7 +52,7 @@ class Collected:
         counts += [f"{len(self.refused)} refused"] if self.refused else []
         width = max((len(student) for student, _ in self.notes), default=0)
         return [
-            f"{assignment}: {', '.join(counts)}",
+            f"{assignment}: {', '.join(counts) or 'nobody has handed anything in'}",
             *(f"  {student:{width}}  {note}" for student, note in self.notes),
             *(f"  refused {name}: {why.removesuffix('.')}." for name, why in self.refused),
         ]
@@ -72,29 +72,34 @@ def collect(
         term = sync(Term(course, gradebook, assignment), assignment.name)
         typed = handed_in_at and as_written(handed_in_at, term.policy.zone)
         uploads, strays = identify(entries, assignment, known)
+        collecting = Collecting(term, assignment, path.resolve().name)
         refused = [(e.name, e.problem or "its name does not say whose it is") for e in strays]
         if not uploads:
             reasons = "".join(f"\n  {name}: {why}" for name, why in refused[:20])
             raise CourseError(f"{path} holds no student's work.{reasons}")
-        require_own_download(course, assignment, uploads)
-        owners = Owners(term, assignment.name, uploads, known)
-        worksheet = worksheet_for_collect(term, assignment.name, owners)
-        collecting = _Collecting(
-            term, assignment, path.resolve().name, Collected(notes=owners.notes, refused=refused)
-        )
-        collecting.note_the_class(owners, worksheet, strays)
-        collecting.take_the_work(owners, typed)
+        collecting.result.refused += refused
+        collecting.take(uploads, known, strays, typed)
         return collecting.finished()
 
 
 @dataclass
-class _Collecting:
+class Collecting:
     term: Term
     assignment: Assignment
     download: str
-    result: Collected
+    result: Collected = field(default_factory=Collected)
     id: int = 0  # of its fact. A collect that changes nothing has none, and so is never undone.
     worksheet: int = 0
+
+    def take(
+        self, uploads: list[Upload], known: Class, strays: Sequence[Entry] = (), typed: str = ""
+    ) -> None:
+        term, name = self.term, self.assignment.name
+        require_own_download(term.course, self.assignment, uploads)
+        owners = Owners(term, name, uploads, known)
+        self.result.notes += owners.notes
+        self.note_the_class(owners, worksheet_for_collect(term, name, owners), strays)
+        self.take_the_work(owners, typed)
 
     def note(self, fact: Fact) -> Fact:
         gradebook, name = self.term.gradebook, self.assignment.name
@@ -106,7 +111,7 @@ class _Collecting:
         return stored
 
     def note_the_class(
-        self, owners: Owners, worksheet: Worksheet | None, strays: list[Entry]
+        self, owners: Owners, worksheet: Worksheet | None, strays: Sequence[Entry]
     ) -> None:
         name, term = self.assignment.name, self.term
         unowned = [e.name for e in strays if is_named_as_work(e.name)]
@@ -191,7 +196,7 @@ class _Collecting:
     def _take(self, owner: Owner, store: Store, typed: str) -> None:
         student, term, attempts = owner.student, self.term, defaultdict[int, list[Upload]](list)
         for upload in sorted(owner.uploads, key=lambda upload: -upload.attachment):
-            attempts[upload.attachment if upload.at else 0].append(upload)
+            attempts[Upload.order_of(upload.at) if upload.at else 0].append(upload)
         outcomes, notes = [], []
         for order in sorted(attempts):
             work, already = (

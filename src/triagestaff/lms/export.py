@@ -1,6 +1,6 @@
 """`course export`: the marks and the feedback zip."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -14,7 +14,8 @@ from ..term.accepting import out_of_date
 from ..term.course import SAMPLE_PREFIX, Course
 from ..term.facts import SeenInLms, Sent, last_of
 from ..term.ledger import append
-from ..term.rules.mark import DROPPED, MISSING, Mark
+from ..term.rules.doubts import Doubt
+from ..term.rules.mark import DROPPED, HELD, MISSING, Mark
 from ..term.sync import sync
 from ..term.term import Term
 from ..term.times import from_written, parse_time
@@ -76,6 +77,8 @@ class _Export:
         self.notes = left_blank(self.everyone)
         if file:
             self.everyone = [m for m in self.everyone if not m.student.startswith(SAMPLE_PREFIX)]
+            if file.lms == "canvas" and not term.policy.deducted_by:
+                self.everyone = list(map(_held_if_penalised, self.everyone))
             others, marks = (
                 [each for each in term.names if each != name],
                 self.everyone + term.dropped(name),
@@ -152,7 +155,7 @@ class _Export:
 
     def _stale_in_lms(self) -> list[str]:
         """Marks that are there, and that this export cannot put right."""
-        marks = self.everyone + self.term.dropped(self.name) if self.file else []
+        marks = self.term.marks(self.name) + self.term.dropped(self.name) if self.file else []
         left = [mark for mark in marks if mark.student not in self.values]
         lines = [f"  {m.who}: {doubt}" for m in left for doubt in self.term.rules.withdrawn(m)]
         if students := out_of_date([mark for mark in left if mark.status != DROPPED]):
@@ -191,6 +194,18 @@ class _Export:
             facts += [new] if new != mark.last_sent(self.place, "feedback") else []
         append(self.term.gradebook, facts)
         self.term.gradebook.db.commit()
+
+
+def _held_if_penalised(mark: Mark) -> Mark:
+    if mark.score is None or not (mark.penalty or mark.lateness.free_days):
+        return mark
+    cause = "It is late, and Canvas would deduct again if its own late policy is on."
+    advice = (
+        'Under [late] in course.toml, put deducted_by = "course" if that policy is off, or '
+        'deducted_by = "lms" to leave deductions to it.'
+    )
+    doubt = Doubt(mark.assignment, mark.student, "policy", cause, advice, "")
+    return replace(mark, status=HELD, doubts=[doubt])
 
 
 def _keep_the_last_export(

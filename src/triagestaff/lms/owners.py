@@ -29,7 +29,8 @@ class Owner:
 class Owners:
     def __init__(self, term: Term, assignment: str, uploads: list[Upload], known: Class) -> None:
         self.term, self.assignment, self.known = term, assignment, known
-        self.system, roster = SYSTEMS[uploads[0].lms], known.roster
+        roster = known.roster
+        self.system = SYSTEMS[roster.lms if roster and not uploads else uploads[0].lms]
         self.notes: list[tuple[str, str]] = []
         if roster and roster.lms != self.system.name and self.system.name != "folder":
             raise self._wrong_roster()
@@ -62,7 +63,7 @@ class Owners:
                 "Nothing was collected, since it is not clear whose this "
                 f"is:{''.join(problems[:MOST_LISTED])}{more}"
             )
-        if roster and len(self.notes) == len(self.found):
+        if roster and len(self.notes) == len(self.found) > 0:
             raise self._wrong_roster()
 
     def _wrong_roster(self) -> CourseError:

@@ -25,7 +25,7 @@ class Upload:
     name: str = ""
     late: bool = False
     attachment: int = 0  # higher for a later upload
-    at: datetime | None = None  # in the course's zone
+    at: datetime | None = None  # in the course's zone, unless it names one
     is_work: bool = True  # and not only the LMS's own note of it
     shared: bool = False  # It lay in one submission with other students' files.
 

@@ -83,6 +83,15 @@ class LmsDates(Fact):
 
 
 @fact
+class Pulled(Fact):
+    """From Canvas's API."""
+
+    address: str
+    deducts: bool = False  # Its own late policy is on.
+    attempts: Mapping[str, int] = field(default_factory=dict)  # the number of each user's latest
+
+
+@fact
 class Grouped(Fact):
     teams: Mapping[str, Sequence[str]]
 
@@ -278,5 +287,5 @@ class Sent(Fact):
 # These are few, and bear on more than one student's work on one assignment.
 OF_THE_CLASS = (
     *(Format, Collect, Listed, Worksheet, Grouped, Enrolled, Strays, Scheme, CellsAdded),
-    *(LmsDates, Undone, DueSet, Extended, Excused, Dropped, Joined),
+    *(LmsDates, Pulled, Undone, DueSet, Extended, Excused, Dropped, Joined),
 )

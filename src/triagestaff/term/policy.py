@@ -29,6 +29,10 @@ class Late:
     def is_daily(self) -> bool:
         return bool(self.percent_per_day or self.points_per_day)
 
+    @property
+    def costs(self) -> bool:
+        return self.is_daily or self.last_day is not None
+
 
 @dataclass(frozen=True)
 class Rules:
@@ -49,6 +53,7 @@ class Policy:
     show_missed: bool = True
     usual: Rules = Rules()
     assignments: Mapping[str, Rules] = field(default_factory=dict)
+    deducted_by: str = ""  # course or lms, once the instructor has said
 
     def rules(self, assignment: str) -> Rules:
         return self.assignments.get(assignment, self.usual)
@@ -72,6 +77,7 @@ class Policy:
                 name: _rules(name, own, usual, file.timezone)
                 for name, own in file.assignments.items()
             },
+            file.late.deducted_by or "",
         )
 
 

@@ -104,6 +104,11 @@ class LateKeys(Section):
 class LateSection(LateKeys):
     last_day: Annotated[Days | None, must_be(WHOLE)] = None
     free_days: Whole = 0
+    deducted_by: Annotated[
+        Literal["course", "lms"] | None,
+        BeforeValidator(lambda value: str(value).lower()),
+        must_be('"course" or "lms"'),
+    ] = None
 
 
 class AssignmentSection(LateKeys):

@@ -125,6 +125,7 @@ class Assessing:
                 theirs := list(self._could_be_better(other, best, contenders))
             ):
                 doubts, left = doubts + theirs, [*left, other]
+        doubts += self._deducted_for_the_latest(readable)
         done = "repaired" if best.graded.repairs else "graded"
         return replace(
             mark,
@@ -170,6 +171,22 @@ class Assessing:
             yield from doubt.of_cells(self.points, best.cells)
             yield from self._accidents(best, best.graded.warnings)
             yield from self._overwritten(best)
+
+    def _deducted_for_the_latest(self, contenders: Sequence[Contender]) -> list[Doubt]:
+        """Canvas deducts by the time of the latest attempt, whichever one earned the mark."""
+        deadline, last = self.mark.deadline, self.mark.attempts[-1]
+        is_late = deadline.lateness(last.at).seconds if last.at else last.receipt.late
+        earlier = [each for each in contenders if each.attempt is not last and each.most]
+        if not (deadline.by_lms and is_late and earlier):
+            return []
+        cause = (
+            "The LMS deducts by the time of their latest attempt, and an earlier one may be best."
+        )
+        advice = (
+            f"If it is, run {self.doubt.attempts_command('--choose', earlier[-1].attempt.number)}, "
+            "and correct the submission's late status in the LMS."
+        )
+        return self.doubt("time", cause, advice, last.folder.key, last.at)
 
     def _accidents(self, each: Contender, warnings: Sequence[str]) -> Iterator[Doubt]:
         can_gain = each.if_mended > each.most

@@ -49,6 +49,7 @@ class Deadline:
     in_lms: datetime | None = None
     # Other dates that could be the true one, each with the reason.
     rivals: Sequence[tuple[datetime, str]] = ()
+    by_lms: bool = False  # The LMS deducts for late work, so nothing is taken off here.
 
     @property
     def extended(self) -> bool:
@@ -56,9 +57,9 @@ class Deadline:
 
     @property
     def costs(self) -> bool:
-        if self.late:
-            return self.late.is_daily or self.late.last_day is not None
-        return bool(self.plugin and self.due)
+        return not self.by_lms and (
+            self.late.costs if self.late else bool(self.plugin and self.due)
+        )
 
     @property
     def closes(self) -> datetime | None:
@@ -78,7 +79,7 @@ class Deadline:
         if not at or not self.due or at <= self.due:
             return Lateness(at)
         seconds = (at - self.due).total_seconds()
-        if not self.late or seconds <= 60 * self.late.grace_minutes:
+        if self.by_lms or not self.late or seconds <= 60 * self.late.grace_minutes:
             return Lateness(at, seconds)
         days = max(1, (at - self.due).days - 1)
         while at > days_after(self.due, days, self.zone):
@@ -91,14 +92,14 @@ class Deadline:
         """That work from this time is charged for. Under nbgrader's plug-in, one if it is late."""
         found = self.lateness(at)
         if not self.late:
-            return int(bool(found.seconds and self.plugin))
+            return int(bool(found.seconds and self.costs))
         return found.days if self.late.is_daily or found.closed else 0
 
     def charges(self, at: datetime | None) -> bool:
         return self.days(at) > 0
 
     def penalty(self, lateness: Lateness, earned: float) -> float:
-        if not lateness.seconds:
+        if not lateness.seconds or self.by_lms:
             return 0
         if self.late:
             fixed = self.late.points_per_day * (lateness.days - lateness.free_days)
@@ -118,12 +119,14 @@ class Deadline:
 
     def explained(self, lateness: Lateness) -> str:
         """For the student."""
-        if not (lateness.seconds and lateness.at and self.due and self.costs):
+        if not (lateness.seconds and lateness.at and self.due and (self.costs or self.by_lms)):
             return ""
         said = (
             f"This came in on {shown(lateness.at, self.zone)}, {_exactly(lateness.seconds)} after "
             f"your {'extended ' * self.extended}due date, {shown(self.due, self.zone)}."
         )
+        if self.by_lms:
+            return f"{said} These points are before any late penalty in your gradebook."
         if not self.late:
             return said
         if not lateness.days:

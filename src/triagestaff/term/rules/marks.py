@@ -16,6 +16,7 @@ from ..facts import (
     Graded,
     Judgement,
     Moved,
+    Pulled,
     Scheme,
     Sent,
     Strays,
@@ -99,6 +100,18 @@ class Marks:
         """The class's. Where ours and the LMS's differ, the later one holds."""
         return _latest(self.own_due(name), self.dates_in_lms(name).usual)
 
+    def pulled(self, name: str) -> Pulled | None:
+        return last_of(Pulled, self.of_class.of_assignment[name])
+
+    def has_late_rule(self, name: str) -> bool:
+        late = self.policy.rules(name).late
+        return late.costs if late else bool(self.plugin)
+
+    def is_deducted_by_lms(self, name: str) -> bool:
+        pulled = self.pulled(name)
+        only_there = pulled and pulled.deducts and not self.has_late_rule(name)
+        return self.policy.deducted_by == "lms" or bool(only_there)
+
     def deadline(self, name: str, student: str) -> Deadline:
         zone, dates, ours = self.policy.zone, self.dates_in_lms(name), self.own_due(name)
         usual, extensions = self.due(name), self.extensions(name, student)
@@ -117,7 +130,8 @@ class Marks:
             rivals.append((max(ours + shift, in_lms or dates.usual), why))
         plugin = self.plugin and partial(self.plugin, name, student)
         late = self.policy.rules(name).late
-        return Deadline(due, usual or due, zone, late, plugin, ours, in_lms, rivals)
+        by_lms = self.is_deducted_by_lms(name)
+        return Deadline(due, usual or due, zone, late, plugin, ours, in_lms, rivals, by_lms)
 
     def _facts(self, name: str, student: str) -> list[Fact]:
         """Those of a person's work that still stand, in order."""

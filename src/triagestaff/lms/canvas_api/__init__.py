@@ -1,0 +1,1 @@
+"""A Canvas week with no files: `course pull`, `course push` and `course comment`."""
