@@ -57,6 +57,24 @@ def test_no_export_loses_what_an_earlier_file_held(sent):
     assert len(zipfile.ZipFile(sent.root / f"{NAME}-feedback.zip").namelist()) == 2
 
 
+def test_a_mark_that_is_held_for_a_while_leaves_the_file_and_comes_back(sent):
+    sent.mark(NAME, "1", "why-logs", 2)
+    assert changes(sent)[1] == {"1": "96.15"}
+    sent.mark(NAME, "1", "why-logs", 30)
+    said, marks = changes(sent)
+    assert not marks and "no longer holds a mark for student 1" in said
+    sent.mark(NAME, "1", "why-logs", 2)
+    assert changes(sent)[1] == {"1": "96.15"}
+    assert len(zipfile.ZipFile(sent.root / f"{NAME}-feedback.zip").namelist()) == 1
+
+
+def test_our_own_files_are_no_download_and_the_lmss_are_not_overwritten(sent):
+    assert "your own feedback" in sent.call("collect", NAME, f"{NAME}-feedback.zip", ok=False)
+    assert "you handed out" in sent.call("collect", NAME, f"handouts/{NAME}.zip", ok=False)
+    for command in (["totals"], ["export", NAME]):
+        assert "would be lost" in sent.call(*command, "--out", "lms.csv", ok=False)
+
+
 def test_a_mark_that_was_withdrawn_is_named_until_that_is_seen_to(sent):
     sent.call("drop", "2")
     for said in (changes(sent)[0], sent.call("status")):

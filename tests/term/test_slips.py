@@ -195,3 +195,29 @@ def test_an_emailed_notebook_is_an_attempt_of_whoever_has_that_login(course):
     assert exported(course) == {"1": 23.4} and course.standing(NAME, "1").receipt.lms == "canvas"
     course.call("part", "1", "Ann"), course.call("grade", NAME)
     assert exported(course) == {"1": 22, "Ann": "not fully marked"}
+
+
+def test_a_typed_time_never_reaches_work_that_an_earlier_collect_brought(course):
+    set_policy(course)
+    (folder := course.root / "in").mkdir()
+    (folder / "ann.ipynb").write_text(work(course))
+    course.call("collect", NAME, folder)
+    (folder / "bo.ipynb").write_text(work(course))
+    for time in (TWO_DAYS_LATE, TWO_DAYS_LATE, A_DAY_LATE):
+        course.call("collect", NAME, folder, "--handed-in-at", time)
+    graded_and_marked(course)
+    assert exported(course) == {"ann": 26, "bo": 23.4}
+
+
+def test_a_due_date_in_the_wrong_year_holds_and_one_moved_in_nbgrader_counts(course):
+    set_policy(course)
+    collect(course, {"ann.ipynb": work(course)}, at=TWO_DAYS_LATE)
+    graded_and_marked(course)
+    course.run("nbgrader", "db", "assignment", "add", NAME, "--duedate=2021-02-02 22:00:00 UTC")
+    assert exported(course) == exported(course) == {"ann": 23.4}
+    assert "moved in nbgrader" in course.call("status")
+    policy = course.root / "course.toml"
+    policy.write_text(policy.read_text().replace("2021-02-01", "2021-01-31"))
+    assert exported(course) == {"ann": 18.2}
+    policy.write_text(policy.read_text().replace("2021", "2022"))
+    assert exported(course) == {"ann": "held back"}

@@ -84,6 +84,8 @@ def _other_dates(term: Term, name: str, marks: Sequence[Mark]) -> Iterator[str]:
             f"{name}: it is due on {shown(dates.usual, zone)} in {lms}, and on "
             f"{shown(ours, zone)} here. The later one holds."
         )
+    if ours and (written := term.policy.rules(name).due) and ours != written:
+        yield f"{name}: its due date was moved in nbgrader, from {shown(written, zone)}."
     usual = term.rules.due(name) or datetime.min
     if more := [m.student for m in marks if m.deadline.in_lms and m.deadline.in_lms > usual]:
         yield f"{name}: {lms} gives more time to {_some(more)}. The later date holds."

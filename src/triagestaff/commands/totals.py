@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ..lms.spreadsheet import as_csv
+from ..lms.systems import require_no_lms_file
 from ..model.errors import CourseError
 from ..model.files import write_whole
 from ..pages import counted
@@ -17,6 +18,7 @@ from ..term.times import now, read_time
 
 def write_totals(course: Course, out: Path, missing_as_zero: bool, as_of: str) -> list[str]:
     course.require_not_own(out)
+    require_no_lms_file(out)
     as_of += " 23:59:59" * (len(as_of) == len("2027-02-01"))
     with course.gradebook() as gradebook:
         term, names = Term(course, gradebook), course.assignment_names()

@@ -83,6 +83,8 @@ class Matching:
                 n for n, ours in self.released.items() if ours.source.strip() == cell.source.strip()
             ]
             name = alike[0] if len(alike) == 1 and alike[0] not in self.questions else ""
+            if cell.grade_id and any(other.grade_id == name for other in self.handed):
+                name = ""  # It has been taken out since, and only looks like one that is left.
         if name and cell_id(self.released[name]):
             self.trouble["Cells without their metadata were recognised"].append(name)
         return name

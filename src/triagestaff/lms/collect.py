@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..model.assignment import Assignment
 from ..model.errors import CourseError
-from ..term.course import Course
+from ..term.course import HANDOUTS, Course
 from ..term.facts import (
     Arrival,
     Collect,
@@ -21,6 +21,7 @@ from ..term.facts import (
     of_kind,
 )
 from ..term.ledger import append
+from ..term.rules.attempts import Attempt
 from ..term.sync import sync
 from ..term.term import Term
 from ..term.times import as_written, from_written, parse_time
@@ -67,6 +68,8 @@ def collect(
     groups: Path | None = None,
     matches: Mapping[str, str] | None = None,
 ) -> Collected:
+    if path.resolve().is_relative_to(course.root.resolve() / HANDOUTS):
+        raise CourseError(f"{path} is what you handed out. Give the download of students' work.")
     known = Class(roster, read_groups(groups, roster), matches or {})
     with download(path) as entries, course.lock(assignment.name), course.gradebook() as gradebook:
         term = sync(Term(course, gradebook, assignment), assignment.name)
@@ -131,8 +134,10 @@ class Collecting:
             for each in of_kind(Grouped, earlier)
             for team, members in each.teams.items()
         }
-        if any(placed.get(team) != members for team, members in teams.items()):
+        if changed := [team for team, members in teams.items() if placed.get(team) != members]:
             self.note(Grouped(teams=teams))
+            for team in (each for each in changed if each in placed):
+                self.result.notes.append((team, f"Its members are now {', '.join(teams[team])}."))
         before = [
             each.entries for each in of_kind(Strays, earlier) if each.download == self.download
         ]
@@ -166,32 +171,30 @@ class Collecting:
                 owners.found[student], store, "" if only_flagged and not flagged[student] else typed
             )
 
-        # With nothing new, the time is for late work that lacks one, or corrects this download's.
         if at and set(self.result.outcomes.values()) == {"unchanged"}:
-            for student, store in stores.items():
-                last = list(store.known().values())[-1]
-                same = last.receipt.dated in {
-                    upload.entry.dated for upload in owners.found[student].uploads
-                }
-                meant = flagged[student] or not (due and at > due and any(flagged.values()))
-                corrects = same and meant and (last.receipt.typed or not last.at)
-                if (
-                    last.receipt.attempt
-                    and last.receipt.time != typed
-                    and (corrects or (last.receipt.late and not last.at))
-                ):
-                    self.note(
-                        replace(
-                            last.receipt,
-                            time=typed,
-                            typed=True,
-                            no_time="",
-                            made=False,
-                            added=[],
-                            at=None,
-                        )
-                    )
-                    self.result.notes.append((student, "It now has the time that you gave."))
+            is_late = bool(due and at > due) and any(flagged.values())
+            self._correct_the_time(owners, stores, typed, only_flagged=is_late)
+
+    def _correct_the_time(
+        self, owners: Owners, stores: Mapping[str, Store], typed: str, only_flagged: bool
+    ) -> None:
+        """With nothing new, the time is for what was new when this download was last collected."""
+        latest, brought_by = dict[str, Attempt](), dict[str, int]()
+        for student, store in stores.items():
+            dated = {upload.entry.dated for upload in owners.found[student].uploads}
+            last = [*store.known().values()][-1:]
+            if last and last[0].receipt.attempt and last[0].receipt.dated in dated:
+                latest[student], key = last[0], last[0].receipt.attempt
+                arrivals = of_kind(Arrival, self.term.rules.facts(self.assignment.name, student))
+                brought_by[student] = min(each.collect for each in arrivals if each.attempt == key)
+        last_collect = max(brought_by.values(), default=0)
+        for student, attempt in latest.items():
+            receipt = attempt.receipt
+            is_meant = brought_by[student] == last_collect and (receipt.late or not only_flagged)
+            if is_meant and (receipt.typed or not attempt.at) and receipt.time != typed:
+                corrected = replace(receipt, time=typed, typed=True, no_time="")
+                self.note(replace(corrected, made=False, added=[], at=None))
+                self.result.notes.append((student, "It now has the time that you gave."))
 
     def _take(self, owner: Owner, store: Store, typed: str) -> None:
         student, term, attempts = owner.student, self.term, defaultdict[int, list[Upload]](list)

@@ -28,6 +28,7 @@ ARCHIVE = re.compile(r"\.(zip|tgz|tar|tar[^./]*\.(gz|bz2|xz))(?=/|$)", re.IGNORE
 BROKEN_ZIP = (*BROKEN, ValueError, NotImplementedError)
 CLIMBS = re.compile(r"^([/\\]|[A-Za-z]:)|(^|[/\\])\.\.([/\\]|$)")
 IS_LINK, CLIMBS_OUT = "it is a link, not an ordinary file", "it climbs out of the folder"
+IS_FEEDBACK = b"Feedback from course export"  # whose entries are named as a download's are
 TAR_HEADERS = 2048  # bytes that a tar adds to each file
 
 
@@ -78,6 +79,8 @@ def download(path: Path) -> Iterator[list[Entry]]:
             f"{path} is neither a folder nor a whole zip file. Download it again."
         ) from error
     with archive:
+        if archive.comment == IS_FEEDBACK:
+            raise CourseError(f"{path} is your own feedback. Give the download of students' work.")
         yield _wanted(_in_zip(archive, _modified(path.stat())))
 
 

@@ -24,7 +24,7 @@ from .feedback_zip import write_feedback_zip
 from .marks_column import fill
 from .moodle import is_in_no_group
 from .spreadsheet import left_blank, marks_table
-from .systems import SYSTEMS, read_lms_file
+from .systems import SYSTEMS, read_lms_file, require_no_lms_file
 from .tables import LmsFile, Person
 from .worksheets import require_worksheet_for_export
 
@@ -50,6 +50,8 @@ class Wanted:
             raise CourseError(
                 f"The marks are written as CSV, so call the file {out.with_suffix('.csv')}."
             )
+        if not into:
+            require_no_lms_file(out)
         if into and into.resolve() == out.resolve() and not self.whole_file:
             raise CourseError(
                 f"The marks alone would overwrite {into}. Choose another --out, or add "
@@ -98,12 +100,15 @@ class _Export:
             if m.has_feedback and m.has_news_for(place, self.term.now)
         }
         changed, kept, stale = set(self.values), [], self._stale_in_lms()
+        pending = self._in_the_file_at_out() if wanted.only_changed else []
+        has_now = {m.student: (m.student in self.values, m.has_feedback) for m in self.everyone}
+        taken_out = [s for s in pending if not has_now.get(s.student, (0, 0))[not s.value]]
         if wanted.only_changed:
             changed, readers = (
                 {mark.student for mark in self.everyone if self._differs(mark)},
                 unread,
             )
-            if not changed and not unread:
+            if not changed and not unread and not taken_out:
                 waiting = left_blank(
                     [m for m in self.everyone if m.status != MISSING and not m.points]
                 )
@@ -113,13 +118,20 @@ class _Export:
                     *waiting,
                     *stale,
                 ]
-            kept = _keep_the_last_export(wanted, self.everyone, place, changed, readers)
+            kept = _keep_the_last_export(wanted, pending, taken_out, changed, readers)
         if not self.file or wanted.whole_file:
             changed = set(self.values)
         elif self.file.lms == "blackboard":  # Its feedback is in its file of marks.
             changed |= readers
         changed &= self.values.keys()
         told = [mark for mark in self.everyone if mark.student in readers and mark.has_feedback]
+        # Whether these reached the LMS is no longer known, so they go again once they can.
+        unsure = (
+            replace(s, export="", at=None, **{"share" if s.value else "feedback": "unsure"})  # type: ignore[arg-type]
+            for s in taken_out
+        )
+        append(self.term.gradebook, unsure)
+        self.term.gradebook.db.commit()
         headline = self._write_marks(changed)
         write_feedback_zip(self.term, told, wanted.feedback)
         self._note([mark for mark in self.everyone if mark.student in changed], told)
@@ -131,17 +143,28 @@ class _Export:
                 f"  For {read_before} of them it is as in an earlier export. If you uploaded that, "
                 "add --only-changed, or they get it twice."
             )
-        if self.file:
+        if self.file and self.file.lms != "blackboard":
+            lines += _feedback_by_hand(self.file.lms, told)
+        if self.file and not told:
+            lines += [f"Upload only {wanted.out.name}."] if changed else []
+        elif self.file:
             lines.append(
                 SYSTEMS[self.file.lms].advice.format(
                     marks=wanted.out.name, feedback=wanted.feedback.name
                 )
             )
-            if wanted.whole_file:
-                lines.append(
-                    "Importing the whole file undoes any mark entered since it was downloaded."
-                )
+        if self.file and wanted.whole_file:
+            lines.append(
+                "Importing the whole file undoes any mark entered since it was downloaded."
+            )
         return lines + kept
+
+    def _in_the_file_at_out(self) -> list[Sent]:
+        """If an earlier `--only-changed` wrote it, and it is still there."""
+        tag = file_digest(self.wanted.out) if self.wanted.out.is_file() else None
+        marks = self.everyone + self.term.dropped(self.name)
+        last = (m.last_sent(self.place, what) for m in marks for what in ("value", "feedback"))
+        return [sent for sent in last if sent and sent.export == tag]
 
     def _differs(self, mark: Mark) -> bool:
         sent, value = mark.last_sent(self.place), self.values.get(mark.student)
@@ -209,24 +232,21 @@ def _held_if_penalised(mark: Mark) -> Mark:
 
 
 def _keep_the_last_export(
-    wanted: Wanted, everyone: list[Mark], place: str, changed: set[str], unread: set[str]
+    wanted: Wanted, pending: list[Sent], taken_out: list[Sent], changed: set[str], unread: set[str]
 ) -> list[str]:
     """Writing a file is not uploading it, so what the files that are replaced hold must stay."""
-    tag, new = file_digest(wanted.out) if wanted.out.is_file() else None, changed | unread
-    again = {
-        what: {
-            m.student for m in everyone if (sent := m.last_sent(place, what)) and sent.export == tag
-        }
-        for what in ("value", "feedback")
-    }
-    if kept := again["value"] | again["feedback"]:
-        changed |= again["value"]
-        unread |= again["feedback"]
-        said = (
-            f"{wanted.out} held changes for {counted(len(kept - new), 'other student')}, which are "
-            "in it again. Once you have uploaded it, delete it or choose another --out."
-        )
-        return [said] if kept - new else []
+    if pending:
+        again, said = [each for each in pending if each not in taken_out], []
+        if others := {each.student for each in again} - changed - unread:
+            said.append(
+                f"{wanted.out} held changes for {counted(len(others), 'other student')}, which are "
+                "in it again. Once you have uploaded it, delete it or choose another --out."
+            )
+        if students := sorted({each.student for each in taken_out if each.value}):
+            said.append(f"{wanted.out} no longer holds a mark for student {', '.join(students)}.")
+        changed |= {each.student for each in again if each.value}
+        unread |= {each.student for each in again if each.feedback}
+        return said
     lines = []
     for path in (wanted.out, wanted.feedback):
         if path.is_file() and not (wanted.into and path.samefile(wanted.into)):
@@ -264,14 +284,19 @@ def _upload_not_collected(term: Term, person: Person, mark: Mark) -> SeenInLms |
     return seen if from_written(time, term.policy.zone) and not is_known else None
 
 
+def _feedback_by_hand(lms: str, told: list[Mark]) -> list[str]:
+    students = [mark.student for mark in told if mark.receipt.lms != lms or is_in_no_group(mark)]
+    if not students:
+        return []
+    return [
+        f"  {lms.capitalize()}'s upload has no place for some of it, since that work was not their "
+        f"own submission there. It is in the zip, for you to pass on: {', '.join(students)}."
+    ]
+
+
 def _remarks(name: str, everyone: list[Mark]) -> list[str]:
     final = [each for each in everyone if each.score is not None]
-    lines = [f"  {m.who}: {m.late}; {points(m.penalty)} points taken off." for m in final if m.late]
-    if alone := [mark.student for mark in final if is_in_no_group(mark)]:
-        lines.append(
-            "  Moodle's upload has no place for the feedback of those who are in no group. It is "
-            f"in the zip under their ids, for you to pass on: {', '.join(alone)}."
-        )
+    lines = [f"  {m.who}: {m.late}; {points(m.penalty)} taken off." for m in final if m.late]
     if early := sum(
         bool(m.work and m.work.graded.tests and not m.work.graded.grader) for m in final
     ):

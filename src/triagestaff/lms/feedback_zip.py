@@ -7,6 +7,7 @@ from ..model.files import replacing, write_zip
 from ..pages.feedback import feedbacks_of
 from ..term.rules.mark import Mark
 from ..term.term import Term
+from .entries import IS_FEEDBACK
 from .systems import SYSTEMS
 
 
@@ -21,4 +22,4 @@ def write_feedback_zip(term: Term, graded: list[Mark], path: Path) -> None:
                     yield name, content
 
     with replacing(path) as partial:
-        write_zip(partial, entries())
+        write_zip(partial, entries(), IS_FEEDBACK)

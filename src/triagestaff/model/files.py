@@ -38,9 +38,12 @@ def write_whole(path: Path, content: str | bytes) -> None:
         partial.write_bytes(content.encode() if isinstance(content, str) else content)
 
 
-def write_zip(target: Path | IO[bytes], files: Iterable[tuple[str, bytes]]) -> None:
+def write_zip(
+    target: Path | IO[bytes], files: Iterable[tuple[str, bytes]], comment: bytes = b""
+) -> None:
     """With no dates in it, so that the same files make the same zip."""
     with zipfile.ZipFile(target, "w") as archive:
+        archive.comment = comment
         for name, content in files:
             info = zipfile.ZipInfo(name)
             info.external_attr = 0o100644 << 16

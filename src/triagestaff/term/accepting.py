@@ -22,9 +22,7 @@ def doubts_in(term: Term, name: str, students: list[str] | None = None) -> list[
 def out_of_date(marks: list[Mark]) -> list[str]:
     """Those for whom an LMS has a mark that another has replaced, or is going to."""
     return [
-        m.student
-        for m in marks
-        if m.differs_from_sent("lms") and m.status not in (MISSING, EXCUSED)
+        m.who for m in marks if m.differs_from_sent("lms") and m.status not in (MISSING, EXCUSED)
     ]
 
 

@@ -134,19 +134,23 @@ def join(term: Term, first: str, second: str, name: str = "", undo: bool = False
     if undo:
         return f"{student} and {other} are two people."
     back = command("part", student, other)
+    names = term.of_class.names()
+    both = " and ".join(f"{s} ({names[s]})" if names.get(s) else s for s in (student, other))
     return (
-        f"{student} and {other} are one person, whose marks go under {after.main(student)}. "
+        f"{both} are one person, whose marks go under {after.main(student)}. "
         f"{back} takes that back."
     )
 
 
 def join_alike(term: Term) -> list[str]:
     """Each set of ids that only look alike, unless some of them are known to be two people."""
-    alike, said, done = term.people.alike, [], set[str]()
+    alike, said, done, names = term.people.alike, [], set[str](), term.of_class.names()
     for student in sorted(alike):
         same = {student, *alike[student]}
         if student not in done and all({each, *alike[each]} == same for each in same):
-            first, *others = sorted(same, key=lambda each: (each.isdecimal(), each))
+            first, *others = sorted(
+                same, key=lambda each: (not names.get(each), each.isdecimal(), each)
+            )
             term = record(
                 term, *(Joined(student=first, other=each) for each in others), others=others
             )

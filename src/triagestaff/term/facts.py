@@ -220,9 +220,10 @@ class Moved(Fact):
 
 @fact
 class DueSet(Fact):
-    """In nbgrader. course.toml comes first."""
+    """In nbgrader. It can make course.toml's date later, until that is changed."""
 
     time: str
+    over: str = ""  # what nbgrader's rows had shown
 
 
 @fact

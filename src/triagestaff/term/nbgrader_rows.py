@@ -230,7 +230,7 @@ def due_date_edits(gradebook: Gradebook) -> list[Fact]:
     rows = select(Assignment.name, Assignment.duedate, MIRROR.c.shows)
     rows = rows.outerjoin(MIRROR, MIRROR.c.key == Assignment.id)
     return [
-        DueSet(assignment=name, time=f"{due}+00:00" if due else "")
+        DueSet(assignment=name, time=f"{due}+00:00" if due else "", over=written or "")
         for name, due, written in gradebook.db.execute(rows)
         if str(due or "") != (written or "")
     ]

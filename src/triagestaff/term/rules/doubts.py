@@ -14,6 +14,7 @@ from .lateness import Deadline
 from .lms_dates import DAY, is_late_by
 
 FAR = timedelta(days=120)  # from the due date, which is more than a term
+A_YEAR = timedelta(days=365)
 CLOCKS_DIFFER = timedelta(minutes=10)
 KINDS = "time draft refused unreadable accident override points group person sent".split()
 ACCEPTING = {
@@ -140,7 +141,8 @@ def _time_in_doubt(attempt: Attempt, attempts: Sequence[Attempt], deadline: Dead
             return "It came after a late attempt, and its time is not known."
         return attempt.no_time
     when = f"Its time, {shown(at, deadline.zone)},"
-    if attempt.also_at and deadline.days(attempt.also_at) > deadline.days(at):
+    # Files that were here before the later time were only handed in again.
+    if attempt.also_at and deadline.days(min(attempt.also_at, seen)) > deadline.days(at):
         later = shown(attempt.also_at, deadline.zone)
         return f"{when} is from an earlier worksheet. A later one gives {later} for the same files."
     if deadline.charges(at):
@@ -153,6 +155,8 @@ def _time_in_doubt(attempt: Attempt, attempts: Sequence[Attempt], deadline: Dead
         return (
             f"{when} is late, but {lms} does not mark it as late." if receipt.late is False else ""
         )
+    if A_YEAR - FAR / 2 < deadline.usual - at < A_YEAR + FAR / 2:
+        return f"{when} is about a year before the due date. Check the year in course.toml."
     if seen <= due:
         return ""
     due_earlier_there = deadline.in_lms and deadline.in_lms <= at and deadline.in_lms < due

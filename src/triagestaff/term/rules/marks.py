@@ -83,10 +83,9 @@ class Marks:
         self.own_due, self.dates_in_lms = cache(self._own_due), cache(self._dates_in_lms)
 
     def _own_due(self, name: str) -> datetime | None:
-        in_nbgrader = last_of(DueSet, self.of_class.of_assignment[name])
-        return self.policy.rules(name).due or from_written(
-            in_nbgrader.time if in_nbgrader else "", None
-        )
+        edits, due = of_kind(DueSet, self.of_class.of_assignment[name]), self.policy.rules(name).due
+        counts = edits and (not due or any(each.over == str(due) for each in edits))
+        return _latest(due, from_written(edits[-1].time, None) if counts else None)
 
     def worksheet(self, name: str) -> int:
         found = last_of(Worksheet, self.of_class.of_assignment[name])
