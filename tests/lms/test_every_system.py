@@ -27,7 +27,7 @@ def test_from_the_download_to_the_upload(course, lms):
         assert "stale" not in (course.root / "up.csv").read_text()
         return lms.imported(course.root / "up.csv", PEOPLE), lms.feedback(course.root, PEOPLE)
 
-    set_policy(course)
+    set_policy(course, 'deducted_by = "course"')
     first = lms.entries(ZOE, EARLY, work(course)) | lms.entries(BO, EARLY, work(course, **WRONG))
     save(course.root / "lms.csv", lms.grades(PEOPLE, {ZOE: EARLY, BO: EARLY}))
     assert "refused" not in collect(course, first, "--roster", "lms.csv")

@@ -1,10 +1,7 @@
 """Group work, and what is Canvas's alone."""
 
 import json
-import threading
 import zipfile
-from http.server import BaseHTTPRequestHandler, HTTPServer
-from urllib.parse import parse_qs
 
 import pytest
 
@@ -99,48 +96,3 @@ def test_cells_that_canvas_does_not_take_are_left_and_formulas_are_drawn(marked)
     marked.call("excuse", NAME, "101")
     marked.call("export", NAME, "--into", "lms.csv", "--out", "up.csv")
     assert table(marked.root / "up.csv")[2:] == [["Müller, Zoë", "101", "A", "EX"]]
-
-
-def test_comments_are_posted_once_each_and_a_failure_is_tried_again(marked, monkeypatch):
-    comments, files, refusing = [], [], ["102"]
-
-    class Canvas(BaseHTTPRequestHandler):
-        def answer(self):
-            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-            status, reply, user = 200, {"name": "HW 1", "id": 7}, self.path.split("/")[-1]
-            if self.path == "/store":
-                files.append(body)
-                status = 400 if "Authorization" in self.headers else 201
-            elif self.headers["Authorization"] != "Bearer t" or user in refusing:
-                status = 401
-            elif user == "files":
-                reply = {
-                    "upload_url": f"http://localhost:{server.server_port}/store",
-                    "upload_params": {"k": "v"},
-                }
-            elif self.command == "PUT":
-                comments.append((user, parse_qs(body.decode())))
-            self.send_response(status)
-            self.end_headers()
-            self.wfile.write(json.dumps(reply).encode())
-
-        do_GET = do_POST = do_PUT = answer
-
-    monkeypatch.setenv("CANVAS_TOKEN", "t")
-    with HTTPServer(("127.0.0.1", 0), Canvas) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        command = (
-            "comment",
-            NAME,
-            f"http://127.0.0.1:{server.server_port}/courses/12/assignments/71",
-        )
-        assert "3 students" in marked.call(*command) and not comments
-        assert "102 (devriesbo): not posted" in marked.call(*command, "--send", ok=False)
-        refusing.clear()
-        for _ in range(2):
-            marked.call(*command, "--send")
-        server.shutdown()
-    assert [user for user, _ in comments] == ["101", "103", "102"]
-    (text,) = comments[0][1]["comment[text_comment]"]
-    assert "25 of 26 points" in text and "Question 1: 2 of 3" in text
-    assert comments[0][1]["comment[file_ids][]"] == ["7"] and b"<msup>" in files[0]

@@ -328,9 +328,9 @@ def test_an_item_is_known_by_its_words_and_never_by_its_place(course, ta):
 def test_typed_marks_are_held_back_when_the_maximum_changes(course):
     mark_all(course, "s0", score=3)
     mark_all(course, "s1", score=1)
-    said = edit_scheme(course, ("- (1) ", "- (0.5) "), points=1.5)
-    assert f"2 of the marks for {FIRST} are held back" in said
-    course.call("grade", NAME)
+    edit_scheme(course, ("- (1) ", "- (0.5) "), points=1.5)
+    said = course.call("grade", NAME)
+    assert "above the 1.5 that it is worth" in said and "typed when it was worth 3" in said
     assert [exported(course)[s] for s in ("s0", "s1")] == ["held back"] * 2
     course.call("accept", NAME, "s1")
     assert exported(course)["s1"] == 18
@@ -358,7 +358,8 @@ def test_a_stray_note_is_no_answer_and_the_struggling_are_listed(course):
         1, {"cell_type": "markdown", "metadata": {}, "source": "Ask about the lab."}
     )
     (course.folder("submitted", NAME, "s0") / "odds.ipynb").write_text(json.dumps(notebook))
-    course.call("grade", NAME)
+    assert "This upload is blank" in course.call("grade", NAME)
+    course.call("accept", NAME, "s0")
     mark_all(course, "s1", score=0.5)
     course.call("report", NAME)
     page = (course.root / "reports" / f"{NAME}.html").read_text()

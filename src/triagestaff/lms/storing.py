@@ -157,11 +157,8 @@ class Store:
             return
         new = replace(new, stamp=old.stamp, time="" if new.typed else new.time)
         together, later = merged(old, new)
-        if (
-            new.added
-            or together != old
-            or from_written(later, self.term.policy.zone) not in (None, known.also_at)
-        ):
+        again = from_written(later, self.term.policy.zone)
+        if new.added or together != old or (again and again > (known.also_at or datetime.min)):
             self.note(new)
 
 

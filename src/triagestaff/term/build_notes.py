@@ -11,7 +11,6 @@ RETURNED = (
     "go back to the TAs, since its items are not the same. Putting the items back undoes that. "
     'To reword an item, change its words and its "Missed" line in separate builds.'
 )
-HELD = "are held back, since they were typed when it was worth more or less. See `course status`."
 GONE = "no longer count, since that cell is gone. They are kept, and count again if it comes back."
 
 
@@ -26,8 +25,7 @@ def sync_for_build(term: Term, name: str) -> list[str]:
             if cell not in points.of_cell:
                 counts[cell, GONE] += 1
             elif cell in points.questions and (score, waited) != (now, waits):
-                said = RETURNED if waits else RESTORED if waited else MOVED
-                counts[cell, HELD if term.rules.own(name, student).doubt_on(cell) else said] += 1
+                counts[cell, RETURNED if waits else RESTORED if waited else MOVED] += 1
     return [
         f"{name}: {count} of the marks for {cell} {said}"
         for (cell, said), count in sorted(counts.items())

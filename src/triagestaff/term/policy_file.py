@@ -106,7 +106,7 @@ class LateSection(LateKeys):
     free_days: Whole = 0
     deducted_by: Annotated[
         Literal["course", "lms"] | None,
-        BeforeValidator(lambda value: str(value).lower()),
+        BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value),
         must_be('"course" or "lms"'),
     ] = None
 

@@ -88,7 +88,7 @@ class Push:
                 failed += 1
                 continue
             self._note(term, change)
-            hidden += bool(change.value or change.feedback) and self._is_hidden(there)
+            hidden += change.mark.score is not None and self._is_hidden(there)
         if sent or failed:
             self.say(f"Posted {sent}. Run it again for the rest." if failed else f"Posted {sent}.")
         if hidden:

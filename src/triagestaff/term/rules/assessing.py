@@ -10,7 +10,7 @@ from ..times import from_written, shown
 from .attempts import Attempt
 from .best_attempt import Contender, may_count, still_in
 from .cells import by_cell, judged_cells
-from .doubts import Doubt, Doubting, command
+from .doubts import CLOCKS_DIFFER, Doubt, Doubting, command
 from .given import Folder, Points
 from .lateness import Lateness
 from .mark import HELD, NOT_GRADED, NOT_MARKED, UNREADABLE, Mark
@@ -125,7 +125,7 @@ class Assessing:
                 theirs := list(self._could_be_better(other, best, contenders))
             ):
                 doubts, left = doubts + theirs, [*left, other]
-        doubts += self._deducted_for_the_latest(readable)
+        doubts += self._deducted_unfairly(readable)
         done = "repaired" if best.graded.repairs else "graded"
         return replace(
             mark,
@@ -172,21 +172,23 @@ class Assessing:
             yield from self._accidents(best, best.graded.warnings)
             yield from self._overwritten(best)
 
-    def _deducted_for_the_latest(self, contenders: Sequence[Contender]) -> list[Doubt]:
-        """Canvas deducts by the time of the latest attempt, whichever one earned the mark."""
+    def _deducted_unfairly(self, contenders: Sequence[Contender]) -> Iterator[Doubt]:
+        """An LMS deducts by its own due date and the latest upload, whichever earned the mark."""
         deadline, last = self.mark.deadline, self.mark.attempts[-1]
-        is_late = deadline.lateness(last.at).seconds if last.at else last.receipt.late
-        earlier = [each for each in contenders if each.attempt is not last and each.most]
-        if not (deadline.by_lms and is_late and earlier):
-            return []
-        cause = (
-            "The LMS deducts by the time of their latest attempt, and an earlier one may be best."
-        )
-        advice = (
-            f"If it is, run {self.doubt.attempts_command('--choose', earlier[-1].attempt.number)}, "
-            "and correct the submission's late status in the LMS."
-        )
-        return self.doubt("time", cause, advice, last.folder.key, last.at)
+        at, due = last.also_at or last.at, deadline.in_lms
+        if not deadline.by_lms or not (at > due if at and due else last.receipt.late):
+            return
+        if deadline.ours and (deadline.ours > due + CLOCKS_DIFFER if due else deadline.extended):
+            cause = "They have more time here than in the LMS, which deducts by its own date."
+            yield from self.doubt("time", cause, "Give them the time there.", deadline.ours, due)
+        earlier = [c for c in contenders if c.most and (c.attempt is not last or last.also_at)]
+        if earlier:
+            cause = (
+                "The LMS deducts by the time of their latest upload, and an earlier may be best."
+            )
+            choose = self.doubt.attempts_command("--choose", earlier[-1].attempt.number)
+            advice = f"If it is, run {choose}, and correct the submission's late status in the LMS."
+            yield from self.doubt("time", cause, advice, last.folder.key, at)
 
     def _accidents(self, each: Contender, warnings: Sequence[str]) -> Iterator[Doubt]:
         can_gain = each.if_mended > each.most

@@ -24,7 +24,7 @@ class Attempt:
     at: datetime | None = None
     no_time: str = ""  # why, where it should have one
     first_seen: datetime | None = None  # It cannot have been handed in after this.
-    also_at: datetime | None = None  # a later time that Moodle gave for the same files
+    also_at: datetime | None = None  # a later time that the LMS gave for the same files
 
     @property
     def was_refused(self) -> bool:
@@ -83,7 +83,7 @@ def _attempt(
 
 
 def merged(old: Arrival, new: Arrival) -> tuple[Arrival, str]:
-    """The same files again. Also returns a later time for them that is left in question."""
+    """The same files again. Also returns any later time that the LMS gives for them."""
     if new.lms == "folder" != old.lms:  # A copy by email says nothing of the upload.
         return old, ""
     same_download = new.dated == old.dated
@@ -114,7 +114,7 @@ def merged(old: Arrival, new: Arrival) -> tuple[Arrival, str]:
         dated=old.dated,
         id=old.id,
     )
-    return merged, new.time if later and new.lms == "moodle" else ""
+    return merged, new.time if later and new.lms in ("moodle", "canvas") else ""
 
 
 def is_in_another_zone(old: Arrival, new: Arrival) -> bool:

@@ -142,8 +142,9 @@ def _time_in_doubt(attempt: Attempt, attempts: Sequence[Attempt], deadline: Dead
         return attempt.no_time
     when = f"Its time, {shown(at, deadline.zone)},"
     # Files that were here before the later time were only handed in again.
-    if attempt.also_at and deadline.days(min(attempt.also_at, seen)) > deadline.days(at):
-        later = shown(attempt.also_at, deadline.zone)
+    also_at = attempt.also_at if receipt.lms == "moodle" else None
+    if also_at and deadline.days(min(also_at, seen)) > deadline.days(at):
+        later = shown(also_at, deadline.zone)
         return f"{when} is from an earlier worksheet. A later one gives {later} for the same files."
     if deadline.charges(at):
         if at - CLOCKS_DIFFER > seen:
