@@ -271,7 +271,7 @@ def test_only_one_side_ever_deducts(marked, canvas):
     canvas.hand_in(3, "2021-02-06T12:00:00Z", {FILE: work(marked, **WRONG)})
     marked.call("pull", NAME)
     graded_and_marked(marked)
-    assert "deducts by the time of their latest attempt" in marked.call("push", NAME, "--yes")
+    assert "deducts by the time of their latest upload" in marked.call("push", NAME, "--yes")
     assert scores(canvas)[:3] == [None, 52, None]
     assert "before any late penalty" in canvas.students[2].comments[0]["comment"]
     marked.call("extend", NAME, "2", "--days", "3")

@@ -24,6 +24,9 @@ def marks_in(path):
 
 
 def assert_same_marks(course):
+    """After the upgrade step for a course that uploads to Canvas."""
+    policy = course.root / "course.toml"
+    policy.write_text(policy.read_text().replace("[late]", '[late]\ndeducted_by = "course"'))
     for name in NAMES:
         course.call("grade", name)
     now = course.root / "now.csv"

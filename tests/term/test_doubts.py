@@ -63,7 +63,8 @@ def test_a_held_mark_is_in_no_export_total_report_or_feedback(course):
         ("LATE_", "2021-12-02 09:00", "months late", 0),
         ("LATE_", ON_TIME, "not after the due date, but Canvas marks it as late", 26),
         ("", A_DAY_LATE, "Canvas does not mark it as late", 23.4),
-        ("", "2020-02-01 16:00", "months before the due date", 26),
+        ("", "2020-08-01 16:00", "months before the due date", 26),
+        ("", "2020-02-01 16:00", "about a year before the due date", 26),
     ],
 )
 def test_a_time_that_is_hard_to_believe(course, flag, time, cause, as_it_stands):

@@ -235,7 +235,7 @@ def test_moodle_gives_each_students_time_drafts_and_a_shared_address(course):
         **dict.fromkeys(["cy@example.edu", "di@example.edu", "ed@example.edu"], "held back"),
     }
     sheet = course.root / "sheet.csv"
-    sent_in = sheet.read_text().replace("Draft (not submitted)", "Submitted")
+    sent_in = sheet.read_text().replace("Draft (not submitted)", "Submitted - 16 hours late")
     sheet.write_text(sent_in.replace("Monday, 1 February 2021, 9:00 AM", "2021-02-02 09:00"))
     collect(course, entries, "--roster", "sheet.csv")
     course.call("grade", NAME)

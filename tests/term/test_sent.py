@@ -71,8 +71,7 @@ def test_a_mark_that_is_held_for_a_while_leaves_the_file_and_comes_back(sent):
 def test_our_own_files_are_no_download_and_the_lmss_are_not_overwritten(sent):
     assert "your own feedback" in sent.call("collect", NAME, f"{NAME}-feedback.zip", ok=False)
     assert "you handed out" in sent.call("collect", NAME, f"handouts/{NAME}.zip", ok=False)
-    for command in (["totals"], ["export", NAME]):
-        assert "would be lost" in sent.call(*command, "--out", "lms.csv", ok=False)
+    assert "would be lost" in sent.call("totals", "--out", "lms.csv", ok=False)
 
 
 def test_a_mark_that_was_withdrawn_is_named_until_that_is_seen_to(sent):

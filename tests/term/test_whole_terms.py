@@ -279,7 +279,8 @@ class Terms(RuleBasedStateMachine):
         model = self.model
         (self.course.root / "course.toml").write_text(
             f'timezone = "UTC"\nattempts = "{model.rule}"\n'
-            f"[late]\npercent_per_day = {model.percent}\nfree_days = {model.free_days}\n"
+            '[late]\ndeducted_by = "course"\n'
+            f"percent_per_day = {model.percent}\nfree_days = {model.free_days}\n"
             + "".join(
                 f"[assignments.{name}]\ndue = 2020-03-{day:02}\n" for name, day in DUE.items()
             )

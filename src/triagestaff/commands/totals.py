@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ..lms.spreadsheet import as_csv
-from ..lms.systems import require_no_lms_file
+from ..lms.systems import read_lms_file
 from ..model.errors import CourseError
 from ..model.files import write_whole
 from ..pages import counted
@@ -18,7 +18,7 @@ from ..term.times import now, read_time
 
 def write_totals(course: Course, out: Path, missing_as_zero: bool, as_of: str) -> list[str]:
     course.require_not_own(out)
-    require_no_lms_file(out)
+    _require_no_roster(out)
     as_of += " 23:59:59" * (len(as_of) == len("2027-02-01"))
     with course.gradebook() as gradebook:
         term, names = Term(course, gradebook), course.assignment_names()
@@ -59,3 +59,15 @@ def write_totals(course: Course, out: Path, missing_as_zero: bool, as_of: str) -
     if any(status == MISSING for _, status in lacking):
         lines.append("Missing work leaves a total blank. To count it as 0, add --missing-as-zero.")
     return lines
+
+
+def _require_no_roster(out: Path) -> None:
+    """The files that an export writes for an LMS have few columns, and may be replaced."""
+    try:
+        file = read_lms_file(out)
+    except (CourseError, OSError):
+        return
+    if len(file.header) > 5 and file.column("student_id") is None:
+        raise CourseError(
+            f"{out} is from {file.lms.capitalize()}, and would be lost. Choose another."
+        )

@@ -182,9 +182,10 @@ class Collecting:
         latest, brought_by = dict[str, Attempt](), dict[str, int]()
         for student, store in stores.items():
             dated = {upload.entry.dated for upload in owners.found[student].uploads}
-            last = [*store.known().values()][-1:]
-            if last and last[0].receipt.attempt and last[0].receipt.dated in dated:
-                latest[student], key = last[0], last[0].receipt.attempt
+            last = list(store.known().values())[-1]
+            lacks_one = last.receipt.late and not last.at
+            if (key := last.receipt.attempt) and (lacks_one or last.receipt.dated in dated):
+                latest[student] = last
                 arrivals = of_kind(Arrival, self.term.rules.facts(self.assignment.name, student))
                 brought_by[student] = min(each.collect for each in arrivals if each.attempt == key)
         last_collect = max(brought_by.values(), default=0)

@@ -24,7 +24,7 @@ from .feedback_zip import write_feedback_zip
 from .marks_column import fill
 from .moodle import is_in_no_group
 from .spreadsheet import left_blank, marks_table
-from .systems import SYSTEMS, read_lms_file, require_no_lms_file
+from .systems import SYSTEMS, read_lms_file
 from .tables import LmsFile, Person
 from .worksheets import require_worksheet_for_export
 
@@ -50,8 +50,6 @@ class Wanted:
             raise CourseError(
                 f"The marks are written as CSV, so call the file {out.with_suffix('.csv')}."
             )
-        if not into:
-            require_no_lms_file(out)
         if into and into.resolve() == out.resolve() and not self.whole_file:
             raise CourseError(
                 f"The marks alone would overwrite {into}. Choose another --out, or add "

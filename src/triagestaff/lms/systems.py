@@ -32,16 +32,6 @@ def read_lms_file(path: Path) -> LmsFile:
     )
 
 
-def require_no_lms_file(out: Path) -> None:
-    try:
-        lms = read_lms_file(out).lms
-    except (CourseError, OSError):
-        return
-    raise CourseError(
-        f"{out} is a file of {lms.capitalize()}'s, and would be lost. Choose another."
-    )
-
-
 def identify(
     entries: list[Entry], assignment: Assignment, known: Class | None = None
 ) -> tuple[list[Upload], list[Entry]]:

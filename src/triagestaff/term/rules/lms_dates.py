@@ -61,6 +61,8 @@ def is_late_by(said: str, late: timedelta) -> bool:
     first, second, *_ = (*map(int, re.findall(r"\d{1,9}", said)), 0, 0)
     units = [each for name, each in UNITS.items() if re.match(rf"\d+ {name}s?\b", said.lower())]
     return any(
-        -SLACK <= late.total_seconds() - first * large - second * small <= small + SLACK
+        -SLACK
+        <= late.total_seconds() - first * large - second * small
+        <= (small if second else large) + SLACK
         for large, small in units or UNITS.values()
     )
