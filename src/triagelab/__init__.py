@@ -20,11 +20,6 @@ from .cohort import FEATURES, LEVELS, draw_patients, load_patients, load_split
 from .handoffs import load_handoffs
 from .measures import accuracy_on
 
-# Earlier releases had the checker's modules here.
-for _name in ("by_hand", "checks", "diagnosis", "failures", "lesson", "values", "wording"):
-    globals()[_name] = sys.modules[f"{__name__}.{_name}"] = getattr(labcheck, _name)
-vars(labcheck.checks).update(accuracy_on=accuracy_on)
-
 __all__ = [
     "FEATURES",
     "LEVELS",
