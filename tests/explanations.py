@@ -13,8 +13,8 @@ from functools import cache
 from pathlib import Path
 
 from labcheck import CheckFailed, lesson
-from labcheck.errors import MEANINGS
-from labcheck.explain import in_part
+from labcheck.explain.cause import in_part
+from labcheck.failures.plain_words import MEANINGS
 from lesson_code import checked_references
 from scratch_course import ASSIGNMENTS, REPOSITORY
 from triagestaff.engine.catalogue import Catalogue

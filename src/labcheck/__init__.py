@@ -1,13 +1,13 @@
 """Checks and hints for notebooks on any subject. It needs only NumPy and pandas."""
 
-from .answers import Score, check_choice, check_value, partial_credit
-from .checks import checking
+from .checks.own_copies import on_copies
+from .checks.randomness import same_randomness
 from .failures import CheckFailed
 from .lesson import begin, hint
-from .own_copies import on_copies
-from .predictions import my_prediction, predicted, reveal
-from .progress import show_progress
-from .randomness import same_randomness
+from .notebook.checking import checking
+from .notebook.predictions import my_prediction, predicted, reveal
+from .notebook.progress_table import show_progress
+from .notebook.variables import Score, check_choice, check_value, partial_credit
 
 __all__ = [
     "CheckFailed",

@@ -68,8 +68,8 @@ def being_graded() -> bool:
 
 def begin() -> None:
     """Load the notebook's hints and points, and keep the errors in provided cells short."""
-    from .alt_text import describe_figures
-    from .kernel import watch_cells
+    from .notebook.alt_text import describe_figures
+    from .notebook.kernel import watch_cells
 
     # A notebook that came as one file has unpacked these beside this package.
     beside = Path(__file__).parents[1]

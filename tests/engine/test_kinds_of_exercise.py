@@ -19,7 +19,7 @@ from example_course import (
     told,
 )
 from labcheck import CheckFailed
-from labcheck.values import difference
+from labcheck.checks.values import difference
 from scratch_course import ASSIGNMENTS, REPOSITORY, cell, code
 
 RIGHT = EXAMPLE.references

@@ -8,7 +8,7 @@ import pytest
 from traitlets.config import Config
 
 from example_course import AUTOMATIC, EXAMPLE, assignment_of, graded, lost, notebook_of, told
-from labcheck.by_hand import Borrowed, call_by_hand
+from labcheck.checks.borrowed_code import Borrowed, call_by_hand
 from scratch_course import ASSIGNMENTS
 from triagestaff.engine.job import Options
 from triagestaff.model.assignment import Assignment

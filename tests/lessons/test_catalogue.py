@@ -8,7 +8,7 @@ import matplotlib
 import pytest
 
 from labcheck import CheckFailed
-from labcheck.diagnosis import recognise
+from labcheck.checks.diagnosis import recognise
 from lesson_code import checked_exercises, graded_on, heavy, namespace, right_answers, swept
 from scratch_course import ASSIGNMENTS, REPOSITORY
 from triagestaff.model.variants import mistakes

@@ -8,7 +8,7 @@ import pytest
 from nbclient import NotebookClient
 
 from labcheck import CheckFailed, checking
-from labcheck.diagnosis import recognise, wrong_value
+from labcheck.checks.diagnosis import recognise, wrong_value
 from scratch_course import REPOSITORY, cell, code, printed, read
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import TypeVar
 
-from labcheck.diagnosis import fitting_mistakes
+from labcheck.checks.diagnosis import fitting_mistakes
 
 from ..model.assignment import Exercise
 

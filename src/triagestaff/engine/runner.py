@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 
 from labcheck import Score, lesson
-from labcheck.answers import PartialCredit
-from labcheck.calls import Call
+from labcheck.checks.calls import Call
 from labcheck.failures import (
     CheckFailed,
     NotAttempted,
@@ -19,6 +18,7 @@ from labcheck.failures import (
     is_blank,
     not_attempted,
 )
+from labcheck.notebook.variables import PartialCredit
 
 from ..model.assignment import Assignment, Test
 from ..model.outline import given_statements, parameters_of

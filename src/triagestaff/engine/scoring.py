@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from nbformat import NotebookNode
 
 from labcheck.failures import NotAttempted, is_blank, not_attempted
-from labcheck.scene import Scene
+from labcheck.failures.error_context import Scene
 
 from ..model.assignment import Assignment, Test
 from ..model.cells import AFTER_HIDDEN, cell_id, is_test

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from labcheck.failures import NotDefined, is_blank, left_over_raise, stopped_with
-from labcheck.scene import similar_name
+from labcheck.failures.error_context import similar_name
 
 from ..model.code import Code
 from ..sandbox.handles import Handle

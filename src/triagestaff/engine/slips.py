@@ -3,9 +3,9 @@
 import contextlib
 import io
 
-from labcheck.explain import pointer_to_hints
-from labcheck.places import KINDS, Place, sentence_about
-from labcheck.slips import worth_repeating
+from labcheck.explain.cause import pointer_to_hints
+from labcheck.explain.search.places import KINDS, Place, sentence_about
+from labcheck.explain.search.slips import worth_repeating
 
 from ..model.assignment import PRIVATE, Assignment
 from ..model.result import ExerciseResult

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from labcheck.diagnosis import UNDEFINED
+from labcheck.checks.diagnosis import UNDEFINED
 
 from ..model.assignment import Assignment, Exercise
 from ..model.code import Code

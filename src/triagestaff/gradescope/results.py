@@ -1,6 +1,6 @@
 """A `Result` as Gradescope's results.json."""
 
-from labcheck.explain import in_part
+from labcheck.explain.cause import in_part
 
 from ..model.assignment import PRIVATE, Assignment, Test
 from ..model.causes import cause_of, explanation_of

@@ -6,7 +6,7 @@ While students can still hand in, they could copy those into a better attempt.
 import builtins
 import re
 
-from labcheck.diagnosis import RAISED, RIGHT, UNDEFINED
+from labcheck.checks.diagnosis import RAISED, RIGHT, UNDEFINED
 
 from .result import ExerciseResult
 

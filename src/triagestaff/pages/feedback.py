@@ -5,7 +5,7 @@ from typing import Self
 
 from nbformat import NotebookNode
 
-from labcheck.explain import in_part
+from labcheck.explain.cause import in_part
 
 from ..model.assignment import MARK_SCHEME, Assignment
 from ..model.causes import cause_of, explanation_of

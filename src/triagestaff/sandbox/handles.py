@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any
 
-from labcheck.by_hand import Borrowed
-from labcheck.scene import Scene
+from labcheck.checks.borrowed_code import Borrowed
+from labcheck.failures.error_context import Scene
 
 # (handle, operation, arguments, keywords) -> plain data, or another handle
 Operate = Callable[["Handle", str, tuple[Any, ...], dict[str, Any]], Any]

@@ -20,13 +20,13 @@ from typing import Any
 
 import numpy as np
 
-from labcheck.by_hand import call_by_hand
-from labcheck.calls import own_figures
-from labcheck.pace import Pace
-from labcheck.randomness import fix_randomness
-from labcheck.scene import scene_of
-from labcheck.slips import find_slip
-from labcheck.values import fresh_copy, unchanged
+from labcheck.checks.borrowed_code import call_by_hand
+from labcheck.checks.calls import own_figures
+from labcheck.checks.randomness import fix_randomness
+from labcheck.checks.values import fresh_copy, unchanged
+from labcheck.explain.search.slips import find_slip
+from labcheck.failures.error_context import scene_of
+from labcheck.notebook.profiler import Pace
 
 from ..model.files import MB
 from ..model.limits import Limits

@@ -6,9 +6,10 @@ from collections.abc import Collection
 from itertools import takewhile
 from typing import Any
 
-from . import diagnosis, lesson
-from .failures import CheckFailed, NotAttempted, is_blank, not_attempted
-from .lesson import Part
+from .. import lesson
+from ..checks import diagnosis
+from ..failures import CheckFailed, NotAttempted, is_blank, not_attempted
+from ..lesson import Part
 
 PASSES, FAILS, BLANK, UNDEFINED, UNKNOWN = "passes", "fails", "blank", "undefined", "unknown"
 

@@ -6,9 +6,11 @@ import sys
 from dataclasses import dataclass
 from typing import Any
 
-from . import examples, kernel, lesson
-from .lesson import Part
-from .reading import reached_from
+from .. import lesson
+from ..checks.student_code import reached_from
+from ..explain import examples
+from ..lesson import Part
+from . import kernel
 
 HEADINGS = "Part", "State", "Points", "From hidden tests", "What to do next"
 PASSED = "✓ examples pass"

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .calls import Call
+from ..checks.calls import Call
 
 
 def _floats(value: Any) -> np.ndarray:

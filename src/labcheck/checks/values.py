@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .wording import show, show_apart
+from ..wording import show, show_apart
 
 # Wide enough for any order of arithmetic, far narrower than any change of formula.
 RELATIVE_TOLERANCE = 1e-6

@@ -16,8 +16,8 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from . import lesson
-from .wording import shorten, show
+from .. import lesson
+from ..wording import shorten, show
 
 MOST_NAMES = 4
 KINDS = {"f": "floats", "i": "integers", "u": "integers", "b": "booleans", "U": "strings"}

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .calls import ANYTHING, Call
-from .values import as_array, difference, is_sequence
-from .wording import show
+from ..checks.calls import ANYTHING, Call
+from ..checks.values import as_array, difference, is_sequence
+from ..wording import show
 from .wrong_shapes import shape_relations
 from .wrong_values import Pair, number_relations
 

@@ -12,11 +12,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from . import lesson
-from .calls import ANYTHING, Call, Measure, as_state
-from .explain import failure
-from .failures import is_blank, not_attempted
-from .values import ABSOLUTE_TOLERANCE
+from .. import lesson
+from ..checks.calls import ANYTHING, Call, Measure, as_state
+from ..checks.values import ABSOLUTE_TOLERANCE
+from ..explain.cause import failure
+from ..failures import is_blank, not_attempted
 
 MOST_STEPS_SHOWN = 4
 

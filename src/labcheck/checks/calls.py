@@ -13,11 +13,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from . import diagnosis, lesson
-from .by_hand import Borrowed, call_by_hand
-from .failures import NotDefined, Stopped, describe_error, is_blank, origin
+from .. import lesson
+from ..failures import NotDefined, Stopped, describe_error, is_blank, origin
+from ..wording import MOST_VALUES, shorten, show, show_call, show_row
+from . import diagnosis
+from .borrowed_code import Borrowed, call_by_hand
 from .values import ABSOLUTE_TOLERANCE, difference, fresh_copy, texts_in, unchanged
-from .wording import MOST_VALUES, shorten, show, show_call, show_row
 
 Measure = Callable[[Any], Any]
 GENERATORS = np.random.Generator | np.random.RandomState

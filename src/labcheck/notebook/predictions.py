@@ -2,7 +2,7 @@
 
 import inspect
 
-from . import lesson
+from .. import lesson
 
 _chosen: dict[str, str] = {}
 

@@ -4,9 +4,9 @@ import re
 import sys
 from typing import Any
 
-from . import lesson
-from .examples import BLANK, failing, mend_first, state_of
-from .failures import (
+from .. import lesson
+from ..explain.examples import BLANK, failing, mend_first, state_of
+from ..failures import (
     CheckFailed,
     NotAttempted,
     describe_error,
@@ -15,8 +15,8 @@ from .failures import (
     not_attempted,
     stopped_with,
 )
-from .pace import Pace
-from .scene import scene_of, similar_name
+from ..failures.error_context import scene_of, similar_name
+from .profiler import Pace
 
 WARN_AT = 1 / 3  # of the time limit, since the grading machine may be slower
 

@@ -13,14 +13,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from . import lesson
-from .apart import run_apart
-from .calls import Call
-from .copies import Copies, Definitions, Stop
-from .diagnosis import EXPLAINED, RAISED, is_hard_to_hit
+from ... import lesson
+from ...checks.calls import Call
+from ...checks.diagnosis import EXPLAINED, RAISED, is_hard_to_hit
+from ...checks.student_code import definition_of, reached_from, unused_parameters
+from .edited_copies import Copies, Definitions, Stop
 from .edits import Edit, edits_of
+from .forked import run_apart
 from .places import UNUSED, Place
-from .reading import definition_of, reached_from, unused_parameters
 
 SECONDS = 3.0  # of the processor's time, for the whole search
 MOST_PAIRS = 2000

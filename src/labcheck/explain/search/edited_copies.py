@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .calls import Call
-from .diagnosis import RAISED, RIGHT
+from ...checks.calls import Call
+from ...checks.diagnosis import RAISED, RIGHT
+from ...checks.values import as_array, fresh_copy
 from .edits import Edit
 from .places import NOT_FINITE, Place
-from .values import as_array, fresh_copy
 
 CALL_SECONDS = 0.3  # A change can make a loop endless.
 COPY = "<changed copy>"

@@ -4,10 +4,10 @@ import builtins
 import re
 from collections.abc import Sequence
 
-from . import lesson
-from .errors import plain_words
-from .scene import scene_of
-from .wording import shorten
+from .. import lesson
+from ..wording import shorten
+from .error_context import scene_of
+from .plain_words import plain_words
 
 
 class CheckFailed(AssertionError):

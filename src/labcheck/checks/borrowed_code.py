@@ -14,7 +14,7 @@ from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-from .reading import names_in
+from .student_code import names_in
 
 # Compiled classes have no code to swap, so these are known by their names.
 COMPILED = {"BallTree", "DistanceMetric", "KDTree"}

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from .values import as_array
-from .wording import show
+from ..checks.values import as_array
+from ..wording import show
 
 # What the student's values are, as a function of the expected ones.
 FORMULAS: dict[str, Callable[[np.ndarray], np.ndarray]] = {

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .wording import show
+from ..wording import show
 from .wrong_values import same
 
 SUMMARIES: dict[str, Any] = {"sum": np.sum, "mean": np.mean, "largest": np.max, "smallest": np.min}

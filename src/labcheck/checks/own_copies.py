@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from . import lesson
+from .. import lesson
 from .calls import own_figures
 from .values import fresh_copy
 

@@ -10,12 +10,13 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from . import diagnosis, lesson
-from .calls import Call, Measure, as_state
-from .explain import failure
-from .failures import CheckFailed, stopped_with
-from .values import ABSOLUTE_TOLERANCE
-from .wording import show
+from .. import lesson
+from ..checks import diagnosis
+from ..checks.calls import Call, Measure, as_state
+from ..checks.values import ABSOLUTE_TOLERANCE
+from ..explain.cause import failure
+from ..failures import CheckFailed, stopped_with
+from ..wording import show
 
 
 def check_value(

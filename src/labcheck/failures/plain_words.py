@@ -5,7 +5,7 @@ import sys
 
 import numpy as np
 
-from .scene import Scene
+from .error_context import Scene
 
 SHAPE = r"(\([\d, ]*\))"
 TYPE = r"'(?:[\w.]*\.)?(\w+)'"

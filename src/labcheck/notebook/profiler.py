@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable
 from types import FrameType
 
-from .scene import function_name, in_notebook
+from ..failures.error_context import function_name, in_notebook
 
 
 class Pace(threading.Thread):

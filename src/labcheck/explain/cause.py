@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 from typing import Any
 
-from . import diagnosis, lesson
-from .calls import Call
+from .. import lesson
+from ..checks import diagnosis
+from ..checks.calls import Call
+from ..checks.student_code import parameters_of, reached_from
+from ..failures import CheckFailed, stopped_with
 from .cases import contrast
 from .examples import failing, mend_first
-from .failures import CheckFailed, stopped_with
-from .places import UNUSED, Place, sentence_about
-from .reading import parameters_of, reached_from
 from .relations import relation
-from .slips import find_slip, worth_repeating
+from .search.places import UNUSED, Place, sentence_about
+from .search.slips import find_slip, worth_repeating
 
 READABLE = 100  # values in a call's arguments
 MOST_TRIED = 5

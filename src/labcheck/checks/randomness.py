@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.random import bit_generator
 
-from . import lesson
+from .. import lesson
 
 _entropy = random.Random(0)  # in place of the system's, so each new generator still differs
 _plain_seed, _plain_shared_seed = random.Random.seed, random.seed

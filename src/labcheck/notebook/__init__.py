@@ -1,0 +1,1 @@
+"""What a notebook calls, and what a student sees while working in it."""
