@@ -3,10 +3,11 @@
 from .checks.own_copies import on_copies
 from .checks.randomness import same_randomness
 from .failures import CheckFailed
-from .lesson import begin, hint
 from .notebook.checking import checking
+from .notebook.hints import hint
 from .notebook.predictions import my_prediction, predicted, reveal
 from .notebook.progress_table import show_progress
+from .notebook.start import begin
 from .notebook.variables import Score, check_choice, check_value, partial_credit
 
 __all__ = [

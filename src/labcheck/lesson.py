@@ -1,13 +1,9 @@
 """The open assignment's hints, rules and points, from the files that came with its notebook."""
 
-import json
 import os
-import sys
-import tomllib
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 EXERCISES_FILE = "exercises.toml"
@@ -64,43 +60,3 @@ current = Lesson()
 
 def being_graded() -> bool:
     return os.environ.get("NBGRADER_EXECUTION") == "autograde"
-
-
-def begin() -> None:
-    """Load the notebook's hints and points, and keep the errors in provided cells short."""
-    from .notebook.alt_text import describe_figures
-    from .notebook.kernel import watch_cells
-
-    # A notebook that came as one file has unpacked these beside this package.
-    beside = Path(__file__).parents[1]
-    folder = beside if (beside / OUTLINE_FILE).exists() else Path()
-
-    def read(name: str, parse: Any) -> Any:
-        return parse((folder / name).read_text("utf-8")) if (folder / name).exists() else {}
-
-    current.exercises = read(EXERCISES_FILE, tomllib.loads)
-    current.diagnoses = read(DIAGNOSES_FILE, json.loads)
-    if not being_graded():
-        outline = read(OUTLINE_FILE, json.loads)
-        current.parts = [Part(**part) for part in outline.pop("parts", [])]
-        vars(current).update(outline)
-    if "IPython" in sys.modules and (shell := sys.modules["IPython"].get_ipython()):
-        watch_cells(shell)
-        describe_figures(shell)
-
-
-def hint(exercise: str) -> None:
-    """Print the next hint for an exercise, as in `hint("standardize")`."""
-    name = getattr(exercise, "__name__", exercise)
-    hints = current.exercises.get(name, {}).get("hints")
-    if not current.exercises:
-        print(f"No hints found. Put {EXERCISES_FILE} beside the notebook and run the setup cell.")
-    elif not hints:
-        print(f"No hints for {name!r}. This notebook has some for: {', '.join(current.exercises)}.")
-    elif current.hints_given[name] < len(hints):
-        current.hints_given[name] += 1
-        number = current.hints_given[name]
-        print(f"Hint {number} of {len(hints)}: {hints[number - 1]}")
-    else:
-        print("Those were all the hints. Here they are together:")
-        print("\n".join(f"{number}. {text}" for number, text in enumerate(hints, 1)))

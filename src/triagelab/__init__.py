@@ -1,8 +1,5 @@
 """What this course's notebooks share: patients, handoffs and pictures, and labcheck's checks."""
 
-import sys
-
-import labcheck
 from labcheck import (
     CheckFailed,
     begin,
