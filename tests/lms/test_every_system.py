@@ -9,7 +9,7 @@ from lms_formats import EARLY, FORMATS, LATE, PEOPLE
 from term_course import A_DAY_LATE, NAME, WRONG, collect, exported, mark_all, save, set_policy, work
 from triagestaff.lms.systems import SYSTEMS, read_lms_file
 from triagestaff.model.errors import CourseError
-from triagestaff.term.attempts import attempts_in
+from triagestaff.term.attempt_folders import attempts_in
 
 ZOE, BO, _ = PEOPLE
 every = pytest.mark.parametrize("lms", FORMATS.values(), ids=FORMATS)

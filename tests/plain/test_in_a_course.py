@@ -26,7 +26,7 @@ from plain_course import (
 )
 from scratch_course import ScratchCourse, cell, code, records
 from term_course import collect, exported
-from triagestaff.pages.marking.answers import Marking
+from triagestaff.pages.marking.marking_data import Marking
 
 NAME = "ps1"
 CELLS = [function("double", "2 * x"), hidden("t", "assert double(7) == 14", 3)]

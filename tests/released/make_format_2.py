@@ -17,7 +17,7 @@ from nbformat import read, v4, write
 from triagestaff.commands.simulated import filled_in, simulate
 from triagestaff.model.cells import cell_id
 from triagestaff.model.template import template_folder
-from triagestaff.pages.marking.answers import Marking
+from triagestaff.pages.marking.marking_data import Marking
 from triagestaff.term.course import Course
 
 ODDS, SPREAD, PLAIN = "01-odds", "02-spread", "03-plain"

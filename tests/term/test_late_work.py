@@ -23,7 +23,7 @@ from term_course import (
     set_policy,
     work,
 )
-from triagestaff.term.attempts import attempts_in
+from triagestaff.term.attempt_folders import attempts_in
 
 pytestmark = pytest.mark.sweep
 HEADER = (

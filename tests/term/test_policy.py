@@ -11,9 +11,9 @@ from triagestaff.term.facts import Graded
 from triagestaff.term.policy import Late, Policy, Rules
 from triagestaff.term.rules.attempts import Attempt
 from triagestaff.term.rules.best_attempt import Contender
-from triagestaff.term.rules.given import Folder, Points
 from triagestaff.term.rules.lateness import Deadline
 from triagestaff.term.rules.mark import Mark
+from triagestaff.term.rules.records import Folder, Points
 from triagestaff.term.rules.totals import total_of
 from triagestaff.term.times import read_time
 from triagestaff.term.timestamps import parse_timestamp

@@ -24,7 +24,7 @@ from plain_course import function, handout, hidden, question, write_source
 from scratch_course import REPOSITORY, ScratchCourse, cell, read, table, zipped
 from term_course import save
 from term_model import GROUP, MEMBERS, NAMES, STUDENTS, Model, Upload
-from triagestaff.pages.marking.answers import Marking
+from triagestaff.pages.marking.marking_data import Marking
 from triagestaff.term.term import Term
 
 FUNCTIONS = {"hw1": {"double": "2 * x", "square": "x * x"}, "hw2": {"negate": "-x", "cube": "x**3"}}

@@ -23,8 +23,8 @@ from ..model.template import CONFIG_FILE
 from ..plugins.bundle import BundleLab
 from ..plugins.save_cells import SaveChangedCells
 from ..term.build_notes import sync_for_build
-from ..term.cells import bring_notebooks_in_line
 from ..term.course import HANDOUTS, Course
+from ..term.nbgrader_cells import bring_notebooks_in_line
 from ..term.publishing import require_public
 from ..term.term import Term
 from .one_file import as_one_file

@@ -232,7 +232,7 @@ def review(
     ] = False,
 ) -> None:
     """Open the page on which TAs mark written answers."""
-    from ..pages.marking.launch import serve
+    from ..pages.marking.server import serve
 
     raise typer.Exit(serve(*opened(assignment), port, browser, host, new_address))
 
@@ -301,8 +301,8 @@ def gradescope(
     ] = None,
 ) -> None:
     """Write an autograder for Gradescope."""
+    from ..gradescope.autograder_settings import Settings
     from ..gradescope.package import write_autograder
-    from ..gradescope.settings import Settings
 
     course, source = opened(assignment)
     settings = Settings(source.name, show_hidden.name, attempts, minutes)

@@ -40,7 +40,7 @@ def totals(
 ) -> None:
     """Write each student's marks and weighted total."""
     from ..term.course import Course
-    from .totals import write_totals
+    from .totals_table import write_totals
 
     say(write_totals(Course.find(), out, missing_as_zero, as_of))
 

@@ -16,7 +16,7 @@ from ..lms.spreadsheet import as_csv
 from ..model.assignment import Assignment
 from ..model.errors import CourseError
 from ..model.files import write_whole, write_zip
-from ..pages.marking.answers import Marking
+from ..pages.marking.marking_data import Marking
 from ..term.course import Course
 from ..term.policy import POLICY_FILE
 from .new import new_course

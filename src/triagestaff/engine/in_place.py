@@ -15,9 +15,9 @@ from ..model.files import file_digest
 from ..model.outline import given_statements
 from ..model.result import ExerciseResult, Result
 from ..sandbox.launcher import Launcher
-from ..sandbox.remote import Remote
 from ..sandbox.scratch import Scratch
 from ..sandbox.shell import Output
+from ..sandbox.student_process import Remote
 from ..sandbox.watchdog import Budget, GraderFault, Stopped
 from .arrange import RESTORED, arrange
 from .choose import read_submission

@@ -30,11 +30,11 @@ from .job import Job, StepRequest
 from .matching import Repaired
 from .mishaps import imported, missing_files, missing_libraries, work_elsewhere
 from .outputs import OutputFilter, as_saved, has_error, note_output
-from .pictures import draw_pictures
+from .provided_outputs import draw_pictures
 from .repair import repair
 from .runner import TestResult
 from .session import Session, SetupFailed, Step
-from .slips import add_slip
+from .slip_search import add_slip
 from .submission import Unreadable, beside, merged_files
 from .tries import Tries, Try
 

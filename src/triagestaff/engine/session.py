@@ -12,8 +12,8 @@ from labcheck.failures.error_context import similar_name
 from ..model.code import Code
 from ..sandbox.handles import Handle
 from ..sandbox.launcher import Launcher
-from ..sandbox.remote import Remote
 from ..sandbox.student import NO_ANSWER
+from ..sandbox.student_process import Remote
 from ..sandbox.watchdog import Budget, Crashed, GraderFault, Stopped, TooSlow
 from .outputs import stopped_output
 

@@ -23,10 +23,10 @@ from ..model.assignment import Assignment
 from ..model.files import write_whole
 from ..model.variants import mistakes
 from ..sandbox.watchdog import GraderFault
+from .autograder_settings import Settings
 from .container import FIRST_USER, close_folders, memory_for_student
 from .history import History, Json
-from .results import not_graded, results_of
-from .settings import Settings
+from .results_json import not_graded, results_of
 
 SPARE_SECONDS = 30  # Past its timeout, Gradescope gives 0 and shows nothing.
 OUR_FAULT = (

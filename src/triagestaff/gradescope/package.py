@@ -20,8 +20,8 @@ from ..model.sources import BUILT
 from ..pages import points
 from ..term.course import Course
 from ..term.term import Term
-from .results import is_held_out, visibility
-from .settings import SETTINGS_FILE, Settings
+from .autograder_settings import SETTINGS_FILE, Settings
+from .results_json import is_held_out, visibility
 
 SCRIPTS = ("setup.sh", "run_autograder", "fetch_python.py")
 WHEN = {

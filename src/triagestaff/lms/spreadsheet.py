@@ -5,8 +5,8 @@ import io
 from collections.abc import Iterable
 from typing import Any
 
-from ..term.rules.given import Points
 from ..term.rules.mark import Mark
+from ..term.rules.records import Points
 
 
 def as_csv(rows: Iterable[list[Any]]) -> str:

@@ -7,7 +7,12 @@ from pathlib import Path
 
 from ..engine.submission import RECOVERED, Unreadable, submission_digest
 from ..model.files import write_whole
-from ..term.attempts import AttemptFolder, add_attempt, attempts_in, guard_against_overwriting
+from ..term.attempt_folders import (
+    AttemptFolder,
+    add_attempt,
+    attempts_in,
+    guard_against_overwriting,
+)
 from ..term.facts import Arrival
 from ..term.rules.attempts import Attempt, is_in_another_zone, merged
 from ..term.term import Term

@@ -8,7 +8,7 @@ from nbgrader.api import Student
 from ..engine.submission import attempts_folder
 from ..model.errors import CourseError
 from ..pages import counted
-from ..term.attempts import attempts_in
+from ..term.attempt_folders import attempts_in
 from ..term.course import Course
 from ..term.facts import Arrival, Collect, Enrolled, Listed, Undone, last_of, of_kind
 from ..term.ledger import append, facts_of_work

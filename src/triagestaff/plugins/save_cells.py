@@ -8,8 +8,8 @@ from nbgrader.preprocessors import SaveCells
 from ..model.release import drop_unused_attachments
 from ..model.sources import note_built
 from ..term.build_notes import sync_for_build
-from ..term.cells import bring_in_line, note_schemes
 from ..term.course import Course
+from ..term.nbgrader_cells import bring_in_line, note_schemes
 from ..term.sync import sync
 from ..term.term import Term
 

@@ -12,7 +12,7 @@ from typing import NoReturn
 from ..model.errors import CourseError
 from ..model.limits import Limits
 from .launcher import Launcher
-from .remote import Remote
+from .student_process import Remote
 from .watchdog import Budget, GraderFault, Stopped
 
 # What it does with the course's files changes none of them.

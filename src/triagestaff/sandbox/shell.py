@@ -106,7 +106,7 @@ class Shell(InteractiveShell):
     def draw_quickly(self) -> None:
         import matplotlib.pyplot as plt
 
-        from .pictures import as_png
+        from .png import as_png
 
         plt.draw_if_interactive()  # loads the inline backend, which would replace our formatter
         assert self.display_formatter

@@ -38,7 +38,7 @@ from ..model.template import CONFIG_FILE, RECORD_FILE, template_folder
 from .converting import convert
 from .facts import Graded
 from .policy import POLICY_FILE, Policy
-from .rules.given import Folder
+from .rules.records import Folder
 
 SAMPLE_PREFIX = "sample-"
 HANDOUTS = "handouts"

@@ -26,10 +26,10 @@ from ..model.own_steps import StepFailed, hook_of, run_hook, run_steps
 from ..model.result import Result
 from ..model.variants import mistakes
 from ..sandbox.watchdog import GraderFault
-from .attempts import add_from_exchange, guard_against_overwriting
+from .attempt_folders import add_from_exchange, guard_against_overwriting
 from .facts import Graded, of_kind
-from .results import as_fact
-from .rules.given import Folder
+from .graded_fact import as_fact
+from .rules.records import Folder
 from .sync import record, sync
 from .term import Term
 from .timestamps import EXCHANGE_FILES, timestamp

@@ -12,7 +12,7 @@ from ..model.assignment import Assignment
 from ..model.errors import CourseError
 from ..model.settings import importing_from
 from .course import CONFIG_FILE, Course
-from .rules.given import Plugin
+from .rules.records import Plugin
 
 
 class LatePlugin:

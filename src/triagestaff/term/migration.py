@@ -22,7 +22,7 @@ from ..model.cells import SETUP, cell_id, is_exercise, is_question, is_test
 from ..model.errors import CourseError
 from ..model.files import digest, write_whole
 from ..model.result import Result
-from .attempts import COLLECTED, AttemptFolder, attempts_in
+from .attempt_folders import COLLECTED, AttemptFolder, attempts_in
 from .facts import (
     Arrival,
     CellsAdded,
@@ -38,9 +38,9 @@ from .facts import (
     Listed,
     Sent,
 )
+from .graded_fact import as_fact
 from .ledger import FACTS, FORMAT, MIRROR, TABLES, append, replace_row, take_write_lock
 from .nbgrader_rows import Rows, Submission
-from .results import as_fact
 from .rules.mark import Mark
 from .rules.people import LASTING_IDS
 

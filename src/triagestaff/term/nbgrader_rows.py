@@ -25,7 +25,7 @@ from sqlalchemy import or_, select
 from ..model.cells import unique_keys
 from .facts import DueSet, Extended, Fact, Graded, Judgement, Timed, of_kind
 from .ledger import MIRROR
-from .rules.cells import test_digest
+from .rules.cell_marks import test_digest
 
 OVERRIDE = re.compile(r"^Mark for (?P<test>\S+) set to (?P<score>[\d.]+): (?P<reason>.*)\n?", re.M)
 UNTOUCHED = [None, None, False]

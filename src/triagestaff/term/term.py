@@ -18,16 +18,16 @@ from ..model.errors import CourseError
 from ..model.inputs import libraries
 from ..model.result import RESULT_FILE
 from . import ledger
-from .attempts import attempts_in
+from .attempt_folders import attempts_in
 from .course import Course, real_class
 from .digests import Digests
 from .facts import CellsAdded, Fact, Graded, Listed, of_kind
 from .late_plugin import LatePlugin
 from .migration import migrate
 from .nbgrader_rows import Rows, Submission, due_date_edits
-from .rules.given import Folder, Points, Record
 from .rules.mark import DROPPED, Mark
 from .rules.marks import ClassFacts, Marks
+from .rules.records import Folder, Points, Record
 from .times import now
 
 

@@ -13,7 +13,7 @@ from ...term.rules.mark import EXCUSED, MISSING, Mark
 from ...term.term import Term
 from ...term.times import to_utc
 from ..tables import number
-from .remote import Remote, Submission
+from .canvas_assignment import Remote, Submission
 
 EX = "EX"
 BY_POINTS = ("points", "percent", "letter_grade")  # the kinds of grade that take a number of points

@@ -19,8 +19,8 @@ from ..collect import Collecting
 from ..entries import Entry
 from ..system import Class, Upload
 from ..tables import LmsFile, Person, plain
+from .canvas_assignment import File, Remote, Submission, Version
 from .connection import Address, Denied
-from .remote import File, Remote, Submission, Version
 
 Track = Callable[[Sequence[File]], Iterable[File]]  # shows the downloads' progress
 

@@ -14,10 +14,10 @@ from ...term.ledger import append
 from ...term.sync import sync
 from ...term.term import Term
 from ..system import pages
+from .canvas_assignment import Remote, Submission
 from .connection import Denied
 from .plan import EX, Change, as_comment, plan
 from .pull import address_for
-from .remote import Remote, Submission
 
 LONGEST_COMMENT = 15_000
 ATTACHED = "The attached page has all of it, with your work and any formulas drawn."

@@ -13,7 +13,7 @@ from ...model.assignment import Assignment
 from ...model.errors import CourseError
 from ...term.course import Course
 from .. import render
-from .answers import Marking
+from .marking_data import Marking
 from .rows import Conflict, Json
 
 SCRIPTS = Path(__file__).with_name("scripts")

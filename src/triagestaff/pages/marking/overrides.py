@@ -2,7 +2,7 @@
 
 from ...model.errors import CourseError
 from ...model.files import digest
-from ...term.rules.cells import test_digest
+from ...term.rules.cell_marks import test_digest
 from .rows import Conflict, Json, Work, history, sent_name, sent_score, sent_text
 
 

@@ -9,7 +9,7 @@ from sqlalchemy import select
 
 from ...model.errors import CourseError
 from ...term.facts import Judgement
-from ...term.rules.cells import CellMark
+from ...term.rules.cell_marks import CellMark
 from ...term.rules.ticks import Item
 from ...term.sync import record
 from ...term.term import Term

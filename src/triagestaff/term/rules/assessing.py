@@ -9,11 +9,11 @@ from ..facts import Chosen, Fact, Graded, Judgement, Scheme, SeenInLms, last_of,
 from ..times import from_written, shown
 from .attempts import Attempt
 from .best_attempt import Contender, may_count, still_in
-from .cells import by_cell, judged_cells
+from .cell_marks import by_cell, judged_cells
 from .doubts import CLOCKS_DIFFER, Doubt, Doubting, command
-from .given import Folder, Points
 from .lateness import Lateness
 from .mark import HELD, NOT_GRADED, NOT_MARKED, UNREADABLE, Mark
+from .records import Folder, Points
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from datetime import UTC, datetime, tzinfo
 
 from ..facts import Arrival, Fact, Timed, of_kind
 from ..times import from_written
-from .given import Folder
 from .lms_dates import could_be_zones
+from .records import Folder
 
 NO_ZONE = "Its time names no zone. Set timezone in course.toml."
 WRONG_WORKSHEET = "Its time came from another assignment's worksheet."

@@ -10,10 +10,10 @@ from functools import cached_property
 
 from ..facts import Graded
 from .attempts import Attempt
-from .cells import CellMark
+from .cell_marks import CellMark
 from .doubts import Doubt
-from .given import Points
 from .lateness import Deadline, Lateness
+from .records import Points
 
 
 def may_count(

@@ -8,10 +8,10 @@ from datetime import datetime, timedelta
 from ...model.files import digest
 from ..times import from_written, shown
 from .attempts import Attempt
-from .cells import CellMark, test_digest
-from .given import Points
+from .cell_marks import CellMark, test_digest
 from .lateness import Deadline
 from .lms_dates import DAY, is_late_by
+from .records import Points
 
 FAR = timedelta(days=120)  # from the due date, which is more than a term
 A_YEAR = timedelta(days=365)

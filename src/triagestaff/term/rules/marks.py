@@ -30,11 +30,11 @@ from ..times import from_written, shown
 from .assessing import Assessing
 from .attempts import Attempt, attempts_of, taken_back
 from .doubts import Doubt, Doubting, command
-from .given import Plugin, Points, Record
 from .lateness import Deadline, extended
 from .lms_dates import DatesInLms, dates_in_lms
 from .mark import DROPPED, EXCUSED, HELD, MISSING, NOT_GRADED, NOT_MARKED, UNREADABLE, Mark
 from .people import People
+from .records import Plugin, Points, Record
 
 
 class ClassFacts:

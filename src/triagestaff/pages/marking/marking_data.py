@@ -20,7 +20,7 @@ from ...term.sync import sync
 from ...term.term import Term
 from .. import inert
 from ..feedback import feedback_for, feedback_page
-from . import overrides, progress
+from . import left_to_mark, overrides
 from .open_answers import hold, needs_renewing, open_elsewhere
 from .own_work import own_work
 from .rows import Conflict, Json, Work, full_name, history, sent_name, sent_score, sent_text
@@ -73,9 +73,9 @@ class Marking:
             ):
                 hold(self.gradebook, tab, sent_name(sent), name, work)
         questions = [self.progress(question) for question in self.assignment.questions]
-        waiting, held_up = progress.overrides_waiting(self.term, self.name), ""
+        waiting, held_up = left_to_mark.overrides_waiting(self.term, self.name), ""
         if not waiting and not any(each["waiting"] for each in questions):
-            held_up = progress.holding_up(marks := self.term.again().marks(self.name))
+            held_up = left_to_mark.holding_up(marks := self.term.again().marks(self.name))
             if any(mark.status == NOT_MARKED for mark in marks):  # as after a change to course.toml
                 sync(self.term, self.name)
         return {
@@ -89,7 +89,7 @@ class Marking:
         return digest([(each.id, each.points, each.items) for each in self.assignment.questions])
 
     def progress(self, question: Question) -> Json:
-        return progress.of_question(self.term, self.name, question)
+        return left_to_mark.of_question(self.term, self.name, question)
 
     def question(self, number: int) -> Question:
         if number >= len(self.assignment.questions):

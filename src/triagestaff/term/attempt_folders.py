@@ -19,7 +19,7 @@ from uuid import uuid4
 from ..engine.submission import Unreadable, attempts_folder, handed_in
 from ..model.files import digest
 from ..model.limits import Limits
-from .rules.given import Folder
+from .rules.records import Folder
 from .timestamps import TIMESTAMP_FILE, parse_timestamp, timestamp
 
 LAST_GRADED = "last-graded"

@@ -5,8 +5,8 @@ from labcheck.explain.cause import in_part
 from ..model.assignment import PRIVATE, Assignment, Test
 from ..model.causes import cause_of, explanation_of
 from ..model.result import ExerciseResult, Result
+from .autograder_settings import Settings
 from .history import History, Json
-from .settings import Settings
 
 TEXT = {"output_format": "text", "test_output_format": "text", "test_name_format": "text"}
 SHOWN_LATER = {

@@ -9,7 +9,7 @@ from ...model.cells import id_in
 from ...model.code import Code
 from ...model.files import digest
 from ..facts import Graded, Judgement, Scheme
-from .given import Points
+from .records import Points
 from .ticks import ticks_in
 
 
