@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from .. import lesson
 from ..wording import shorten
-from .error_context import scene_of
+from .error_context import context_of
 from .plain_words import plain_words
 
 
@@ -46,14 +46,14 @@ def is_blank(error: BaseException | None) -> bool:
 
 def left_over_raise(error: BaseException) -> str:
     """What happened, if an answer was typed beside the `raise` line and that was not deleted."""
-    scene, given = scene_of(error), set(lesson.current.given)
-    if set(scene.below) - given:
+    context, given = context_of(error), set(lesson.current.given)
+    if set(context.below) - given:
         return (
             "stopped at `raise NotImplementedError()`, so your code below that line never ran."
             "\n  Delete that line."
         )
-    if set(scene.above) - given:
-        in_function = scene.function not in ("", "<module>")
+    if set(context.above) - given:
+        in_function = context.function not in ("", "<module>")
         result = ", and see that the function returns its result" if in_function else ""
         reached = "ran your code, then reached `raise NotImplementedError()`."
         return f"{reached}\n  Delete that line{result}."
@@ -61,9 +61,9 @@ def left_over_raise(error: BaseException) -> str:
 
 
 def not_attempted(error: BaseException, needed_by: str = "") -> CheckFailed:
-    scene, quotable = scene_of(error), lesson.current.quotable
-    scene = scene if quotable is None else scene.quoting_only(quotable)
-    name = scene.function.removeprefix("<module>")
+    context, quotable = context_of(error), lesson.current.quotable
+    context = context if quotable is None else context.quoting_only(quotable)
+    name = context.function.removeprefix("<module>")
     if happened := left_over_raise(error):
         left_over = CheckFailed(f"✗ {name or 'This cell'} {happened}", ["left-over raise"])
         left_over.guarded = quotable is not None
@@ -79,12 +79,12 @@ def not_attempted(error: BaseException, needed_by: str = "") -> CheckFailed:
 
 def describe_error(error: BaseException) -> tuple[str, list[str]]:
     """The kind of error, and lines that say what it was, where it arose and what it means."""
-    scene, quotable = scene_of(error), lesson.current.quotable
+    context, quotable = context_of(error), lesson.current.quotable
     name, message = type(error).__name__, shorten(str(error).strip())
     if quotable is not None:
-        scene, message = scene.quoting_only(quotable), ""
+        context, message = context.quoting_only(quotable), ""
         name = name if hasattr(builtins, name) else "an error"
-    kind, meaning = plain_words(error, scene, quotable)
+    kind, meaning = plain_words(error, context, quotable)
     cause = lesson.current.undefined.get(kind.removeprefix("no ")) if " " in kind else None
     if cause is not None and cause is not error and quotable is None:
         meaning = f"`{kind[3:]}` does not exist: its cell stopped with {type(cause).__name__}."
@@ -95,11 +95,11 @@ def describe_error(error: BaseException) -> tuple[str, list[str]]:
     elif meaning:
         message = message.partition("\n")[0]
     lines = [f"{name}: {message}".removesuffix(": ")]
-    if scene.line:
-        place = f"in {scene.function}, " if scene.function not in ("", "<module>") else ""
-        lines.append(f"It happened {place}at: {scene.line}")
-    if scene.values and not isinstance(error, NameError) and kind != "module-attribute":
-        held = ", ".join(f"{name} is {text}" for name, text in scene.values.items())
+    if context.line:
+        place = f"in {context.function}, " if context.function not in ("", "<module>") else ""
+        lines.append(f"It happened {place}at: {context.line}")
+    if context.values and not isinstance(error, NameError) and kind != "module-attribute":
+        held = ", ".join(f"{name} is {text}" for name, text in context.values.items())
         lines.append(f"At that point {held}.")
     return kind, [*lines, *[meaning] * bool(meaning)]
 
@@ -112,5 +112,5 @@ def stopped_with(error: BaseException) -> str:
 
 def origin(error: BaseException) -> tuple[str, str]:
     """The notebook's function in which `error` arose, and that line of code."""
-    scene = scene_of(error)
-    return scene.function, scene.line
+    context = context_of(error)
+    return context.function, context.line

@@ -28,7 +28,7 @@ DESCRIPTION = re.compile(
 
 
 @dataclass
-class Scene:
+class ErrorContext:
     function: str = ""
     line: str = ""
     values: dict[str, str] = field(default_factory=dict)  # a name in the line -> what it held
@@ -57,24 +57,24 @@ class Scene:
         return replace(self, values=held, **texts)
 
 
-def scene_of(error: BaseException) -> Scene:
+def context_of(error: BaseException) -> ErrorContext:
     # An error copied from another process has no traceback, so it carries the answer.
-    if isinstance(copied := getattr(error, "notebook_scene", None), Scene):
+    if isinstance(copied := getattr(error, "notebook_context", None), ErrorContext):
         return copied
     if lesson.current.calls is not None:
-        return Scene()  # In a judge the notebook's code is the hidden tests.
+        return ErrorContext()  # In a judge the notebook's code is the hidden tests.
     try:
         return _from_traceback(error)
     except Exception:  # Describing a student's odd object can fail too.
-        return Scene()
+        return ErrorContext()
 
 
-def _from_traceback(error: BaseException) -> Scene:
+def _from_traceback(error: BaseException) -> ErrorContext:
     if isinstance(error, SyntaxError):
-        return Scene(line=shorten((error.text or "").strip()))
+        return ErrorContext(line=shorten((error.text or "").strip()))
     frames = [at for at in traceback.walk_tb(error.__traceback__) if in_notebook(at[0])]
     if not frames:
-        return Scene()
+        return ErrorContext()
     frame, number = frames[-1]
     line = linecache.getline(frame.f_code.co_filename, number).strip()
     function = function_name(frame)
@@ -85,7 +85,7 @@ def _from_traceback(error: BaseException) -> Scene:
     if assigned := re.match(r"(\w+) = (?!.*\b\1\b)", line):
         names.pop(assigned[1], None)
     held = {name: describe(local[name]) for name in names if name in local}
-    return Scene(
+    return ErrorContext(
         function,
         shorten(line),
         dict([pair for pair in held.items() if pair[1]][:MOST_NAMES]),

@@ -5,7 +5,7 @@ import sys
 
 import numpy as np
 
-from .error_context import Scene
+from .error_context import ErrorContext
 
 SHAPE = r"(\([\d, ]*\))"
 TYPE = r"'(?:[\w.]*\.)?(\w+)'"
@@ -285,38 +285,40 @@ MEANINGS = {
 }
 
 
-def plain_words(error: BaseException, scene: Scene, quotable: str | None = None) -> tuple[str, str]:
+def plain_words(
+    error: BaseException, context: ErrorContext, quotable: str | None = None
+) -> tuple[str, str]:
     """The kind of error and what it means, or "" for both.
 
     With `quotable`, any word that is taken from the error must be a type's, or be in that text.
     """
     said = f"{type(error).__name__}: {str(error)[:2000]}"
-    kind, sentence, parts = _meaning(said, scene)
+    kind, sentence, parts = _meaning(said, context)
     allowed = f"{quotable} ndarray DataFrame Series float64 int64 list tuple dict set str numpy"
     if quotable is not None and not all(
         re.fullmatch(r"[-\d(), ]{1,16}", part) or part in allowed for part in parts
     ):
         return "", ""
     guess = (
-        f" Did you mean `{scene.similar}`?"
-        if scene.similar and not re.search(r"`import|np\.", sentence)
+        f" Did you mean `{context.similar}`?"
+        if context.similar and not re.search(r"`import|np\.", sentence)
         else ""
     )
     return kind, (sentence + guess).strip()
 
 
-def _meaning(said: str, scene: Scene) -> tuple[str, str, tuple[str, ...]]:
+def _meaning(said: str, context: ErrorContext) -> tuple[str, str, tuple[str, ...]]:
     if "truth value of" in said:
         for pattern, sentence in AMBIGUOUS.items():
-            if found := re.search(pattern, scene.line):
+            if found := re.search(pattern, context.line):
                 return "ambiguous", sentence.format(*found.groups()), ()
     if found := re.match(r"NameError: name '(\w{1,40})'", said):
-        return f"no {found[1]}", _undefined(found[1], scene), found.groups()
+        return f"no {found[1]}", _undefined(found[1], context), found.groups()
     found = re.search(r"'numpy.ndarray' object has no attribute '(\w{1,40})'", said)
     if found and found[1] not in LIKE_LIST_METHODS and hasattr(np, found[1]):
         sentence = f"An array has no `.{found[1]}`. NumPy has it as a function: np.{found[1]}(...)."
         return "array-attribute", sentence, found.groups()
-    in_pandas = re.search("Series|DataFrame", str(scene.values))
+    in_pandas = re.search("Series|DataFrame", str(context.values))
     if in_pandas and re.fullmatch(r"KeyError: (np.int64\()?-?\d+\)?", said):
         return "key", "pandas looks that number up as a label. For a position, use .iloc.", ()
     for kind, (pattern, sentence) in MEANINGS.items():
@@ -325,12 +327,12 @@ def _meaning(said: str, scene: Scene) -> tuple[str, str, tuple[str, ...]]:
     return "", "", ()
 
 
-def _undefined(name: str, scene: Scene) -> str:
-    module = name in sys.stdlib_module_names and f"{name}." in scene.line
+def _undefined(name: str, context: ErrorContext) -> str:
+    module = name in sys.stdlib_module_names and f"{name}." in context.line
     if statement := USUAL_IMPORTS.get(name, f"import {name}" * module):
         return f"`{name}` has not been imported. Add `{statement}` to the cell."
-    if not scene.similar and f"{name}(" in scene.line and hasattr(np, name):
+    if not context.similar and f"{name}(" in context.line and hasattr(np, name):
         return f"There is no `{name}` on its own. NumPy's is written `np.{name}`."
-    if scene.similar:
+    if context.similar:
         return f"Nothing is called `{name}`."
     return f"Nothing is called `{name}` here. It is misspelt, or was never set or imported."

@@ -15,13 +15,13 @@ from ..failures import (
     not_attempted,
     stopped_with,
 )
-from ..failures.error_context import scene_of, similar_name
-from .profiler import Pace
+from ..failures.error_context import context_of, similar_name
+from .profiler import Profiler
 
 WARN_AT = 1 / 3  # of the time limit, since the grading machine may be slower
 
 
-class Cells:
+class CellWatcher:
     def __init__(self, shell: Any) -> None:
         self.shell = shell
         self.passed: dict[str, bool] = {}  # each visible test that has run, by its code
@@ -29,7 +29,7 @@ class Cells:
         self.test = ""  # the code of the one that is running
         self.source = ""  # of the cell that is running
         self.needs: list[str] | None = None  # of the cell that is running, if it is ours
-        self.pace: Pace | None = None
+        self.profiler: Profiler | None = None
         self.stderr: Any = None
 
     def before(self, info: Any) -> None:
@@ -42,13 +42,13 @@ class Cells:
             return
         # Validate fails a cell that writes to stderr, as a warning would.
         self.stderr, sys.stderr = sys.stderr, sys.stdout
-        self.pace = Pace(now.seconds * WARN_AT, self._warn_of_time)
-        self.pace.start()
+        self.profiler = Profiler(now.seconds * WARN_AT, self._warn_of_time)
+        self.profiler.start()
 
     def after(self, result: Any) -> None:
-        if self.pace:
-            self.pace.ended.set()
-            sys.stderr, self.pace = self.stderr, None
+        if self.profiler:
+            self.profiler.ended.set()
+            sys.stderr, self.profiler = self.stderr, None
         if result is None or result.info is None:
             return
         if self.test:
@@ -79,12 +79,12 @@ class Cells:
         if self.needs is None or isinstance(error, CheckFailed):
             return None
         if isinstance(error, KeyboardInterrupt):
-            scene = scene_of(error)
-            inside = f" while {scene.function} was at: {scene.line}"
+            context = context_of(error)
+            inside = f" while {context.function} was at: {context.line}"
             return CheckFailed(
-                f"■ Interrupted{'.' if scene.function in ('', '<module>') else inside}"
+                f"■ Interrupted{'.' if context.function in ('', '<module>') else inside}"
             )
-        function = scene_of(error).function
+        function = context_of(error).function
         ours = function.startswith("<") or f"def {function}(" in self.source
         if isinstance(error, NameError) and ours:
             return self._missing(error.name or "")
@@ -161,13 +161,13 @@ def misspelt(name: str, notebook: dict[str, Any]) -> str:
     return f"You have a `{similar}`. If that is your answer, name it {name}." * bool(similar)
 
 
-watching: Cells | None = None
+watching: CellWatcher | None = None
 
 
 def watch_cells(shell: Any) -> None:
     global watching
     if not watching or watching.shell is not shell:
-        watching = Cells(shell)
+        watching = CellWatcher(shell)
         if lesson.current.parts:
             shell.events.register("pre_run_cell", watching.before)
             shell.events.register("post_run_cell", watching.after)

@@ -10,7 +10,7 @@ from types import FrameType
 from ..failures.error_context import function_name, in_notebook
 
 
-class Pace(threading.Thread):
+class Profiler(threading.Thread):
     """Watches the thread that made it. `report` gets a slow call's name, and its slowest part's."""
 
     def __init__(self, seconds: float, report: Callable[[str, str], None]) -> None:

@@ -17,7 +17,7 @@ PASSED = "✓ examples pass"
 
 
 @dataclass
-class Row:
+class ProgressRow:
     part: Part
     state: str
     next_step: str
@@ -32,7 +32,7 @@ class Row:
 
 @dataclass
 class Progress:
-    rows: list[Row]
+    rows: list[ProgressRow]
 
     @property
     def summary(self) -> str:
@@ -71,13 +71,13 @@ def show_progress() -> Progress | None:
         print("There is nothing to show yet. Run the cells at the top of the notebook first.")
         return None
     notebook = sys._getframe(1).f_globals
-    rows: list[Row] = []
+    rows: list[ProgressRow] = []
     for part in lesson.current.parts:
-        rows.append(Row(part, *_standing(part, notebook, rows)))
+        rows.append(ProgressRow(part, *_standing(part, notebook, rows)))
     return Progress(rows)
 
 
-def _standing(part: Part, notebook: dict[str, Any], above: list[Row]) -> tuple[str, str]:
+def _standing(part: Part, notebook: dict[str, Any], above: list[ProgressRow]) -> tuple[str, str]:
     if part.by_hand:
         return "✎ for a TA to mark", "See that you have answered it."
     if part.counts_towards:

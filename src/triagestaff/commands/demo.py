@@ -20,7 +20,7 @@ from ..pages.marking.marking_data import Marking
 from ..term.course import Course
 from ..term.policy import POLICY_FILE
 from .new import new_course
-from .simulated import Work, filled_in, simulate, write_samples
+from .simulated import SimulatedAnswers, filled_in, simulate, write_samples
 
 CLASS_SIZE = 8
 FIRST_ID = 1001
@@ -100,7 +100,7 @@ def _write_canvas_gradebook(course: Course, assignments: list[Assignment]) -> No
     write_whole(course.root / "lms" / "gradebook.csv", as_csv(rows))
 
 
-def _write_canvas_download(course: Course, assignment: Assignment) -> dict[str, Work]:
+def _write_canvas_download(course: Course, assignment: Assignment) -> dict[str, SimulatedAnswers]:
     """One student is missing, one is late, one has lost metadata and one upload is cut off."""
     done, files = {}, []
     for number in range(CLASS_SIZE - 1):
@@ -125,7 +125,9 @@ def _write_canvas_download(course: Course, assignment: Assignment) -> dict[str, 
     return done
 
 
-def _mark_as_a_ta(course: Course, assignment: Assignment, done: dict[str, Work]) -> None:
+def _mark_as_a_ta(
+    course: Course, assignment: Assignment, done: dict[str, SimulatedAnswers]
+) -> None:
     """Mark by the scheme, and leave the first student's answers to be marked on the page."""
     with course.gradebook() as gradebook:
         marking = Marking(course, assignment, gradebook)

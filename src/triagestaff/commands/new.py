@@ -9,7 +9,7 @@ from nbgrader.converters import GenerateAssignment
 from ..engine.launch import launching
 from ..model.errors import CourseError
 from ..model.files import read_tree, write_whole
-from ..model.template import CONFIG_FILE, Record, template_files, template_folder
+from ..model.template import CONFIG_FILE, TemplateRecord, template_files, template_folder
 from ..term.course import Course
 from ..term.policy import POLICY_FILE
 from .build import prepare_handout
@@ -75,7 +75,7 @@ def new_course(
     if not (folder / ".gitignore").exists():
         write_whole(folder / ".gitignore", GITIGNORE)
 
-    Record.of(template_files(template)).write(folder)
+    TemplateRecord.of(template_files(template)).write(folder)
 
     course = Course.find(folder)
     write_whole(folder / POLICY_FILE, POLICY.format(name=course.assignment_names()[0]))

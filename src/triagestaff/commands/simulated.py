@@ -20,7 +20,7 @@ from ..term.course import SAMPLE_PREFIX, Course
 
 
 @dataclass
-class Work:
+class SimulatedAnswers:
     """What one simulated student did. Any exercise that is not named here is right."""
 
     mistakes: list[Variant] = field(default_factory=list)
@@ -45,12 +45,12 @@ class Work:
 
 def simulate(
     assignment: Assignment, skill: float, seed: str, strength: float | None = None
-) -> Work:
+) -> SimulatedAnswers:
     """Work by a student who gets each exercise right with probability `skill`.
 
     Their open-ended answers run from the weakest, at a `strength` of 0, to the reference at 1.
     """
-    rng, work, catalogue = random.Random(seed), Work(), mistakes(assignment)
+    rng, work, catalogue = random.Random(seed), SimulatedAnswers(), mistakes(assignment)
     others = simulated_answers(assignment)
     for name in assignment.exercises:
         if rng.random() < skill:
@@ -69,7 +69,7 @@ def simulate(
     return _without_others_figures(work, assignment)
 
 
-def _without_others_figures(work: Work, assignment: Assignment) -> Work:
+def _without_others_figures(work: SimulatedAnswers, assignment: Assignment) -> SimulatedAnswers:
     """A model answer's figures are the reference's, so they are untrue of any other model."""
     own = {*work.blank, *(each.exercise for each in work.own_way + work.mistakes)}
     differing = own & {each.exercise for each in simulated_answers(assignment)}
@@ -82,14 +82,14 @@ def _without_others_figures(work: Work, assignment: Assignment) -> Work:
     return work
 
 
-def samples(assignment: Assignment) -> dict[str, Work]:
+def samples(assignment: Assignment) -> dict[str, SimulatedAnswers]:
     names, catalogue = list(assignment.exercises), mistakes(assignment)
     slips = [
         [m for m in catalogue if m.exercise == name][:1] for name in names[1:-1:2] or names[:1]
     ]
     others = simulated_answers(assignment)
     open_ended = {each.exercise for each in others}
-    middling = Work(
+    middling = SimulatedAnswers(
         [slip for slip in sum(slips, []) if slip.exercise not in open_ended],
         names[-1:],
         {question.id: [0] for question in assignment.questions},
@@ -98,7 +98,7 @@ def samples(assignment: Assignment) -> dict[str, Work]:
     return {
         f"{SAMPLE_PREFIX}strong": simulate(assignment, 1, ""),
         f"{SAMPLE_PREFIX}middling": _without_others_figures(middling, assignment),
-        f"{SAMPLE_PREFIX}barely-started": Work(blank=names[1:]),
+        f"{SAMPLE_PREFIX}barely-started": SimulatedAnswers(blank=names[1:]),
     }
 
 

@@ -10,7 +10,13 @@ from ..engine.launch import launching
 from ..model.errors import CourseError
 from ..model.files import read_tree, write_whole
 from ..model.old_names import with_new_names
-from ..model.template import CONFIG_FILE, Record, content_digest, template_files, template_folder
+from ..model.template import (
+    CONFIG_FILE,
+    TemplateRecord,
+    content_digest,
+    template_files,
+    template_folder,
+)
 from ..term.course import SAMPLE_PREFIX, Course
 from ..term.nbgrader_rows import Rows
 from .build import build
@@ -20,7 +26,7 @@ BACKUPS = ".before-upgrade"
 
 
 @dataclass
-class Step:
+class UpgradeStep:
     """For one assignment, the settings, or the docs. It is taken whole or not at all."""
 
     name: str
@@ -46,7 +52,7 @@ def upgrade(
         course.assignment(name).name if name in course.assignment_names() else name for name in skip
     }
     own, new = _own_files(course), template_files(template)
-    base, fresh = Record.read(course.root, template, own), Record.of(new)
+    base, fresh = TemplateRecord.read(course.root, template, own), TemplateRecord.of(new)
     steps = _steps(base, new)
     if unknown := skipped - {step.name for step in steps}:
         raise CourseError(f"There is no assignment {min(unknown)!r} to skip.")
@@ -70,7 +76,7 @@ def upgrade(
         CONFIG_FILE
     ]:
         # Nothing builds with the old names, so they change even where the rest has to wait.
-        steps.insert(0, settings := Step("Moved names in the settings", []))
+        steps.insert(0, settings := UpgradeStep("Moved names in the settings", []))
         settings.changes[CONFIG_FILE] = own[CONFIG_FILE]
     if merged := settings.changes.get(CONFIG_FILE):
         settings.changes[CONFIG_FILE] = with_new_names(merged)
@@ -109,12 +115,12 @@ def _own_files(course: Course) -> dict[str, bytes]:
     return found
 
 
-def _steps(base: Record, new: Mapping[str, bytes]) -> list[Step]:
+def _steps(base: TemplateRecord, new: Mapping[str, bytes]) -> list[UpgradeStep]:
     """The settings come first, since the lessons are built with them."""
-    steps: dict[str, Step] = {}
+    steps: dict[str, UpgradeStep] = {}
     for path in sorted({*base.digests, *new}, key=lambda path: (path != CONFIG_FILE, path)):
         name = path.split("/")[1 if path.startswith("source/") else 0]
-        steps.setdefault(name, Step(name, [])).paths.append(path)
+        steps.setdefault(name, UpgradeStep(name, [])).paths.append(path)
     return list(steps.values())
 
 
@@ -125,7 +131,11 @@ def _has_work(course: Course, name: str) -> bool:
 
 
 def _plan(
-    step: Step, base: Record, own: Mapping[str, bytes], new: Mapping[str, bytes], side: str
+    step: UpgradeStep,
+    base: TemplateRecord,
+    own: Mapping[str, bytes],
+    new: Mapping[str, bytes],
+    side: str,
 ) -> None:
     merger = Merger(side == "new", step.conflicts)
     for path in step.paths:
@@ -150,7 +160,7 @@ def _plan(
             step.changes[path] = merged
 
 
-def _take(step: Step, course: Course, own: Mapping[str, bytes], backup: Path) -> bool:
+def _take(step: UpgradeStep, course: Course, own: Mapping[str, bytes], backup: Path) -> bool:
     """If the result does not build, everything is put back."""
 
     def put(files: Mapping[str, bytes | None]) -> None:
@@ -180,7 +190,7 @@ def _take(step: Step, course: Course, own: Mapping[str, bytes], backup: Path) ->
     return not step.left
 
 
-def _described(step: Step, own: Mapping[str, bytes], side: str) -> list[str]:
+def _described(step: UpgradeStep, own: Mapping[str, bytes], side: str) -> list[str]:
     if step.is_assignment and not any(path in own for path in step.paths):
         what = "new"
     elif step.is_assignment:
@@ -197,7 +207,9 @@ def _described(step: Step, own: Mapping[str, bytes], side: str) -> list[str]:
     return [f"{step.name}: {step.left or what}", *conflicts]
 
 
-def _advice(listed: list[Step], apply: bool, side: str, backup: Path, backed_up: bool) -> list[str]:
+def _advice(
+    listed: list[UpgradeStep], apply: bool, side: str, backup: Path, backed_up: bool
+) -> list[str]:
     taken, lines = [step for step in listed if step.changes and not step.left], []
     if any(step.conflicts for step in listed) and not side:
         lines.append(

@@ -17,7 +17,7 @@ from ..model.result import ExerciseResult, Result
 from ..sandbox.launcher import Launcher
 from ..sandbox.scratch import Scratch
 from ..sandbox.shell import Output
-from ..sandbox.student_process import Remote
+from ..sandbox.student_process import StudentProcess
 from ..sandbox.watchdog import Budget, GraderFault, Stopped
 from .arrange import RESTORED, arrange
 from .choose import read_submission
@@ -182,7 +182,7 @@ class _Run:
     missing: list[str] = field(default_factory=list)  # modules
     lacked_room: str = ""
     went_on: bool = False  # with the rest of a cell, after an error
-    _remote: Remote | None = None
+    _remote: StudentProcess | None = None
     _done: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -217,11 +217,11 @@ class _Run:
             outputs.append(note_output(type(error).__name__, str(error)))
         return outputs, error
 
-    def _running(self) -> Remote:
+    def _running(self) -> StudentProcess:
         while not self._remote:
             self.budget.charge(1)  # so that even quick crashes come to an end
             self.scratch.keep_only(self._files_at_first)
-            remote = self._remote = Remote(self.launcher, self.budget, self.scratch)
+            remote = self._remote = StudentProcess(self.launcher, self.budget, self.scratch)
             for place, source in enumerate(self._done):
                 try:
                     remote.run(source, as_kernel=True)

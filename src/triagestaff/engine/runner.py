@@ -131,7 +131,7 @@ class TestRunner:
         outputs, error, value = self.shell.run(source, characters)
         if isinstance(error, GraderFault):
             raise error
-        ours = error is not None and not hasattr(error, "notebook_scene")
+        ours = error is not None and not hasattr(error, "notebook_context")
         if ours and isinstance(error, OSError) and error.errno in DISK_FULL:
             raise GraderFault(f"A test could not write a file: {error}")
         return outputs, error, value
@@ -164,6 +164,6 @@ def _message(error: BaseException) -> str:
         return f"✗ Your code was stopped: {error}."
     if isinstance(error, NotDefined):
         return f"✗ Your answer could not be tried: {error}"
-    if hasattr(error, "notebook_scene"):
+    if hasattr(error, "notebook_context"):
         return "✗ " + "\n  ".join(describe_error(error)[1])
     return f"✗ {type(error).__name__}: {str(error)[:500]}".removesuffix(": ")

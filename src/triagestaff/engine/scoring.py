@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from nbformat import NotebookNode
 
 from labcheck.failures import NotAttempted, is_blank, not_attempted
-from labcheck.failures.error_context import Scene
+from labcheck.failures.error_context import ErrorContext
 
 from ..model.assignment import Assignment, Test
 from ..model.cells import AFTER_HIDDEN, cell_id, is_test
@@ -92,16 +92,16 @@ def _told(error: Exception | None, quotable: str, subject: str) -> tuple[str, st
         return (f"✗ {subject} showed an error.",) * 2
     if isinstance(error, Stopped):
         return (f"✗ {subject} was stopped: {error}.",) * 2
-    scene = getattr(error, "notebook_scene", Scene()).quoting_only(quotable)
-    if is_blank(error) and scene.line:
+    context = getattr(error, "notebook_context", ErrorContext()).quoting_only(quotable)
+    if is_blank(error) and context.line:
         blank = not_attempted(error)
-        if isinstance(blank, NotAttempted) and scene.function != "<module>":
-            return (f"✗ {subject} needs {scene.function or 'an answer'}, which is blank.",) * 2
-        if scene.function:
+        if isinstance(blank, NotAttempted) and context.function != "<module>":
+            return (f"✗ {subject} needs {context.function or 'an answer'}, which is blank.",) * 2
+        if context.function:
             return (str(blank),) * 2
     name, said = type(error).__name__, str(error).strip()[:LONGEST]
-    place = f"in {scene.function}, " if scene.function not in ("", "<module>") else ""
-    where = f"\n  It happened {place}at: {scene.line}" if scene.line else ""
+    place = f"in {context.function}, " if context.function not in ("", "<module>") else ""
+    where = f"\n  It happened {place}at: {context.line}" if context.line else ""
     if isinstance(error, AssertionError):
         start = plain = f"✗ {subject} failed at an assertion"
     else:

@@ -13,7 +13,7 @@ from ..model.code import Code
 from ..sandbox.handles import Handle
 from ..sandbox.launcher import Launcher
 from ..sandbox.student import NO_ANSWER
-from ..sandbox.student_process import Remote
+from ..sandbox.student_process import StudentProcess
 from ..sandbox.watchdog import Budget, Crashed, GraderFault, Stopped, TooSlow
 from .outputs import stopped_output
 
@@ -54,20 +54,20 @@ class Session:
     references: dict[str, Exception | None] = field(default_factory=dict)
     crashed: bool = False
     calling: float = 0  # the judge's own seconds on the present test's calls
-    _remote: Remote | None = None
+    _process: StudentProcess | None = None
     _done: int = 0
     _lacked_room: str = ""
     _suspects: set[str] = field(default_factory=set)  # what a fatal cell may have called
 
     def close(self) -> None:
-        if self._remote:
-            self._remote.close()
+        if self._process:
+            self._process.close()
             self._lacked_room = self.lack_of_room()
-        self._remote = None
+        self._process = None
 
     def lack_of_room(self) -> str:
         """What to tell the instructor, if a full disk may have got in the notebook's way."""
-        return self._lacked_room or (self._remote.lack_of_room() if self._remote else "")
+        return self._lacked_room or (self._process.lack_of_room() if self._process else "")
 
     def go_to(self, position: int) -> None:
         if position < self._done:
@@ -136,15 +136,15 @@ class Session:
         """Run provided cells for their pictures. No mark depends on them, so one stop ends it."""
         for step in [Step("", Code("")), *steps]:
             try:
-                remote = self._running()
+                process = self._running()
                 if step.cell:
-                    self.outputs[step.cell] = remote.run(step.code.source)[0]
+                    self.outputs[step.cell] = process.run(step.code.source)[0]
             except Stopped as error:
                 self.outputs[step.cell] = [stopped_output(str(error))]
                 return
 
     def _where_slow(self, error: Stopped, called: str) -> str:
-        slowest = self._remote.busy_in.partition(".")[0] if self._remote else ""
+        slowest = self._process.busy_in.partition(".")[0] if self._process else ""
         known = isinstance(error, TooSlow) and any(slowest in s.code.defines for s in self.steps)
         return f", mostly in {slowest}" if known and slowest != called else ""
 
@@ -166,15 +166,15 @@ class Session:
     def _end(self) -> int:
         return len(self.steps) if self.reached is None else self.reached
 
-    def _running(self) -> Remote:
+    def _running(self) -> StudentProcess:
         while True:
-            remote = self._remote = self._remote or self._start()
+            process = self._process = self._process or self._start()
             try:
                 while self._done < self._end:
-                    self._run_step(remote, self.steps[self._done])
+                    self._run_step(process, self.steps[self._done])
                     self._done += 1
-                    self._disarm(remote)
-                return remote
+                    self._disarm(process)
+                return process
             except Stopped as stop:
                 step = self.steps[min(self._done, self._end - 1)]
                 self.outputs[step.cell] = [stopped_output(str(stop))]
@@ -183,32 +183,32 @@ class Session:
                 self._note(stop)
                 self.close()
 
-    def _start(self) -> Remote:
+    def _start(self) -> StudentProcess:
         self.budget.charge(1)  # so that even quick crashes come to an end
-        remote = Remote(self.launcher, self.budget, self.files, self.operate)
+        process = StudentProcess(self.launcher, self.budget, self.files, self.operate)
         self._done, self._suspects = 0, set()
         try:
-            error = remote.run(self.setup)[1] if self.setup else None
+            error = process.run(self.setup)[1] if self.setup else None
         except Stopped as stop:
             self.budget.charge(0)
             error = stop
         if error is not None:
-            remote.close()
-            cause = remote.lack_of_room() or f"{type(error).__name__}: {error}"
+            process.close()
+            cause = process.lack_of_room() or f"{type(error).__name__}: {error}"
             raise SetupFailed(
                 f"The setup cell failed before any of the student's code ran. {cause}"
             )
-        return remote
+        return process
 
-    def _disarm(self, remote: Remote) -> None:
+    def _disarm(self, process: StudentProcess) -> None:
         """The callers of a stopped function should not hang in their turn."""
         for name, (why, position) in self.stopped.items():
             if position == self._done and name.isidentifier():
-                remote.run(
+                process.run(
                     f"def {name}(*_, **__): raise RuntimeError({f'{name} was stopped: {why}'!r})"
                 )
 
-    def _run_step(self, remote: Remote, step: Step) -> None:
+    def _run_step(self, process: StudentProcess, step: Step) -> None:
         code = step.code
         if step.fatal:
             written = set().union(*(s.code.defines - s.code.imports for s in self.steps))
@@ -216,7 +216,7 @@ class Session:
         if step.skipped or (step.fatal and step.put_right):
             return
         if step.put_right:
-            error, names = remote.put_right(*step.put_right), ", ".join(step.put_right[1])
+            error, names = process.put_right(*step.put_right), ", ".join(step.put_right[1])
             if self.references.get(names, True) is not None:
                 self.references[names] = error
             return
@@ -228,7 +228,7 @@ class Session:
             ]
         else:
             suspect = step.suspect or bool(code.calls & self._suspects)
-            outputs, error = remote.run(code.source, briefly=suspect)
+            outputs, error = process.run(code.source, briefly=suspect)
             self.outputs.setdefault(step.cell, outputs)
             self._note(error, code.defines)
             if error is None:
@@ -238,7 +238,7 @@ class Session:
                 self.undefined |= dict.fromkeys([*code.defines, f"cell {step.cell}"], error)
             statements = code.statements() if isinstance(error, SURROUNDINGS) else []
         for statement in statements:
-            self._note(remote.run(statement)[1], Code(statement).defines)
+            self._note(process.run(statement)[1], Code(statement).defines)
 
     def _note(self, error: Exception | None, undefined: Iterable[str] = ()) -> None:
         self.crashed |= isinstance(error, Crashed)

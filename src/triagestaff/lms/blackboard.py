@@ -8,7 +8,17 @@ from itertools import pairwise
 from ..model.assignment import Assignment
 from ..pages.feedback_summary import summary_html
 from .entries import BROKEN_ZIP, Entry
-from .system import Class, Column, FeedbackOf, Named, Row, System, Unclear, Upload, titled_column
+from .system import (
+    Class,
+    Column,
+    FeedbackOf,
+    Named,
+    System,
+    Unclear,
+    Upload,
+    UploadRow,
+    titled_column,
+)
 from .tables import LmsFile, Person, at, table_bytes
 
 # The word before the time is "attempt", in the site's language.
@@ -104,7 +114,7 @@ class Blackboard(System):
         return "exempt" * (old.lower() == "exempt")
 
     def marks_file(
-        self, file: LmsFile, column: Column, rows: list[Row], feedback: FeedbackOf
+        self, file: LmsFile, column: Column, rows: list[UploadRow], feedback: FeedbackOf
     ) -> bytes:
         key = file.column("Username")
         titles = ["Grading Notes", "Notes Format", "Feedback to Learner", "Feedback Format"]

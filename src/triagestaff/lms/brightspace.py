@@ -16,10 +16,10 @@ from .system import (
     Column,
     FeedbackOf,
     Named,
-    Row,
     System,
     Unclear,
     Upload,
+    UploadRow,
     pages,
     titled_column,
 )
@@ -108,7 +108,7 @@ class Brightspace(System):
         return "exempt" * (old.lower() == "exempt")
 
     def marks_file(
-        self, file: LmsFile, column: Column, rows: list[Row], feedback: FeedbackOf
+        self, file: LmsFile, column: Column, rows: list[UploadRow], feedback: FeedbackOf
     ) -> bytes:
         keys = [key for key in KEYS if file.column(key) is not None]
         item = COLUMN.sub(r"\1 Points Grade", file.header[column.index].strip())

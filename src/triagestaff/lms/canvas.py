@@ -19,10 +19,10 @@ from .system import (
     Column,
     FeedbackOf,
     Named,
-    Row,
     System,
     Unclear,
     Upload,
+    UploadRow,
     pages,
     titled_column,
 )
@@ -113,7 +113,7 @@ class Canvas(System):
         return {"EX": "excused", "N/A": "not assigned it"}.get(old.upper(), "")
 
     def marks_file(
-        self, file: LmsFile, column: Column, rows: list[Row], feedback: FeedbackOf
+        self, file: LmsFile, column: Column, rows: list[UploadRow], feedback: FeedbackOf
     ) -> bytes:
         # Canvas goes by these titles' places. The other ids are not needed beside its own.
         lines = [["Student", "ID", "Section", file.header[column.index].strip()]]

@@ -34,7 +34,7 @@ from .storing import Store, is_folder_name
 from .system import Class, Upload
 from .systems import identify
 from .tables import LmsFile, Person
-from .uploads import File, choose
+from .uploads import UploadedFile, choose
 from .worksheets import worksheet_for_collect
 from .wrong_download import require_own_download
 
@@ -208,7 +208,9 @@ class Collecting:
                 len(self.result.refused),
             )
             unpacker = Unpacker(term.course.limits, lambda *why: self.result.refused.append(why))
-            files = [File(u, *found) for u in work for found in unpacker.unpack(u.entry, u.file)]
+            files = [
+                UploadedFile(u, *found) for u in work for found in unpacker.unpack(u.entry, u.file)
+            ]
             choice = (
                 choose(files, self.assignment, term.course.options.traits_of) if files else None
             )

@@ -12,7 +12,7 @@ from .system import Class, Named, System, Upload
 ENDING = re.compile(r"\.(ipynb.*|tar[^.]*\.\w+|[^.]+)$", re.IGNORECASE)
 
 
-class Folder(System):
+class PlainFolder(System):
     name = "folder"
 
     def uploads(self, entries: Named, assignment: Assignment, known: Class) -> list[Upload]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from ..model.assignment import Assignment
 from ..model.errors import CourseError
 from ..term.rules.mark import EXCUSED, Mark
-from .system import Column, Row
+from .system import Column, UploadRow
 from .systems import SYSTEMS
 from .tables import LmsFile, at, number
 
@@ -15,7 +15,7 @@ from .tables import LmsFile, at, number
 class Filled:
     column: str
     place: Column
-    rows: list[Row] = field(default_factory=list)
+    rows: list[UploadRow] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
 
@@ -64,7 +64,7 @@ def fill(
                 text = f"{mark.score / (mark.most or 1) * maximum:.2f}".replace(".", ".,"[comma])
             person.cells.extend([""] * (column + 1 - len(person.cells)))
             person.cells[column] = text
-            result.rows.append(Row(person, text, mark))
+            result.rows.append(UploadRow(person, text, mark))
     paired = {mark.student for _, mark in pairs if mark}
     result.notes += [
         f"  {each.who}: handed in work, but is not in {file.path.name}, or could be several there."

@@ -13,7 +13,7 @@ from ..term.rules.mark import Mark
 from .entries import is_named_as_work
 from .moodle_worksheet import ENGLISH, SCALE, Layout, layout_of, read_people
 from .spreadsheet import as_text
-from .system import Class, Column, FeedbackOf, Named, Row, System, Unclear, Upload, pages
+from .system import Class, Column, FeedbackOf, Named, System, Unclear, Upload, UploadRow, pages
 from .tables import LmsFile, Person, at, plain, table_bytes
 
 MOODLE = re.compile(
@@ -153,7 +153,7 @@ class Moodle(System):
         return "Moodle has locked this mark" if person.locked else ""
 
     def marks_file(
-        self, file: LmsFile, column: Column, rows: list[Row], feedback: FeedbackOf
+        self, file: LmsFile, column: Column, rows: list[UploadRow], feedback: FeedbackOf
     ) -> bytes:
         # Moodle wants its own spelling of these titles, and has no use for the rest.
         layout, english = _layout(file), {plain(title): title for title in ENGLISH.values()}

@@ -64,7 +64,7 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Row:
+class UploadRow:
     """One student's line of an upload."""
 
     person: Person
@@ -115,7 +115,7 @@ class System:
         return ""
 
     def marks_file(
-        self, file: LmsFile, column: Column, rows: list[Row], feedback: FeedbackOf
+        self, file: LmsFile, column: Column, rows: list[UploadRow], feedback: FeedbackOf
     ) -> bytes:
         """Only what identifies these students, and their marks."""
         raise NotImplementedError

@@ -8,14 +8,14 @@ from .blackboard import Blackboard
 from .brightspace import Brightspace
 from .canvas import Canvas
 from .entries import Entry
-from .folder import Folder
+from .folder import PlainFolder
 from .moodle import Moodle
 from .system import Class, System, Upload
 from .tables import LmsFile, readings
 
 # The strictest naming rules come first.
 SYSTEMS: dict[str, System] = {
-    each.name: each for each in (Brightspace(), Moodle(), Blackboard(), Canvas(), Folder())
+    each.name: each for each in (Brightspace(), Moodle(), Blackboard(), Canvas(), PlainFolder())
 }
 
 

@@ -17,7 +17,7 @@ AGAIN = re.compile(r"(?:-(\d{1,3})| ?\((\d{1,3})\)|-[0-9a-f]{8}(?:-[0-9a-f]{4}){
 
 
 @dataclass(frozen=True)
-class File:
+class UploadedFile:
     upload: Upload
     name: str  # with the archives and folders that it lay in
     content: bytes
@@ -35,7 +35,7 @@ class Choice:
     has_notebook: bool = False
 
 
-def choose(files: list[File], assignment: Assignment, traits_of: TraitsOf) -> Choice:
+def choose(files: list[UploadedFile], assignment: Assignment, traits_of: TraitsOf) -> Choice:
     notebooks = {
         Candidate(f.name, partial(bytes, f.content), f.upload.attachment): f
         for f in files
@@ -58,7 +58,7 @@ def choose(files: list[File], assignment: Assignment, traits_of: TraitsOf) -> Ch
     return choice
 
 
-def _is_work(file: File) -> bool:
+def _is_work(file: UploadedFile) -> bool:
     """Only an instructor's own folder can say when work came in."""
     trusted = file.upload.lms == "folder" and not _was_packed(file.name)
     return trusted or file.base.casefold() not in EXCHANGE_FILES
@@ -83,17 +83,17 @@ def _best(
     return best
 
 
-def _beside(notebook: File, others: list[File]) -> dict[str, bytes]:
+def _beside(notebook: UploadedFile, others: list[UploadedFile]) -> dict[str, bytes]:
     """The other files, under the names by which the notebook would look for them."""
     home = PurePosixPath(notebook.name).parent
 
-    def place(file: File) -> PurePosixPath:
+    def place(file: UploadedFile) -> PurePosixPath:
         path = PurePosixPath(file.name)
         archives = [above for above in path.parents if is_archive(above.name)]
         shared = [above for above in (home, *home.parents) if path.is_relative_to(above)]
         return path.relative_to(max([*archives[:1], *shared], key=lambda p: len(p.parts)))
 
-    def age(file: File) -> tuple[int, bool, int]:
+    def age(file: UploadedFile) -> tuple[int, bool, int]:
         again = AGAIN.search(PurePosixPath(file.name).stem)
         number = int(again[1] or again[2] or 0) if again else 0
         return file.upload.attachment, PurePosixPath(file.name).is_relative_to(home), number

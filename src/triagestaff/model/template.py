@@ -37,7 +37,7 @@ def content_digest(content: bytes) -> str:
 
 
 @dataclass
-class Record:
+class TemplateRecord:
     digests: dict[str, str]  # by path
     texts: dict[str, str]  # by digest, of the files that can be merged
 

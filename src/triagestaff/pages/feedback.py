@@ -53,7 +53,7 @@ class Check:
 
 
 @dataclass
-class Part:
+class FeedbackPart:
     """An exercise with its tests, or a written question."""
 
     name: str
@@ -104,9 +104,9 @@ class Feedback:
     student: str
     penalty: float
     repairs: list[str]
-    parts: dict[str, Part] = field(default_factory=dict)
+    parts: dict[str, FeedbackPart] = field(default_factory=dict)
     # Each cell, with the part that it opens and the check that it is. A test's code is removed.
-    work: list[tuple[NotebookNode, Part | None, Check | None]] = field(default_factory=list)
+    work: list[tuple[NotebookNode, FeedbackPart | None, Check | None]] = field(default_factory=list)
     charts: list[ScoreChart] = field(default_factory=list)
     not_final: str = ""  # Only staff see such feedback.
     withheld_until: str = ""
@@ -126,13 +126,13 @@ class Feedback:
         return sum(c.most for part in self.parts.values() for c in part.checks if c.pending)
 
     @property
-    def blank(self) -> list[Part]:
+    def blank(self) -> list[FeedbackPart]:
         return [
             part for part in self.parts.values() if part.blank and part.lost and not part.comment
         ]
 
     @property
-    def to_look_at(self) -> list[Part]:
+    def to_look_at(self) -> list[FeedbackPart]:
         return [
             p
             for p in self.parts.values()
@@ -265,7 +265,7 @@ def _make_feedback(
             if name not in tests:
                 continue  # It was removed from the assignment after this was graded.
             if (key := tests[name].part) not in feedback.parts:
-                feedback.parts[key] = Part(
+                feedback.parts[key] = FeedbackPart(
                     key, assignment.title_of(key), blank=key in exercises and exercises[key].blank
                 )
                 opened = feedback.parts[key] if key == name else None
@@ -281,13 +281,13 @@ def _make_feedback(
         elif is_exercise(cell) and name:
             known = exercises.get(name, ExerciseResult())
             advice = [] if result and result.only_falls_short(name) else _advice(known)
-            opened = feedback.parts.get(name) or Part(
+            opened = feedback.parts.get(name) or FeedbackPart(
                 name, assignment.title_of(name)
             )  # Its test may stand above it.
             opened.advice, opened.blank = advice, known.blank
         elif is_question(cell) and name in numbers:
             cell.source = MARK_SCHEME.sub("", cell.source)
-            opened = Part(
+            opened = FeedbackPart(
                 name,
                 f"Question {numbers[name]}",
                 [Check.of(name, work.cell(name), worth[name], name)],
@@ -302,7 +302,7 @@ def _make_feedback(
     return feedback
 
 
-def _set_by_hand(part: Part, work: Contender) -> list[str]:
+def _set_by_hand(part: FeedbackPart, work: Contender) -> list[str]:
     """What was done in Formgrader, which asks for no reason."""
     said = [
         f"A TA set the mark for “{check.title}” to {points(cell.by_hand)}."

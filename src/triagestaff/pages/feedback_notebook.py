@@ -6,7 +6,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell, new_notebook, new_output, writes
 
 from . import figure, inert, points
-from .feedback import Check, Feedback, Part
+from .feedback import Check, Feedback, FeedbackPart
 from .score_chart import ScoreChart
 
 
@@ -77,12 +77,12 @@ def _work(feedback: Feedback) -> list[NotebookNode]:
     return cells
 
 
-def _anchor(part: Part) -> str:
+def _anchor(part: FeedbackPart) -> str:
     """Jupyter names a heading by its words, with hyphens between them."""
     return f"Marks for {part.title}".replace(" ", "-")
 
 
-def _marks(part: Part | Check) -> str:
+def _marks(part: FeedbackPart | Check) -> str:
     return (
         "awaiting a TA"
         if part.pending
@@ -90,7 +90,7 @@ def _marks(part: Part | Check) -> str:
     )
 
 
-def _comment(part: Part) -> str:
+def _comment(part: FeedbackPart) -> str:
     said = [f"From your TA:\n\n{_remark(part.comment)}"] * bool(part.comment)
     return "\n\n".join([*map(_remark, part.missed), *said])
 

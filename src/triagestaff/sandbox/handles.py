@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 from labcheck.checks.borrowed_code import Borrowed
-from labcheck.failures.error_context import Scene
+from labcheck.failures.error_context import ErrorContext
 
 # (handle, operation, arguments, keywords) -> plain data, or another handle
 Operate = Callable[["Handle", str, tuple[Any, ...], dict[str, Any]], Any]
@@ -113,12 +113,12 @@ def _known(module: str, name: str) -> type | None:
     return None if data or issubclass(found, BaseException) else found
 
 
-def error_like(ancestry: Any, message: str, module: str, *scene: Any) -> Exception:
+def error_like(ancestry: Any, message: str, module: str, *context: Any) -> Exception:
     """A local copy of the student's exception, which holds only text."""
     kind = likeness(ancestry)
     text = {
         "__str__": lambda _: message[:2000],
-        "notebook_scene": Scene.from_plain(*scene),
+        "notebook_context": ErrorContext.from_plain(*context),
         "missing_module": module[:60] * module.isidentifier(),
     }
     try:

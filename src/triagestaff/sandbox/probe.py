@@ -12,7 +12,7 @@ from typing import NoReturn
 from ..model.errors import CourseError
 from ..model.limits import Limits
 from .launcher import Launcher
-from .student_process import Remote
+from .student_process import StudentProcess
 from .watchdog import Budget, GraderFault, Stopped
 
 # What it does with the course's files changes none of them.
@@ -60,7 +60,7 @@ def require_confinement(launcher: Launcher, limits: Limits) -> list[str]:
 def _probe(launcher: Launcher, limits: Limits) -> list[str]:
     usual = Limits(first_user=limits.first_user, readable=limits.readable)
     try:
-        remote = Remote(launcher, Budget(usual), {})
+        remote = StudentProcess(launcher, Budget(usual), {})
         try:
             with (
                 socket.create_server(("127.0.0.1", 0)) as server,

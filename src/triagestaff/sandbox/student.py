@@ -25,8 +25,8 @@ from labcheck.checks.calls import own_figures
 from labcheck.checks.randomness import fix_randomness
 from labcheck.checks.values import fresh_copy, unchanged
 from labcheck.explain.search.slips import find_slip
-from labcheck.failures.error_context import scene_of
-from labcheck.notebook.profiler import Pace
+from labcheck.failures.error_context import context_of
+from labcheck.notebook.profiler import Profiler
 
 from ..model.files import MB
 from ..model.limits import Limits
@@ -84,7 +84,9 @@ class Student:
         self.shell.catch_programs_output()
         fix_randomness()  # so that the same notebook gets the same mark
         # The judge ends a slow call without notice, so it is told beforehand where the time goes.
-        Pace(self.limits.cpu_seconds / 2, lambda _, slowest: self.send({"busy": slowest})).start()
+        Profiler(
+            self.limits.cpu_seconds / 2, lambda _, slowest: self.send({"busy": slowest})
+        ).start()
         return {"means": means}
 
     def run(self, source: str, as_kernel: bool) -> dict[str, Any]:
@@ -205,7 +207,7 @@ class Student:
 
 def _describe(error: BaseException) -> list[Any]:
     message = str(error)[:2000].replace(f"{Shell.instance().folder}{os.sep}", "")
-    return [ancestry(type(error)), message, _missing_module(error), *astuple(scene_of(error))]
+    return [ancestry(type(error)), message, _missing_module(error), *astuple(context_of(error))]
 
 
 def _missing_module(error: BaseException | None) -> str:

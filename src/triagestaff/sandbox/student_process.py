@@ -28,7 +28,7 @@ def _no_handles(*_: Any) -> Any:
     raise TypeError("This process only runs cells.")
 
 
-class Remote:
+class StudentProcess:
     """After any method has raised `Stopped`, the process is gone."""
 
     def __init__(

@@ -36,7 +36,7 @@ from .timestamps import EXCHANGE_FILES, timestamp
 
 
 @dataclass
-class Row:
+class StudentRun:
     """One student's line in a run of grading."""
 
     student: str
@@ -60,7 +60,7 @@ class Grader:
         mistakes(assignment)
         term.require_built(self.name)
 
-    def grade(self, students: Sequence[str], jobs: int, force: bool) -> Iterator[Row]:
+    def grade(self, students: Sequence[str], jobs: int, force: bool) -> Iterator[StudentRun]:
         for student in (each for main in students for each in self.term.people.ids(main)):
             folder = self.course.folder("submitted", self.name, student)
             guard_against_overwriting(folder, self.course.limits)
@@ -72,7 +72,7 @@ class Grader:
             with launching():
                 yield from self._judge_all(waiting, jobs)
 
-    def _row(self, student: str, force: bool) -> Row:
+    def _row(self, student: str, force: bool) -> StudentRun:
         mark = self.term.rules.own(self.name, student)
         folders = {
             (a.folder.student, a.folder.files): a.folder
@@ -80,7 +80,7 @@ class Grader:
             if not a.was_refused
         }
         waiting = [f for f in folders.values() if not f.gone and (force or not self._stands(f))]
-        return Row(student, mark.work.graded.points if mark.work else None, waiting)
+        return StudentRun(student, mark.work.graded.points if mark.work else None, waiting)
 
     def _stands(self, folder: Folder) -> bool:
         """Whether the earlier result is whole, and nothing that it depends on has changed."""
@@ -140,7 +140,7 @@ class Grader:
             if all(output.output_type != "error" for output in cell.outputs)
         }
 
-    def _judge_all(self, waiting: list[Row], jobs: int) -> Iterator[Row]:
+    def _judge_all(self, waiting: list[StudentRun], jobs: int) -> Iterator[StudentRun]:
         self.confined_by = show_confinement(self.assignment, self.course.options)
         try:
             self.notes = self.course.prove(self.assignment)
@@ -153,7 +153,7 @@ class Grader:
         queue = iter([(row, folder) for row in waiting for folder in row.waiting])
         pool = ThreadPoolExecutor(jobs)  # Each thread only waits for a judge's process.
         try:
-            running: dict[Future[Result], tuple[Row, Folder]] = {}
+            running: dict[Future[Result], tuple[StudentRun, Folder]] = {}
             while True:
                 # Only a few at a time, so that memory does not grow with the class.
                 for row, folder in islice(queue, 2 * jobs - len(running)):
@@ -213,7 +213,7 @@ class Grader:
         record(self.term, fact, alone=True)
         return fact
 
-    def _finish(self, row: Row) -> None:
+    def _finish(self, row: StudentRun) -> None:
         """The instructor's own steps that follow the storing of a mark, and their hook."""
         if not (unfinished := [each for each in row.results if each.unfinished]):
             return

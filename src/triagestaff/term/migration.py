@@ -40,7 +40,7 @@ from .facts import (
 )
 from .graded_fact import as_fact
 from .ledger import FACTS, FORMAT, MIRROR, TABLES, append, replace_row, take_write_lock
-from .nbgrader_rows import Rows, Submission
+from .nbgrader_rows import Rows, SubmissionRow
 from .rules.mark import Mark
 from .rules.people import LASTING_IDS
 
@@ -155,7 +155,7 @@ class _Migration:
                 )
 
     def _work(
-        self, rows: Rows, student: str, found: Submission | None, attempts: list[AttemptFolder]
+        self, rows: Rows, student: str, found: SubmissionRow | None, attempts: list[AttemptFolder]
     ) -> None:
         name, made_from = rows.name, self._by_key["graded"].get(found and found.id)
         folder = self.course.folder("autograded", name, student)
@@ -245,7 +245,7 @@ class _Migration:
                 return replace(graded, tests=assignment.tests_digest, grader="")
         return graded
 
-    def _history(self, rows: Rows, found: Submission, shown: Graded) -> Iterator[Judgement]:
+    def _history(self, rows: Rows, found: SubmissionRow, shown: Graded) -> Iterator[Judgement]:
         """A mark has `files` if it is for the texts that nbgrader's rows show."""
         given, aside = (self._by_key[name].get(found.id) for name in ("given", "set_aside"))
         waiting = {

@@ -39,7 +39,7 @@ class Cell(NamedTuple):
 
 
 @dataclass
-class Submission:
+class SubmissionRow:
     id: str
     student: str
     timestamp: datetime | None
@@ -135,11 +135,11 @@ class Rows:
     def students(self) -> list[str]:
         return [student for (student,) in self._all(self.work("", SubmittedAssignment.student_id))]
 
-    def submissions(self, student: str = "") -> dict[str, Submission]:
+    def submissions(self, student: str = "") -> dict[str, SubmissionRow]:
         """By student: everybody's, or the one's."""
         work = SubmittedAssignment
         columns = work.id, work.student_id, work.timestamp, work.extension
-        found = {row[0]: Submission(*row) for row in self._all(self.work(student, *columns))}
+        found = {row[0]: SubmissionRow(*row) for row in self._all(self.work(student, *columns))}
         if not found:
             return {}
         marks = Grade.manual_score, Grade.extra_credit, Grade.needs_manual_grade
@@ -160,7 +160,7 @@ class Rows:
         return {self.cells[cell].key: score for _, cell, score in rows if cell in self.cells}
 
     def edits(
-        self, work: Submission, graded: Graded, attempt: str, facts: Sequence[Fact]
+        self, work: SubmissionRow, graded: Graded, attempt: str, facts: Sequence[Fact]
     ) -> list[Fact]:
         """What differs from the last write, which was for that result and that attempt's key."""
         about: dict[str, Any] = {"assignment": self.name, "student": graded.student}
@@ -174,7 +174,7 @@ class Rows:
         return found
 
     def _judgements(
-        self, work: Submission, graded: Graded, earlier: Sequence[Judgement]
+        self, work: SubmissionRow, graded: Graded, earlier: Sequence[Judgement]
     ) -> Iterator[Judgement]:
         def by_key(values: dict[str, Any]) -> dict[str, Any]:
             return {self.cells[row].key: each for row, each in values.items() if row in self.cells}

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from ..engine.grade import cores
 from ..model.assignment import Assignment
 from .course import SAMPLE_PREFIX, Course
-from .grader import Grader, Row
+from .grader import Grader, StudentRun
 from .rules.mark import HELD, MISSING, UNREADABLE, Mark
 from .sync import sync
 from .term import Term
@@ -17,7 +17,7 @@ from .times import duration
 @dataclass
 class Summary:
     assignment: Assignment
-    rows: list[Row]
+    rows: list[StudentRun]
     marks: dict[str, Mark]  # of those rows, and of everybody else who is missing or held back
     notes: list[str] = field(default_factory=list)
     confined_by: list[str] | None = None
@@ -67,7 +67,7 @@ class Summary:
         ), False
 
 
-def _outcome(mark: Mark, row: Row | None) -> str:
+def _outcome(mark: Mark, row: StudentRun | None) -> str:
     if row and row.fault:
         return "failed"
     if row and mark.work and mark.status != UNREADABLE:
@@ -75,7 +75,7 @@ def _outcome(mark: Mark, row: Row | None) -> str:
     return mark.status
 
 
-def _about(mark: Mark, row: Row | None) -> Iterator[tuple[str, str]]:
+def _about(mark: Mark, row: StudentRun | None) -> Iterator[tuple[str, str]]:
     if (outcome := _outcome(mark, row)) == "failed" and row:
         yield outcome, f"{row.fault} The fault is not the student's."
         return
@@ -107,7 +107,7 @@ def grade_class(
     students: Sequence[str],
     jobs: int | None = None,
     force: bool = False,
-    progress: Callable[[Row], None] = lambda _: None,
+    progress: Callable[[StudentRun], None] = lambda _: None,
     say: Callable[[str], None] = print,
 ) -> Summary:
     name = assignment.name

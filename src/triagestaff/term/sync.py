@@ -23,7 +23,7 @@ from ..model.files import replacing
 from ..model.result import RESULT_FILE
 from .facts import EVERY, Fact
 from .ledger import MIRROR, append, replace_row, take_write_lock
-from .nbgrader_rows import Rows, Submission, due_date_edits
+from .nbgrader_rows import Rows, SubmissionRow, due_date_edits
 from .rules.best_attempt import Contender
 from .rules.mark import MISSING, UNREADABLE, Mark, comments_on
 from .term import Term
@@ -134,7 +134,7 @@ class _Writer:
             for key, *values in self.run(query).all():
                 self.stored.setdefault(key, {}).setdefault(kind, []).append(values)
 
-    def _add(self, student: str) -> Submission:
+    def _add(self, student: str) -> SubmissionRow:
         rows, key = self.rows, uuid4().hex
         if not self.run(select(Student.id).where(Student.id == student)).first():
             self.run(insert(Student).values(id=student))
@@ -155,15 +155,15 @@ class _Writer:
         }.items():
             if values:
                 self.run(insert(kind), values)
-        return Submission(key, student, None, None)
+        return SubmissionRow(key, student, None, None)
 
-    def write(self, mark: Mark, work: Contender, found: Submission | None) -> None:
+    def write(self, mark: Mark, work: Contender, found: SubmissionRow | None) -> None:
         found = found or self._add(mark.student)
         if found.id not in self.stored:
             self._read(mark.student)
         stored, cells, comments = self.stored.get(found.id, {}), self.rows.cells, comments_on(work)
         due, usual = mark.deadline.due, mark.deadline.usual
-        new = Submission(
+        new = SubmissionRow(
             found.id, mark.student, work.attempt.at, (due and usual and due - usual) or None
         )
         if (new.timestamp, new.extension) != (found.timestamp, found.extension):
@@ -214,7 +214,7 @@ class _Writer:
         if (shows := shows | new.editable) != found.written:
             replace_row(self.gradebook, MIRROR, found.id, shows=shows)
 
-    def remove(self, found: Submission) -> None:
+    def remove(self, found: SubmissionRow) -> None:
         notebooks = select(SubmittedNotebook.id).where(SubmittedNotebook.assignment_id == found.id)
         for kind in (Grade, Comment):
             self.run(delete(kind).where(kind.notebook_id.in_(notebooks)))

@@ -24,10 +24,10 @@ from .digests import Digests
 from .facts import CellsAdded, Fact, Graded, Listed, of_kind
 from .late_plugin import LatePlugin
 from .migration import migrate
-from .nbgrader_rows import Rows, Submission, due_date_edits
+from .nbgrader_rows import Rows, SubmissionRow, due_date_edits
 from .rules.mark import DROPPED, Mark
 from .rules.marks import ClassFacts, Marks
-from .rules.records import Folder, Points, Record
+from .rules.records import Folder, Points, WorkRecord
 from .times import now
 
 
@@ -94,7 +94,7 @@ class Term:
 
     def _read_stored(
         self, name: str, student: str
-    ) -> tuple[dict[str, list[Fact]], dict[str, Submission]]:
+    ) -> tuple[dict[str, list[Fact]], dict[str, SubmissionRow]]:
         facts = defaultdict[str, list[Fact]](list)
         with self.gradebook.db.begin_nested():  # so that no TA's mark comes in between
             for each in ledger.facts_of_work(self.gradebook, name, student):
@@ -104,10 +104,10 @@ class Term:
     def _facts(self, name: str, student: str) -> list[Fact]:
         return self._stored(name, student if self._few else "")[0][student]
 
-    def submission(self, name: str, student: str) -> Submission | None:
+    def submission(self, name: str, student: str) -> SubmissionRow | None:
         return self._stored(name, student if self._few else "")[1].get(student)
 
-    def submissions(self, name: str) -> dict[str, Submission]:
+    def submissions(self, name: str) -> dict[str, SubmissionRow]:
         return self._stored(name, "")[1]
 
     def _find_folders(self, name: str, student: str) -> list[Folder]:
@@ -117,7 +117,7 @@ class Term:
             each.as_folder(student, self.digests(name).of(each.folder, limits)) for each in found
         ]
 
-    def _record(self, name: str, student: str) -> Record:
+    def _record(self, name: str, student: str) -> WorkRecord:
         folders, found = self._folders(name, student), self.submission(name, student)
         facts, written = (
             self._facts(name, student) + self.edits(name, student),
@@ -132,7 +132,7 @@ class Term:
         current = [
             f.files for f in folders if f.files in results and self._is_current(results[f.files])
         ]
-        return Record(folders, facts, current, written.get("files", ""))
+        return WorkRecord(folders, facts, current, written.get("files", ""))
 
     def _is_current(self, graded: Graded) -> bool:
         assignment = self.assignment(graded.assignment)
@@ -156,7 +156,7 @@ class Term:
         graded = [each for each in of_kind(Graded, facts) if each.files == written["files"]][-1]
         return self.rows(name).edits(found, graded, written["attempt"], facts)
 
-    def _graded_by_nbgrader(self, name: str, found: Submission) -> list[Fact]:
+    def _graded_by_nbgrader(self, name: str, found: SubmissionRow) -> list[Fact]:
         """It keeps no digests, but its graded notebooks have the texts that TAs saw."""
         assignment, student, rows = self.assignment(name), found.student, self.rows(name)
         latest = [*self._folders(name, student)[-1:], Folder(student, 1, "", "nbgrader")][0]

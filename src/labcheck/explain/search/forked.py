@@ -15,7 +15,7 @@ from typing import Any
 SPARE_MEMORY = 2**28
 
 
-def run_apart(function: Callable[[], Any], seconds: float) -> Any:
+def run_forked(function: Callable[[], Any], seconds: float) -> Any:
     """Its result, which is plain data. None if it fails or overruns, or on Windows."""
     if not hasattr(os, "fork"):
         return None

@@ -19,7 +19,7 @@ from ...checks.diagnosis import EXPLAINED, RAISED, is_hard_to_hit
 from ...checks.student_code import definition_of, reached_from, unused_parameters
 from .edited_copies import Copies, Definitions, Stop
 from .edits import Edit, edits_of
-from .forked import run_apart
+from .forked import run_forked
 from .places import UNUSED, Place
 
 SECONDS = 3.0  # of the processor's time, for the whole search
@@ -53,7 +53,7 @@ def find_slip(function: Any, calls: Sequence[Call], answers: Collection[str]) ->
     if not OUTWARD & {getattr(node, "id", getattr(node, "attr", "")) for node in nodes}:
         editable = [item for item in own if item is function or item.__name__ not in answers]
         search = _Search(Copies(function, own, reached, calls), editable)
-        if found := run_apart(search.run, 3 * SECONDS):
+        if found := run_forked(search.run, 3 * SECONDS):
             return [Place(*place) for place in found]
     unused = unused_parameters(own[function][0])
     return [Place(UNUSED, function.__name__, " or ".join(unused))] if unused else []

@@ -26,7 +26,7 @@ class Reply(BaseModel):
         return {key: value for key, value in given.items() if value is not None}
 
 
-class File(Reply):
+class Attachment(Reply):
     id: int
     display_name: str = ""
     filename: str = ""
@@ -50,23 +50,23 @@ class Comment(Reply):
     comment: str = ""
 
 
-class Version(Reply):
+class CanvasAttempt(Reply):
     """One attempt."""
 
     attempt: int = 0
     submitted_at: AwareDatetime | None = None
-    attachments: list[File] = []
+    attachments: list[Attachment] = []
     body: str = ""
     url: str = ""
     group: Group = Group()
 
 
-class Submission(Version):
+class CanvasSubmission(CanvasAttempt):
     """A student's, whether or not they have handed anything in."""
 
     user_id: int
     user: User = User()
-    submission_history: list[Version] = []
+    submission_history: list[CanvasAttempt] = []
     submission_comments: list[Comment] = []
     cached_due_date: AwareDatetime | None = None
     late: bool = False
@@ -92,7 +92,7 @@ class Submission(Version):
         )
 
 
-class About(Reply):
+class CanvasSettings(Reply):
     name: str
     points_possible: float = 0
     grading_type: str = "points"
@@ -103,14 +103,14 @@ class About(Reply):
     grade_group_students_individually: bool = False
 
 
-class Remote:
+class CanvasAssignment:
     def __init__(self, address: Address, say: Callable[[str], None]) -> None:
         self.address, self.connection = address, Connection(address.site, say)
         course = CanvasCourse(self.connection, {"id": address.course})
         try:
             with self._understood():
                 self._assignment = course.get_assignment(address.assignment)
-                self.about = About.model_validate(vars(self._assignment))
+                self.about = CanvasSettings.model_validate(vars(self._assignment))
         except Denied as error:
             raise CourseError(
                 f"{address} shows no assignment. {error} Check the address, and that the token is "
@@ -132,10 +132,12 @@ class Remote:
                 f"{self.address.site} does not answer as Canvas does. Check the address."
             ) from error
 
-    def submissions(self, *include: str) -> list[Submission]:
+    def submissions(self, *include: str) -> list[CanvasSubmission]:
         with self._understood():
             found = self._assignment.get_submissions(include=list(include))
-            by_user = {each.user_id: Submission.model_validate(_plain(each)) for each in found}
+            by_user = {
+                each.user_id: CanvasSubmission.model_validate(_plain(each)) for each in found
+            }
         return list(by_user.values())
 
     def deducts(self) -> bool | None:
@@ -176,11 +178,11 @@ class Remote:
             path = f"{self.address.path}/submissions/{student}/comments/files"
             return self.connection.upload(path, name, content)
 
-    def put(self, student: str, fields: list[tuple[str, object]]) -> Submission:
+    def put(self, student: str, fields: list[tuple[str, object]]) -> CanvasSubmission:
         with self._understood():
             path = f"{self.address.path}/submissions/{student}"
             reply = self.connection.request("PUT", path, _kwargs=fields).json()
-            return Submission.model_validate({"user_id": student} | reply)
+            return CanvasSubmission.model_validate({"user_id": student} | reply)
 
 
 def _plain(found: Any) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from ...term.rules.mark import EXCUSED, MISSING, Mark
 from ...term.term import Term
 from ...term.times import to_utc
 from ..tables import number
-from .canvas_assignment import Remote, Submission
+from .canvas_assignment import CanvasAssignment, CanvasSubmission
 
 EX = "EX"
 BY_POINTS = ("points", "percent", "letter_grade")  # the kinds of grade that take a number of points
@@ -22,7 +22,7 @@ BY_POINTS = ("points", "percent", "letter_grade")  # the kinds of grade that tak
 @dataclass(frozen=True)
 class Change:
     mark: Mark
-    there: Submission
+    there: CanvasSubmission
     value: str = ""  # that Canvas should have; "" if only feedback is to go
     feedback: str = ""  # a digest, if the student has something new to read
     reference: str = ""  # in the comment, by which a second run knows it
@@ -51,10 +51,10 @@ class Change:
 
 
 def plan(
-    term: Term, name: str, remote: Remote, with_marks: bool, overwrite: Collection[str]
+    term: Term, name: str, canvas: CanvasAssignment, with_marks: bool, overwrite: Collection[str]
 ) -> tuple[list[Change], list[str]]:
     """For each student whom Canvas lists, and notes on the others."""
-    about, everyone = remote.about, remote.submissions("submission_comments", "group")
+    about, everyone = canvas.about, canvas.submissions("submission_comments", "group")
     if with_marks and (about.grading_type not in BY_POINTS or about.points_possible <= 0):
         raise CourseError(
             f"{about.name!r} takes no points in Canvas. Edit it there: give it Points, and set "
@@ -62,7 +62,7 @@ def plan(
         )
     marks = {own: mark for mark in term.marks(name) for own in mark.ids}
     changes = [
-        _change(term, remote, marks[each.student], each, with_marks, overwrite)
+        _change(term, canvas, marks[each.student], each, with_marks, overwrite)
         for each in everyone
         if each.student in marks
     ]
@@ -82,15 +82,15 @@ def plan(
 
 def _change(
     term: Term,
-    remote: Remote,
+    canvas: CanvasAssignment,
     mark: Mark,
-    there: Submission,
+    there: CanvasSubmission,
     with_marks: bool,
     overwrite: Collection[str],
 ) -> Change:
-    change, name, place = Change(mark, there), mark.assignment, remote.address.path
-    if mark.status != EXCUSED and _has_newer_work(term, remote, mark, there):
-        steps = f"{command('pull', name, remote.address)}, then {command('grade', name)}"
+    change, name, place = Change(mark, there), mark.assignment, canvas.address.path
+    if mark.status != EXCUSED and _has_newer_work(term, canvas, mark, there):
+        steps = f"{command('pull', name, canvas.address)}, then {command('grade', name)}"
         return replace(change, why_not=f"Canvas has a newer attempt. Run {steps}.")
     if mark.score is None and mark.status != EXCUSED:
         waits = "" if mark.status == MISSING else f"{mark.status}. {mark.note}".rstrip()
@@ -105,7 +105,7 @@ def _change(
     if not with_marks:
         return change
     share = (mark.score or 0) / (mark.most or 1)
-    value = EX if mark.score is None else f"{share * remote.about.points_possible:.2f}"
+    value = EX if mark.score is None else f"{share * canvas.about.points_possible:.2f}"
     change = replace(change, value=value)
     if change.old in (value, *_ours(mark, place)) or set(overwrite) & set(mark.ids):
         return change
@@ -122,16 +122,18 @@ def _ours(mark: Mark, place: str) -> list[str]:
     return [text if (found := number(text)) is None else f"{found:.2f}" for text in written]
 
 
-def _has_newer_work(term: Term, remote: Remote, mark: Mark, there: Submission) -> bool:
+def _has_newer_work(
+    term: Term, canvas: CanvasAssignment, mark: Mark, there: CanvasSubmission
+) -> bool:
     pulled = term.rules.pulled(mark.assignment)
-    if pulled and pulled.address == str(remote.address):
+    if pulled and pulled.address == str(canvas.address):
         return there.attempt > pulled.attempts.get(there.student, 0)
     arrivals = of_kind(Arrival, term.rules.facts(mark.assignment, mark.owner))
     is_known = {each.attachment for each in arrivals} & {file.id for file in there.attachments}
     return there.attempt > len(mark.attempts) and not is_known
 
 
-def _has_other_date(term: Term, mark: Mark, there: Submission) -> bool:
+def _has_other_date(term: Term, mark: Mark, there: CanvasSubmission) -> bool:
     """Only where that could change the mark."""
     pulled = term.rules.dates_in_lms(mark.assignment).own.get(mark.student)
     now = there.due and to_utc(there.due)

@@ -19,10 +19,10 @@ from ..collect import Collecting
 from ..entries import Entry
 from ..system import Class, Upload
 from ..tables import LmsFile, Person, plain
-from .canvas_assignment import File, Remote, Submission, Version
+from .canvas_assignment import Attachment, CanvasAssignment, CanvasAttempt, CanvasSubmission
 from .connection import Address, Denied
 
-Track = Callable[[Sequence[File]], Iterable[File]]  # shows the downloads' progress
+Track = Callable[[Sequence[Attachment]], Iterable[Attachment]]  # shows the downloads' progress
 
 
 def address_for(term: Term, name: str, typed: str) -> Address:
@@ -45,23 +45,23 @@ def pull(
     name = assignment.name
     with course.lock(name), course.gradebook() as gradebook:
         term = sync(Term(course, gradebook, assignment), name)
-        remote = Remote(address_for(term, name, typed), say)
-        deducts = remote.require_one_deduction(term, name)
-        everyone = remote.submissions("submission_history", "user", "group")
-        say(f"{remote.about.name!r} in Canvas has {len(everyone)} students.")
+        canvas = CanvasAssignment(address_for(term, name, typed), say)
+        deducts = canvas.require_one_deduction(term, name)
+        everyone = canvas.submissions("submission_history", "user", "group")
+        say(f"{canvas.about.name!r} in Canvas has {len(everyone)} students.")
 
-        known, files = _class_of(everyone), _Files(course, remote)
+        known, files = _class_of(everyone), _Files(course, canvas)
         attempts = list(_attempts(everyone))
         wanted = {file.id: file for _, _, each in attempts for file in each.attachments}
         for file in track([file for file in wanted.values() if files.lacks(file)]):
             files.download(file)
         uploads = [upload for each in attempts for upload in _uploads(*each, files)]
 
-        collecting = Collecting(term, assignment, remote.about.name)
+        collecting = Collecting(term, assignment, canvas.about.name)
         collecting.take(uploads, known)
         numbers = {each.student: each.attempt for each in everyone if each.attempt}
         pulled = Pulled(
-            assignment=name, address=str(remote.address), deducts=deducts, attempts=numbers
+            assignment=name, address=str(canvas.address), deducts=deducts, attempts=numbers
         )
         news = [] if pulled == term.rules.pulled(name) else [pulled]
         for fact in [*_excuses(collecting.term, name, everyone), *news]:
@@ -69,7 +69,7 @@ def pull(
         return collecting.finished().lines(name)
 
 
-def _class_of(everyone: list[Submission]) -> Class:
+def _class_of(everyone: list[CanvasSubmission]) -> Class:
     people, groups = [], defaultdict[str, list[str]](list)
     for each in everyone:
         user, due = each.user, str(each.due.astimezone(UTC)) if each.due else ""
@@ -80,16 +80,18 @@ def _class_of(everyone: list[Submission]) -> Class:
     return Class(LmsFile(Path("Canvas"), [], lms="canvas", people=people), dict(groups))
 
 
-def _name(each: Submission) -> str:
+def _name(each: CanvasSubmission) -> str:
     return each.user.sortable_name or each.user.name
 
 
-def _group_name(each: Submission) -> str:
+def _group_name(each: CanvasSubmission) -> str:
     name = each.group.name.replace("/", " ")
     return name if plain(name) else f"{name} {each.group.id}".strip()
 
 
-def _attempts(everyone: list[Submission]) -> Iterator[tuple[Submission, str, Version]]:
+def _attempts(
+    everyone: list[CanvasSubmission],
+) -> Iterator[tuple[CanvasSubmission, str, CanvasAttempt]]:
     """Each with the name that it has in a download. Canvas copies a group's to every member."""
     seen = set[object]()
     for each in everyone:
@@ -104,7 +106,9 @@ def _attempts(everyone: list[Submission]) -> Iterator[tuple[Submission, str, Ver
                 yield each, _group_name(each), version
 
 
-def _uploads(whose: Submission, name: str, version: Version, files: "_Files") -> Iterator[Upload]:
+def _uploads(
+    whose: CanvasSubmission, name: str, version: CanvasAttempt, files: "_Files"
+) -> Iterator[Upload]:
     assert version.submitted_at
     at, start = version.submitted_at.astimezone(UTC), f"{name}_{whose.student}"
     # The flags in the history go by the due date as it then was.
@@ -121,26 +125,26 @@ def _uploads(whose: Submission, name: str, version: Version, files: "_Files") ->
         yield Upload(entry, "canvas", whose.student, own, entry.name, name, late, number, at)
 
 
-def _file_name(file: File) -> str:
+def _file_name(file: Attachment) -> str:
     return re.sub(r"[/\\]", "_", file.display_name or file.filename) or "file"
 
 
 class _Files:
     """Each is kept once it is whole, so that no pull downloads it again."""
 
-    def __init__(self, course: Course, remote: Remote) -> None:
-        self.folder = course.workspace / "pulled" / digest(str(remote.address))
-        self.remote, self.most = remote, int(course.limits.submission_mb * MB)
+    def __init__(self, course: Course, canvas: CanvasAssignment) -> None:
+        self.folder = course.workspace / "pulled" / digest(str(canvas.address))
+        self.canvas, self.most = canvas, int(course.limits.submission_mb * MB)
         self.problems: dict[int, str] = {}
 
-    def lacks(self, file: File) -> bool:
+    def lacks(self, file: Attachment) -> bool:
         return (file.size or 0) <= self.most and not (self.folder / str(file.id)).exists()
 
-    def download(self, file: File) -> None:
+    def download(self, file: Attachment) -> None:
         try:
             if not file.url:
                 raise Denied("Canvas has locked it, or it was deleted.", 403)
-            content = self.remote.connection.download(file.url, self.most)
+            content = self.canvas.connection.download(file.url, self.most)
         except Denied as error:
             self.problems[file.id] = f"it could not be downloaded. {error} Pull again later"
         else:
@@ -148,13 +152,13 @@ class _Files:
                 raise CourseError("A download from Canvas broke off. Run the same command again.")
             write_whole(self.folder / str(file.id), content)
 
-    def entry(self, file: File, name: str) -> Entry:
+    def entry(self, file: Attachment, name: str) -> Entry:
         path = self.folder / str(file.id)
         size = path.stat().st_size if path.exists() else file.size or 0
         return Entry(name, size, path.read_bytes, self.problems.get(file.id, ""))
 
 
-def _excuses(term: Term, name: str, everyone: list[Submission]) -> Iterator[Fact]:
+def _excuses(term: Term, name: str, everyone: list[CanvasSubmission]) -> Iterator[Fact]:
     """Only what has changed in Canvas, so that a decision which was made here stands."""
     for each in everyone:
         student = term.people.main(each.student)

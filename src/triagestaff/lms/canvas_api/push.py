@@ -14,7 +14,7 @@ from ...term.ledger import append
 from ...term.sync import sync
 from ...term.term import Term
 from ..system import pages
-from .canvas_assignment import Remote, Submission
+from .canvas_assignment import CanvasAssignment, CanvasSubmission
 from .connection import Denied
 from .plan import EX, Change, as_comment, plan
 from .pull import address_for
@@ -38,7 +38,7 @@ class Push:
         with self.course.gradebook() as gradebook:
             term = Term(self.course, gradebook, self.assignment)
             self.overwrite = [find_student(term, each)[0] for each in self.overwrite]
-            self.remote = Remote(address_for(term, name, self.address), self.say)
+            self.canvas = CanvasAssignment(address_for(term, name, self.address), self.say)
             shown, notes = self._plan(term)
             self._show(shown, notes)
             gradebook.db.commit()  # TAs go on marking while the instructor reads.
@@ -58,11 +58,11 @@ class Push:
 
     def _plan(self, term: Term) -> tuple[list[Change], list[str]]:
         if self.with_marks:
-            self.remote.require_one_deduction(term, self.assignment.name)
-        return plan(term, self.assignment.name, self.remote, self.with_marks, self.overwrite)
+            self.canvas.require_one_deduction(term, self.assignment.name)
+        return plan(term, self.assignment.name, self.canvas, self.with_marks, self.overwrite)
 
     def _show(self, changes: list[Change], notes: list[str]) -> None:
-        ready, title = [each for each in changes if not each.why_not], self.remote.about.name
+        ready, title = [each for each in changes if not each.why_not], self.canvas.about.name
         marks = [each for each in ready if each.sets_mark]
         comments = counted(sum(each.comments for each in ready), "student")
         start = f"{counted(len(marks), 'new mark')}, and " if self.with_marks else ""
@@ -82,7 +82,7 @@ class Push:
             there = change.there
             try:
                 if fields := self._fields(term, change):
-                    there, sent = self.remote.put(there.student, fields), sent + 1
+                    there, sent = self.canvas.put(there.student, fields), sent + 1
             except Denied as error:
                 self.say(f"  {change.mark.who}: not posted. {error}")
                 failed += 1
@@ -98,8 +98,8 @@ class Push:
             )
         return not failed
 
-    def _is_hidden(self, there: Submission) -> bool:
-        about = self.remote.about
+    def _is_hidden(self, there: CanvasSubmission) -> bool:
+        about = self.canvas.about
         return not there.posted_at and (about.post_manually or about.muted)
 
     def _fields(self, term: Term, change: Change) -> list[tuple[str, object]]:
@@ -117,14 +117,14 @@ class Push:
             fields.append(("comment[text_comment]", f"{text}\n\n{ATTACHED} ({change.reference})"))
             if change.there.attempt:  # or it would show only with the first
                 fields.append(("comment[attempt]", change.there.attempt))
-            files = [self.remote.attach(student, *page) for page in pages("", feedbacks)]
+            files = [self.canvas.attach(student, *page) for page in pages("", feedbacks)]
             fields += [("comment[file_ids][]", each) for each in files]
         return fields
 
     def _note(self, term: Term, change: Change) -> None:
         """Also what Canvas turns out to have, as after a run that was killed."""
-        mark, address = change.mark, self.remote.address
-        column, facts = f"{self.remote.about.name} ({address.assignment})", list[Sent]()
+        mark, address = change.mark, self.canvas.address
+        column, facts = f"{self.canvas.about.name} ({address.assignment})", list[Sent]()
         for place in (address.path, "lms") if self.with_marks else (address.path,):
             sent = Sent(assignment=mark.assignment, student=mark.student, place=place)
             value = replace(sent, column=column, value=change.value, share=mark.share)

@@ -126,7 +126,7 @@ class Answer(Api):
         )
 
 
-class Work(Api):
+class WorkHandler(Api):
     def get(self, name: str, work: str) -> None:
         self.answer(
             name, lambda marking: marking.tests(work) | {"feedback": marking.feedback(work)}
@@ -148,7 +148,7 @@ ROUTES: dict[str, type[web.RequestHandler]] = {
     r"api/([^/]+)/state": State,
     r"api/([^/]+)/questions/(\d{1,4})": Open,
     r"api/([^/]+)/questions/(\d{1,4})/(\w+)": Answer,
-    r"api/([^/]+)/work/(\w+)": Work,
+    r"api/([^/]+)/work/(\w+)": WorkHandler,
 }
 
 

@@ -11,7 +11,7 @@ from tornado import web
 from .handlers import Markings, routes
 
 
-class Login(JupyterHandler):
+class JupyterLogin(JupyterHandler):
     auth_resource = "course"
 
     def get_login_url(self) -> str:
@@ -25,5 +25,5 @@ def add_handlers(server: Any) -> None:
     # Like Formgrader, it serves the course in which Jupyter was started.
     server.web_app.settings.update(course_markings=Markings(Path.cwd()), course_base=base)
     server.web_app.add_handlers(
-        ".*$", routes(base, Login, lambda method: web.authenticated(authorized(method)))
+        ".*$", routes(base, JupyterLogin, lambda method: web.authenticated(authorized(method)))
     )

@@ -23,7 +23,7 @@ from ..feedback import feedback_for, feedback_page
 from . import left_to_mark, overrides
 from .open_answers import hold, needs_renewing, open_elsewhere
 from .own_work import own_work
-from .rows import Conflict, Json, Work, full_name, history, sent_name, sent_score, sent_text
+from .rows import Conflict, Json, WorkToMark, full_name, history, sent_name, sent_score, sent_text
 
 
 @dataclass
@@ -198,8 +198,8 @@ class Marking:
         feedback.student = ""
         return feedback_page(feedback)
 
-    def _work(self, work_id: str) -> Work:
-        return Work(self.term.again(few=True, same_class=True), self.name, work_id)
+    def _work(self, work_id: str) -> WorkToMark:
+        return WorkToMark(self.term.again(few=True, same_class=True), self.name, work_id)
 
 
 def _shown(cell: NotebookNode | None) -> Markup:

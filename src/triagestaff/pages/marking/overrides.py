@@ -3,10 +3,10 @@
 from ...model.errors import CourseError
 from ...model.files import digest
 from ...term.rules.cell_marks import test_digest
-from .rows import Conflict, Json, Work, history, sent_name, sent_score, sent_text
+from .rows import Conflict, Json, WorkToMark, history, sent_name, sent_score, sent_text
 
 
-def tests_of(work: Work) -> Json:
+def tests_of(work: WorkToMark) -> Json:
     listed, points = [], work.shown.points
     for test in (
         each for each in points.tests.values() if points.notebook_of[each.id] == work.notebook
@@ -33,7 +33,7 @@ def tests_of(work: Work) -> Json:
     return {"tests": listed}
 
 
-def override(work: Work, sent: Json) -> None:
+def override(work: WorkToMark, sent: Json) -> None:
     """Set a test's mark, or with no score give it back to the test. The student sees why."""
     current = tests_of(work)
     if not (shown := next((t for t in current["tests"] if t["id"] == sent.get("test")), None)):

@@ -26,7 +26,7 @@ class Conflict(Exception):
         self.current = current
 
 
-class Work:
+class WorkToMark:
     """The page knows it by the id of nbgrader's submitted notebook, which names nobody."""
 
     def __init__(self, term: Term, assignment: str, work: str) -> None:

@@ -21,7 +21,7 @@ from .handlers import Markings, routes
 FIRST_PORT, LARGEST_REQUEST = 8888, 2**20
 
 
-class Login(web.RequestHandler):
+class TokenLogin(web.RequestHandler):
     """The token comes once in the address and then stays in a cookie, or comes in a header."""
 
     def set_default_headers(self) -> None:
@@ -51,7 +51,7 @@ class Login(web.RequestHandler):
         raise web.HTTPError(403, reason="Open the whole address that the instructor gave you")
 
 
-class Home(Login):
+class Home(TokenLogin):
     @web.authenticated
     def get(self) -> None:
         self.redirect(self.settings["home"])
@@ -72,7 +72,7 @@ def serve(
     token, sockets = _token(course, new_address), _listen(host, port)
     port = sockets[0].getsockname()[1]
     application = web.Application(
-        [("/", Home), *routes("/course", Login, web.authenticated)],
+        [("/", Home), *routes("/course", TokenLogin, web.authenticated)],
         course_markings=Markings(course.root),
         course_base="/course",
         home=f"/course/review/{quote(assignment.name)}",

@@ -34,7 +34,7 @@ from .lateness import Deadline, extended
 from .lms_dates import DatesInLms, dates_in_lms
 from .mark import DROPPED, EXCUSED, HELD, MISSING, NOT_GRADED, NOT_MARKED, UNREADABLE, Mark
 from .people import People
-from .records import Plugin, Points, Record
+from .records import Plugin, Points, WorkRecord
 
 
 class ClassFacts:
@@ -73,7 +73,7 @@ class Marks:
         assignments: Sequence[str],
         of_class: ClassFacts,
         points: Callable[[str], Points],
-        record: Callable[[str, str], Record],
+        record: Callable[[str, str], WorkRecord],
         plugin: Plugin | None = None,
     ) -> None:
         self.policy, self.assignments, self.of_class = policy, assignments, of_class

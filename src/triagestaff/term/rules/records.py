@@ -68,7 +68,7 @@ class Folder:
 
 
 @dataclass(frozen=True)
-class Record:
+class WorkRecord:
     """All that is known under one id, for one assignment."""
 
     folders: Sequence[Folder] = ()
