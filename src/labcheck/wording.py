@@ -16,7 +16,7 @@ def show(value: Any, digits: int = 3, depth: int = 0) -> str:
     if depth > 4:
         return "..."
     if isinstance(value, pd.DataFrame):
-        return f"<table of {len(value):,} row{'s' * (len(value) != 1)}>"
+        return f"<table of {len(value):,} row{'s' if len(value) != 1 else ''}>"
     if isinstance(value, np.ndarray | pd.Series | pd.Index | np.generic):
         if value.size > MOST_VALUES:
             return f"<array of {' × '.join(f'{n:,}' for n in value.shape)}>"

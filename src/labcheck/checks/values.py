@@ -199,6 +199,7 @@ def texts_in(value: Any, depth: int = 0) -> Iterator[str | None]:
         for item in value.items() if isinstance(value, Mapping) else value:
             yield from texts_in(item, depth + 1)
     elif isinstance(value, int):
-        yield from [None] * (abs(value) >= 2**63)
+        if abs(value) >= 2**63:
+            yield None
     elif value is not None and not isinstance(value, float | np.number | np.bool_):
         yield None

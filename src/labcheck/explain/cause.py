@@ -31,7 +31,7 @@ def failure(
     call, observed = complaints[0]
     if now.silent or call.outcome.startswith(diagnosis.EXPLAINED):
         slow = "Look for a loop that never ends, or for one that NumPy could do on whole arrays."
-        failed = CheckFailed(observed, outcomes, slow * ("still running after" in observed))
+        failed = CheckFailed(observed, outcomes, slow if "still running after" in observed else "")
     elif isinstance(error := now.undefined.get(name), SyntaxError):  # What ran is not the answer.
         cause = stopped_with(error)
         failed = CheckFailed(f"✗ {name} cannot be tried: {cause}", [diagnosis.undefined(cause)])
@@ -63,7 +63,9 @@ def in_part(known: str) -> str:
 
 
 def pointer_to_hints(name: str) -> str:
-    return f'For a hint, run hint("{name}") in a new cell.' * lesson.current.has_hints(name)
+    return (
+        f'For a hint, run hint("{name}") in a new cell.' if lesson.current.has_hints(name) else ""
+    )
 
 
 def _earlier_exercise(name: str, function: Any, call: Call, notebook: dict[str, Any]) -> str:
@@ -93,7 +95,8 @@ def _most_telling(
 def _in_general(name: str, call: Call, related: str, case: str, slip: list[Place]) -> str:
     unused = bool(slip) and slip[0].kind == UNUSED
     located = sentence_about(slip, name) if slip and not (call.error_kind and unused) else ""
-    case *= not located or unused
+    if located and not unused:
+        case = ""
     explained = located or call.error_kind or call.outcome in ("nothing", "changed")
-    pointer = pointer_to_hints(name) * (not explained)
+    pointer = "" if explained else pointer_to_hints(name)
     return "\n".join(filter(None, [related, case, located, pointer]))

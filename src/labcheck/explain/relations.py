@@ -81,7 +81,8 @@ def _relations(this: Compared, others: list[Compared]) -> Iterator[str]:
         yield from _named_results(this, others)
     elif isinstance(got, Mapping):
         right = not difference([*got.values()], expected)
-        yield f"You return a dict{', whose values are right' * right}. Only the values are wanted."
+        also = ", whose values are right" if right else ""
+        yield f"You return a dict{also}. Only the values are wanted."
     elif isinstance(got, Set) and not isinstance(expected, Set):
         yield "You return a set, which has no order. A list or an array is wanted."
     elif isinstance(got, tuple) and (at := _places_of(expected, got)):
@@ -142,8 +143,9 @@ def _named_results(this: Compared, others: list[Compared]) -> Iterator[str]:
         return
     missing = [each for each in expected if each not in got.keys()]  # noqa: SIM118
     extra = [each for each in got.keys() if each not in expected]  # noqa: SIM118
-    said = [f"lacks the {key}s {show(missing)}"] * bool(missing)
-    said += [f"has the {key}s {show(extra)}, which are not wanted"] * bool(extra)
+    said = [f"lacks the {key}s {show(missing)}"] if missing else []
+    if extra:
+        said.append(f"has the {key}s {show(extra)}, which are not wanted")
     if said:
         yield f"Your {kind} {' and '.join(said)}."
     elif kind == "DataFrame" and list(got) != list(expected):

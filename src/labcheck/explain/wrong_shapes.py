@@ -66,7 +66,7 @@ def _not_collapsed(got: np.ndarray, wanted: np.ndarray, inputs: Mapping[str, Any
             yield f"One step is missing: your values have yet to be combined along axis {axis}."
     if wanted.ndim == 0:
         each = _one_for_each(len(got), inputs).replace(" is wanted", "")
-        which = f": {each}" * (bool(each) and got.ndim == 1)
+        which = f": {each}" if each and got.ndim == 1 else ""
         yield f"One value is wanted, and you return an array of {got.size}{which}."
     yield f"Your result is {got.ndim}-D, and should be {wanted.ndim}-D: it has an axis too many."
 

@@ -70,7 +70,7 @@ def not_attempted(error: BaseException, needed_by: str = "") -> CheckFailed:
         return left_over
     needed = f", and {needed_by} needs it" if needed_by not in ("", name.partition(".")[0]) else ""
     blank = NotAttempted(
-        f"○ {name or 'This exercise'}: not attempted yet{needed * bool(name)}.\n"
+        f"○ {name or 'This exercise'}: not attempted yet{needed if name else ''}.\n"
         "  Put your code in place of its `raise NotImplementedError()`, and run its cell again."
     )
     blank.name = name
@@ -101,7 +101,7 @@ def describe_error(error: BaseException) -> tuple[str, list[str]]:
     if context.values and not isinstance(error, NameError) and kind != "module-attribute":
         held = ", ".join(f"{name} is {text}" for name, text in context.values.items())
         lines.append(f"At that point {held}.")
-    return kind, [*lines, *[meaning] * bool(meaning)]
+    return kind, [*lines, *([meaning] if meaning else [])]
 
 
 def stopped_with(error: BaseException) -> str:

@@ -107,7 +107,7 @@ def describe(value: Any) -> str:
     if isinstance(value, np.ndarray | pd.Series | pd.DataFrame):
         kind = "an array" if isinstance(value, np.ndarray) else f"a {type(value).__name__}"
         holds = "" if isinstance(value, pd.DataFrame) else KINDS.get(value.dtype.kind, "")
-        return f"{kind}{f' of {holds}' * bool(holds)} with shape {value.shape}"
+        return f"{kind}{f' of {holds}' if holds else ''} with shape {value.shape}"
     if value is None or isinstance(value, bool | np.bool_):
         return str(value)
     if isinstance(value, Real):

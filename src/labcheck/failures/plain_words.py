@@ -329,7 +329,7 @@ def _meaning(said: str, context: ErrorContext) -> tuple[str, str, tuple[str, ...
 
 def _undefined(name: str, context: ErrorContext) -> str:
     module = name in sys.stdlib_module_names and f"{name}." in context.line
-    if statement := USUAL_IMPORTS.get(name, f"import {name}" * module):
+    if statement := USUAL_IMPORTS.get(name, f"import {name}" if module else ""):
         return f"`{name}` has not been imported. Add `{statement}` to the cell."
     if not context.similar and f"{name}(" in context.line and hasattr(np, name):
         return f"There is no `{name}` on its own. NumPy's is written `np.{name}`."

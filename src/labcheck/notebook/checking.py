@@ -77,7 +77,7 @@ class checking:
             raise ValueError(f"This test makes no call of {self.name}.")
         if not self.complaint:
             count = len(self.outcomes)
-            print(f"✓ {self.name}: {count} check{'s' * (count > 1)} passed.")
+            print(f"✓ {self.name}: {count} check{'s' if count > 1 else ''} passed.")
             return
         raise failure(self.name, self.complaints, self.calls, self.function, self.notebook)
 

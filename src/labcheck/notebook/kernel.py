@@ -158,7 +158,7 @@ class CellWatcher:
 def misspelt(name: str, notebook: dict[str, Any]) -> str:
     answers = {name for part in lesson.current.parts for name in part.names}
     similar = similar_name(name, notebook.keys() - answers)
-    return f"You have a `{similar}`. If that is your answer, name it {name}." * bool(similar)
+    return f"You have a `{similar}`. If that is your answer, name it {name}." if similar else ""
 
 
 watching: CellWatcher | None = None

@@ -43,7 +43,7 @@ class Progress:
         by_hand = sum(row.part.points for row in self.rows if row.part.by_hand)
         return (
             f"{done} of {len(exercises)} exercises pass their examples. Of the {total:g} points, "
-            f"hidden tests decide {hidden:g}" + f" and a TA {by_hand:g}" * bool(by_hand) + "."
+            f"hidden tests decide {hidden:g}" + (f" and a TA {by_hand:g}" if by_hand else "") + "."
         )
 
     def __repr__(self) -> str:
@@ -92,7 +92,7 @@ def _standing(part: Part, notebook: dict[str, Any], above: list[ProgressRow]) ->
         slow = kernel.watching.slow if kernel.watching else {}
         if slowest := next(filter(None, map(slow.get, part.names)), ""):
             return f"{PASSED}, slowly", f"Make {slowest} quicker, or grading may stop it."
-        return PASSED, "Check it against the rest of its description." * bool(part.hidden_points)
+        return PASSED, "Check it against the rest of its description." if part.hidden_points else ""
     if part.examples and all(passed.get(test) for test in part.examples):
         return "? changed since it passed", "Run its cell and its examples again."
     if state == examples.UNDEFINED:
@@ -109,5 +109,5 @@ def _standing(part: Part, notebook: dict[str, Any], above: list[ProgressRow]) ->
     for row in above:
         if used & set(row.part.names) and row.state[0] in "✗○…":
             return f"… waits for {row.part.title}", f"Finish {row.part.title} first."
-    hint = f', or run hint("{part.title}")' * lesson.current.has_hints(part.title)
+    hint = f', or run hint("{part.title}")' if lesson.current.has_hints(part.title) else ""
     return "✗ examples fail", f"Read the message under its examples{hint}."

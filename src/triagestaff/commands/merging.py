@@ -39,7 +39,7 @@ class Merger:
         if not clashes:
             return merged
         own = merged.partition("<<<<<<< ")[2].splitlines()[1].strip()
-        self.conflicts.append(where + f", at {own[:60]!r}" * (own not in ("", "=======")))
+        self.conflicts.append(where + (f", at {own[:60]!r}" if own not in ("", "=======") else ""))
         return _merge_file(base, mine, new, "--theirs" if self.new_wins else "--ours")[0]
 
     def notebook(self, base: str, mine: str, new: str, where: str) -> str:

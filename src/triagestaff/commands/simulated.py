@@ -78,7 +78,7 @@ def _without_others_figures(work: SimulatedAnswers, assignment: Assignment) -> S
         if behind & differing:
             paragraphs = question.model_answer.split("\n\n")
             made = [i for i, text in enumerate(paragraphs) if not re.search(r"\d", text)]
-            work.points_made[question.id] = made * bool(work.points_made.get(question.id))
+            work.points_made[question.id] = made if work.points_made.get(question.id) else []
     return work
 
 

@@ -19,7 +19,8 @@ from ..term.times import now, read_time
 def write_totals(course: Course, out: Path, missing_as_zero: bool, as_of: str) -> list[str]:
     course.require_not_own(out)
     _require_no_roster(out)
-    as_of += " 23:59:59" * (len(as_of) == len("2027-02-01"))
+    if len(as_of) == len("2027-02-01"):
+        as_of += " 23:59:59"
     with course.gradebook() as gradebook:
         term, names = Term(course, gradebook), course.assignment_names()
         at = read_time(as_of, term.policy.zone) if as_of else now()

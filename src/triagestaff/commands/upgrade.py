@@ -198,7 +198,7 @@ def _described(step: UpgradeStep, own: Mapping[str, bytes], side: str) -> list[s
     else:
         what = "changes"
     what = (
-        what + ", with your edits kept" * (step.edited and side != "new")
+        what + (", with your edits kept" if step.edited and side != "new" else "")
         if step.changes
         else "no change"
     )
@@ -227,5 +227,5 @@ def _advice(
             "Nothing was changed. `course upgrade --apply` does it. Add --skip NAME for an "
             "assignment that students already have.",
         ]
-    kept = f" The files that were replaced are in {backup}." * backed_up
+    kept = f" The files that were replaced are in {backup}." if backed_up else ""
     return [*lines, f"Upgraded. Post the new handouts, and run `course status`.{kept}"]

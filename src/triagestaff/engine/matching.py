@@ -161,7 +161,8 @@ class Matching:
         loose = loose or in_code[""]
         for question in self.questions:
             # Rather show a TA a stray note than give 0 to an answer in an odd place.
-            self.result.stray += [question] * bool(loose and not self.chosen[question])
+            if loose and not self.chosen[question]:
+                self.result.stray.append(question)
             self.chosen[question] = self.chosen[question] or loose
             if any(self.claims[i] != question for i in self.chosen[question]):
                 self.trouble["Written answers were gathered from other cells"].append(question)

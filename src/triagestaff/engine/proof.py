@@ -122,8 +122,7 @@ def require_schemes_add_up(assignment: Assignment) -> None:
             raise CourseError(
                 f"{assignment.name}: {question.id} is worth {question.points:g} points, but the "
                 f"items of its mark scheme add up to {total:g}. Change one or the other."
-                + choice
-                * (total > question.points)
+                + (choice if total > question.points else "")
             )
 
 

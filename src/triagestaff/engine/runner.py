@@ -142,7 +142,7 @@ def _scored(test: Test, value: Any, outputs: list[Output]) -> TestResult:
     if type(value) is np.ndarray and value.shape == ():
         value = value[()]
     if type(value) in (bool, np.bool_):
-        value = test.points * bool(value)
+        value = test.points if value else 0.0
     if not issubclass(type(value), Real):
         return TestResult(test.points, test.points, outputs=outputs)
     points = 0.0 if math.isnan(value) else max(0.0, float(value))

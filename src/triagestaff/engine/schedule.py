@@ -103,7 +103,7 @@ def schedule(notebook: Repaired, assignment: Assignment, modules: list[Code]) ->
     again = any(position[s.cell] < position[setup.cell] and s.code.has_magic for s in own)
     # An untouched stub runs first, so that it never replaces an answer.
     work = sorted(
-        own + needed + [setup] * again,
+        own + needed + ([setup] if again else []),
         key=lambda step: (not assignment.is_stub(step.code), position[step.cell]),
     )
     return Schedule(

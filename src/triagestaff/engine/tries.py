@@ -206,8 +206,8 @@ def _spared(first: Try, second: Try, culprits: list[str]) -> Try:
             message = f"✗ With {earlier} put right, this {earned}."
         else:
             message = f"✓ Passed with {earlier} put right, so that costs nothing here."
-        outputs, why = [printed_output(message + "\n")], again.explanation * again.guarded
+        outputs, why = [printed_output(message + "\n")], again.explanation if again.guarded else ""
         merged[name] = replace(
-            again, outputs=outputs, message=message * again.lost, explanation=why
+            again, outputs=outputs, message=message if again.lost else "", explanation=why
         )
     return Try(merged, culprits)

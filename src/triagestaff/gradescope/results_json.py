@@ -101,7 +101,7 @@ def _told(test: Test, found: ExerciseResult, at_once: bool) -> str:
     if found.blank:
         return "Not attempted."
     earlier = " and ".join(found.spared)
-    own_fault = f"This fails even with {earlier} put right." * bool(earlier)
+    own_fault = f"This fails even with {earlier} put right." if earlier else ""
     if earlier and at_once:  # The message is from a process that has seen a solution.
         return f"{own_fault} Mend {earlier} first, and your next upload will say more."
     advice = list(found.mistakes.values()) if test.id == next(iter(found.messages), "") else []

@@ -111,7 +111,7 @@ class Blackboard(System):
         return Column(index, [found["most"]])
 
     def why_left(self, file: LmsFile, person: Person, old: str) -> str:
-        return "exempt" * (old.lower() == "exempt")
+        return "exempt" if old.lower() == "exempt" else ""
 
     def marks_file(
         self, file: LmsFile, column: Column, rows: list[UploadRow], feedback: FeedbackOf

@@ -105,7 +105,7 @@ class Brightspace(System):
         return Column(index, [found["most"]] if found["most"] else [])
 
     def why_left(self, file: LmsFile, person: Person, old: str) -> str:
-        return "exempt" * (old.lower() == "exempt")
+        return "exempt" if old.lower() == "exempt" else ""
 
     def marks_file(
         self, file: LmsFile, column: Column, rows: list[UploadRow], feedback: FeedbackOf

@@ -139,7 +139,7 @@ class Canvas(System):
         name = mark.receipt.name
         entry = re.sub(r"(?<![^_])(\d+)(?![^_])", r"group\1", name) + entry.removeprefix(name)
         start, _, last = entry.rpartition("_")
-        yield f"{start}_{'feedback-' * last.startswith('link')}{last}", content
+        yield f"{start}_{'feedback-' if last.startswith('link') else ''}{last}", content
 
 
 def _packed_as(name: str, files: Iterator[tuple[str, bytes]]) -> bytes:

@@ -45,9 +45,9 @@ class Owners:
         by_key, problems = defaultdict[tuple[str, str], list[Upload]](list), []
         for upload in uploads:
             # A Moodle group and a participant can have one number.
-            by_key[upload.key or upload.path, plain(upload.name) * (upload.lms == "moodle")].append(
-                upload
-            )
+            by_key[
+                upload.key or upload.path, plain(upload.name) if upload.lms == "moodle" else ""
+            ].append(upload)
         self.misfiled: dict[
             str, tuple[str, str]
         ] = {}  # by the LMS's id: with whom, and whose it is
@@ -58,7 +58,9 @@ class Owners:
             except Unclear as why:
                 problems.append(f"\n  {theirs[0].path}: {why}.")
         if problems:
-            more = f"\n  and {len(problems) - MOST_LISTED} more" * (len(problems) > MOST_LISTED)
+            more = (
+                f"\n  and {len(problems) - MOST_LISTED} more" if len(problems) > MOST_LISTED else ""
+            )
             raise CourseError(
                 "Nothing was collected, since it is not clear whose this "
                 f"is:{''.join(problems[:MOST_LISTED])}{more}"

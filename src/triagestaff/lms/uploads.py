@@ -78,7 +78,9 @@ def _best(
     best = choose_notebook(candidates, part, traits_of)
     dated = len({each.upload for each in candidates}) > 1
     why = "the latest upload with answers" if dated else "it has the most answers"
-    losers = (c.name + f" ({c.problem})" * bool(c.problem) for c in candidates if c is not best)
+    losers = (
+        c.name + (f" ({c.problem})" if c.problem else "") for c in candidates if c is not best
+    )
     notes.append(f"Chose {best.name} ({why}) over {', '.join(losers)}.")
     return best
 

@@ -38,7 +38,10 @@ def tests_digest(assignment: Assignment) -> str:
         own = assignment.own_steps.digest(assignment.config), assignment.files_to_edit
         return digest(code, points, files, released, list(assignment.notebooks), own)
     meanings = [
-        (cell.id * (cell.kind != "provided"), cell.code.without_wording(cell.kind == "provided"))
+        (
+            cell.id if cell.kind != "provided" else "",
+            cell.code.without_wording(cell.kind == "provided"),
+        )
         for cell in assignment.code_cells
     ]
     return digest(meanings, points, files, released, assignment.rebuilds)

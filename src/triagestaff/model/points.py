@@ -33,7 +33,7 @@ def show_points(notebook: NotebookNode) -> None:
 
 
 def _counted(points: float) -> str:
-    return f"{points:g} point{'s' * (points != 1)}"
+    return f"{points:g} point{'s' if points != 1 else ''}"
 
 
 def _of_exercise(name: str, below: list[NotebookNode]) -> str:

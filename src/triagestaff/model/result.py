@@ -37,7 +37,7 @@ class ExerciseResult:
         """What goes under that test's message. A known mistake's sentence stands for most of it."""
         general = "" if self.mistakes else self.explanations.get(test, "")
         first = test == next(iter(self.messages), None)
-        return f"{general}\n{self.slip * first}".strip()
+        return f"{general}\n{self.slip if first else ''}".strip()
 
 
 @dataclass

@@ -42,7 +42,7 @@ def figure(value: float) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+    return f"{number} {noun}{'s' if number != 1 else ''}"
 
 
 def render(template: str, **values: Any) -> str:

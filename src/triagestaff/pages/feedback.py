@@ -171,7 +171,8 @@ class Feedback:
             (self.not_final, self.not_final),
             (
                 self.pending,
-                f"A TA has yet to mark answers worth {waiting} point{'s' * (waiting != '1')}.",
+                f"A TA has yet to mark answers worth {waiting} "
+                + ("point." if waiting == "1" else "points."),
             ),
             (
                 self.withheld_until,
@@ -312,7 +313,9 @@ def _set_by_hand(part: FeedbackPart, work: Contender) -> list[str]:
         and check.id != part.name
         and not cell.comment
     ]
-    return said + [f"This mark includes {points(part.extra)} in extra credit."] * bool(part.extra)
+    return said + (
+        [f"This mark includes {points(part.extra)} in extra credit."] if part.extra else []
+    )
 
 
 def _advice(result: ExerciseResult) -> list[str]:

@@ -21,7 +21,7 @@ def _summary(feedback: Feedback) -> NotebookNode:
     blocks = [
         f"# Feedback on {feedback.assignment}",
         f"**{points(feedback.score)} of {points(feedback.most)} points**"
-        + " so far" * bool(feedback.pending),
+        + (" so far" if feedback.pending else ""),
         *map(_verbatim, feedback.notices),
         *map(_score, feedback.charts),
         "## What to look at",
@@ -91,7 +91,7 @@ def _marks(part: FeedbackPart | Check) -> str:
 
 
 def _comment(part: FeedbackPart) -> str:
-    said = [f"From your TA:\n\n{_remark(part.comment)}"] * bool(part.comment)
+    said = [f"From your TA:\n\n{_remark(part.comment)}"] if part.comment else []
     return "\n\n".join([*map(_remark, part.missed), *said])
 
 

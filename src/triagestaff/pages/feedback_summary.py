@@ -10,7 +10,7 @@ from .feedback import Feedback
 
 def _paragraphs(feedback: Feedback) -> Iterator[tuple[str, str]]:
     """Each with its kind: heading, text, output or comment."""
-    so_far = " so far" * bool(feedback.pending)
+    so_far = " so far" if feedback.pending else ""
     yield (
         "heading",
         f"{feedback.assignment}: {points(feedback.score)} of {points(feedback.most)} "
@@ -41,7 +41,7 @@ def _paragraphs(feedback: Feedback) -> Iterator[tuple[str, str]]:
 
 def summary_text(feedback: Feedback) -> str:
     return "".join(
-        "\n" * (kind == "heading") + f"{text}\n" for kind, text in _paragraphs(feedback)
+        ("\n" if kind == "heading" else "") + f"{text}\n" for kind, text in _paragraphs(feedback)
     ).strip()
 
 

@@ -160,7 +160,11 @@ def _struggles(mark: Mark, automatic: list[str], most: dict[str, float]) -> list
     for parts, share, kind in [
         (automatic, STRUGGLING, "automatic points"),
         (marked, STRUGGLING, "points marked so far"),
-        (written * (len(marked) == len(most)), STRUGGLING_IN_WRITING, "points for written answers"),
+        (
+            written if len(marked) == len(most) else [],
+            STRUGGLING_IN_WRITING,
+            "points for written answers",
+        ),
     ]:
         if (earned := _total(mark, parts)) < share * (top := sum(most[name] for name in parts)):
             return [f"Only {points(earned)} of {points(top)} {kind}."]

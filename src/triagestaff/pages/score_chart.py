@@ -24,8 +24,10 @@ class ScoreChart:
     def proviso(self) -> str:
         """For one student's score."""
         names = " and ".join(f"`{name}`" for name in self.scores[0].put_right)
-        return f"This is with {names} put right, so the notebook's own figures may differ." * bool(
-            names
+        return (
+            f"This is with {names} put right, so the notebook's own figures may differ."
+            if names
+            else ""
         )
 
     @property

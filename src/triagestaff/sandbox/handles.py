@@ -119,7 +119,7 @@ def error_like(ancestry: Any, message: str, module: str, *context: Any) -> Excep
     text = {
         "__str__": lambda _: message[:2000],
         "notebook_context": ErrorContext.from_plain(*context),
-        "missing_module": module[:60] * module.isidentifier(),
+        "missing_module": module[:60] if module.isidentifier() else "",
     }
     try:
         if not issubclass(kind, Exception):

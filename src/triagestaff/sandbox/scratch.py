@@ -76,5 +76,5 @@ class Scratch:
         """The MB that the disk still has, and that it had for this folder in all."""
         free = shutil.disk_usage(self.path.parent).free
         if (disk := os.statvfs(self.path.parent)).f_files:
-            free *= disk.f_favail > 0
+            free = free if disk.f_favail else 0
         return free / MB, (free + self.written()[0]) / MB

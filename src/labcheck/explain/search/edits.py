@@ -252,7 +252,7 @@ class _Edits:
     def _in_Call(self, node: ast.Call) -> Iterator[Edit]:
         name, plain = _called(node), isinstance(node.func, ast.Name)
         if name in REDUCTIONS:
-            numpy = [(node, "func", _expression(f"_np.{name}"))] * plain
+            numpy = [(node, "func", _expression(f"_np.{name}"))] if plain else []
             if plain and any(keyword.arg == "axis" for keyword in node.keywords):
                 yield Edit("function", node, [*numpy])
                 return
@@ -275,7 +275,7 @@ class _Edits:
             outer = ast.Call(node.func, [first.args[0], *node.args[1:]], node.keywords)
             turned = ast.Call(first.func, [outer, *first.args[1:]], first.keywords)
             yield self._swap("brackets", node, ast.unparse(turned))
-        for word in ("size", "axis") * (bool(node.args) and not node.keywords):
+        for word in ("size", "axis") if node.args and not node.keywords else ():
             named = _with_option(node, f"{word}={ast.unparse(node.args[-1])}")
             yield Edit("option", node, [(node, "args", node.args[:-1]), named])
         for keyword in node.keywords:

@@ -41,7 +41,7 @@ def _pitfalls(node: ast.AST) -> Iterator[tuple[str, str]]:
         case ast.BinOp(top, ast.Div(), bottom):
             yield "zero", f"({text(top)}) / _np.where(({text(bottom)}) == 0, 1, {text(bottom)})"
         case ast.Compare(left, [test], [right]) if text(right) in NAN:
-            turned = "~" * isinstance(test, ast.NotEq | ast.IsNot)
+            turned = "~" if isinstance(test, ast.NotEq | ast.IsNot) else ""
             yield "nan test", f"{turned}_np.isnan({text(left)})"
         case ast.Subscript(table, ast.Tuple([ast.Slice(None, None), columns]), ast.Load()):
             yield "index", f"{text(table)}[range(len({text(table)})), {text(columns)}]"

@@ -18,7 +18,7 @@ def open_elsewhere(gradebook: Gradebook, tab: str, question: str) -> dict[str, s
 
 def hold(gradebook: Gradebook, tab: str, ta: str, question: str, work: str) -> None:
     """In place of whatever the tab had. With no work, it has none."""
-    until = time.time() + SECONDS * bool(work)
+    until = time.time() + (SECONDS if work else 0)
     replace_row(gradebook, OPEN, tab, answer=f"{work}/{question}", ta=ta, until=until)
     gradebook.db.execute(OPEN.delete().where(OPEN.c.until <= time.time()))
     gradebook.db.commit()

@@ -123,7 +123,7 @@ class Deadline:
             return ""
         said = (
             f"This came in on {shown(lateness.at, self.zone)}, {_exactly(lateness.seconds)} after "
-            f"your {'extended ' * self.extended}due date, {shown(self.due, self.zone)}."
+            f"your {'extended ' if self.extended else ''}due date, {shown(self.due, self.zone)}."
         )
         if self.by_lms:
             return f"{said} These points are before any late penalty in your gradebook."

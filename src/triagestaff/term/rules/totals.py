@@ -26,9 +26,12 @@ class Total:
     def notes(self) -> list[str]:
         found = [f"{name} {self.marks[name].status}" for name in self.lacking]
         for name, mark in self.marks.items():
-            found += [f"{name} excused"] * (mark.status == EXCUSED)
-            found += [f"{name} missing, as 0"] * (mark.status == MISSING and name in self.points)
-            found += [f"{name} extended"] * (name in self.not_due and mark.deadline.extended)
+            if mark.status == EXCUSED:
+                found.append(f"{name} excused")
+            if mark.status == MISSING and name in self.points:
+                found.append(f"{name} missing, as 0")
+            if name in self.not_due and mark.deadline.extended:
+                found.append(f"{name} extended")
         return found + [f"{name} dropped as lowest" for name in self.lowest]
 
 
