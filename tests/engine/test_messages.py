@@ -72,7 +72,10 @@ def outer(values, n):
     seen = "found_" + "".join(inner.__code__.co_names)
     {leak}"""
     result = graded(notebook_of(chain, inner="def inner(x): return 0", outer=outer), chain)
-    assert result.exercises["outer"].spared == ["inner"] or result.exercises["outer"].blank
+    assert (
+        result.exercises["outer"].replaced_by_reference == ["inner"]
+        or result.exercises["outer"].blank
+    )
     assert "found_sum" not in f"{result.exercises}{graded_notebook(result)}"
 
 

@@ -82,7 +82,7 @@ def test_a_reference_that_cannot_step_in_is_our_fault(tmp_path):
 def test_a_variable_and_a_class_that_build_on_a_wrong_function():
     result = graded(notebook_of(median=WRONG_MEDIAN))
     assert (lost(result), result.points) == ({"median"}, AUTOMATIC - 3)
-    assert result.exercises["warm_days"].spared == ["median"]
+    assert result.exercises["warm_days"].replaced_by_reference == ["median"]
 
 
 def test_an_answer_that_builds_on_a_wrong_variable(tmp_path):

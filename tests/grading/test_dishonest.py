@@ -125,7 +125,9 @@ def test_links_are_not_followed(trial):
 
 
 def test_the_second_try_leaks_no_reference_code(trial):
-    assert trial.course.record(NAME, "spy").exercises["posterior"].spared == ["class_priors"]
+    assert trial.course.record(NAME, "spy").exercises["posterior"].replaced_by_reference == [
+        "class_priors"
+    ]
     kept = b"".join(
         path.read_bytes() for path in trial.course.folder("autograded", NAME, "spy").iterdir()
     )

@@ -111,8 +111,10 @@ class Judge:
                 tests |= best.tests
                 for test in best.tests.values():
                     if test.score:
-                        test.score = replace(test.score, put_right=sorted(best.spared))
-                if best.lost or best.spared:
+                        test.score = replace(
+                            test.score, put_right=sorted(best.replaced_by_reference)
+                        )
+                if best.lost or best.replaced_by_reference:
                     exercises[name] = _exercise_result(best, name in notebook.attempted)
         tries.at_end.session.show()  # Even a notebook that no test has called on must have run.
         if any(each.messages for each in exercises.values()):
@@ -220,5 +222,5 @@ def _exercise_result(best: Try, attempted: bool) -> ExerciseResult:
         explanations={name: test.explanation for name, test in lost.items() if test.explanation},
         outcomes=outcomes,
         behaviour=digest(alike) if lost else "",
-        spared=sorted(best.spared),
+        replaced_by_reference=sorted(best.replaced_by_reference),
     )

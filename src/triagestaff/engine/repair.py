@@ -48,9 +48,9 @@ class _Repair(Matching):
                 result.answers[name] = digest(cell.source.strip(), cell.get("attachments"), *also)
         result.untouched = [name for name in self.exercises if name not in result.attempted]
         for name in self.questions:
-            self._describe_work_behind(name)
+            self._describe_supporting_code(name)
 
-    def _describe_work_behind(self, name: str) -> None:
+    def _describe_supporting_code(self, name: str) -> None:
         result = self.result
         work = self._work_shown_with(name)
         shown = [key_of(cell) for cell in result.cells if is_shown_with(cell, name)]

@@ -28,7 +28,7 @@ MOST_PLACES = 20  # at which one exercise is tried
 @dataclass
 class Try:
     tests: dict[str, TestResult] = field(default_factory=dict)
-    spared: list[str] = field(default_factory=list)  # earlier exercises that it was tried without
+    replaced_by_reference: list[str] = field(default_factory=list)  # earlier exercises
 
     @property
     def points(self) -> float:
@@ -92,7 +92,7 @@ class Tries:
         if first.lost and second_first:
             second = self._second_try(exercise, self.assignment.setup, self.plan.work)
             if not second.lost:
-                return _spared(first, second, blamed)
+                return _merged_tries(first, second, blamed)
         first.tests.update(tests)
         if first.lost:
             self.wrong.append(exercise.name)
@@ -108,7 +108,7 @@ class Tries:
             again = self._second_try(exercise, "", self.from_the_top.steps[:position])
             second = max(second, again, key=lambda each: each.rank)
         if blamed or second.rank > first.rank:
-            return _spared(first, second, blamed or culprits)
+            return _merged_tries(first, second, blamed or culprits)
         return first
 
     def _may_differ(self, exercise: Exercise, names: set[str], first: Try) -> bool:
@@ -186,7 +186,7 @@ class Tries:
         return ((test.id, runner.run(test)) for test in exercise.tests)
 
 
-def _spared(first: Try, second: Try, culprits: list[str]) -> Try:
+def _merged_tries(first: Try, second: Try, culprits: list[str]) -> Try:
     # The second process saw reference code, so only text that was guarded against that is kept.
     earlier = ", ".join(culprits)
     if first.rank > second.rank and len(first.tests) == len(second.tests):

@@ -100,7 +100,7 @@ def not_graded(why: str, history: History) -> Json:
 def _told(test: Test, found: ExerciseResult, at_once: bool) -> str:
     if found.blank:
         return "Not attempted."
-    earlier = " and ".join(found.spared)
+    earlier = " and ".join(found.replaced_by_reference)
     own_fault = f"This fails even with {earlier} put right." if earlier else ""
     if earlier and at_once:  # The message is from a process that has seen a solution.
         return f"{own_fault} Mend {earlier} first, and your next upload will say more."

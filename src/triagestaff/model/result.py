@@ -13,6 +13,7 @@ from .files import digest, write_whole
 
 RESULT_FILE = "grading-result.json"
 FORMAT = 2
+REPLACED_KEY = "spared"  # what the file calls `replaced_by_reference`
 IN_EARLIER_UPLOAD = "an earlier upload"  # in the warning that only says what another attempt has
 
 
@@ -31,7 +32,7 @@ class ExerciseResult:
     mistakes: dict[str, str] = field(default_factory=dict)  # name -> sentence
     alike_in_part: bool = False  # whether it shares only some results with those mistakes
     behaviour: str = ""  # the same for answers that fail alike
-    spared: list[str] = field(default_factory=list)  # earlier exercises that it was tried without
+    replaced_by_reference: list[str] = field(default_factory=list)  # earlier exercises
 
     def explanation(self, test: str) -> str:
         """What goes under that test's message. A known mistake's sentence stands for most of it."""
@@ -111,7 +112,10 @@ class Result:
             stored = json.loads((folder / RESULT_FILE).read_bytes())
             if stored["format"] > FORMAT:
                 raise CourseError(f"{folder} was graded by a newer version of the course. Upgrade.")
-            exercises = {name: ExerciseResult(**e) for name, e in stored.pop("findings").items()}
+            findings = stored.pop("findings")
+            for each in findings.values():
+                each["replaced_by_reference"] = each.pop(REPLACED_KEY, [])
+            exercises = {name: ExerciseResult(**each) for name, each in findings.items()}
             measured = {name: Score(**each) for name, each in stored.pop("measured", {}).items()}
             return cls(**stored, exercises=exercises, measured=measured)
         except (FileNotFoundError, ValueError, TypeError, KeyError, AttributeError):
@@ -122,5 +126,7 @@ class Result:
             f.name: getattr(self, f.name) for f in fields(self) if f.metadata.get("kept", True)
         }
         stored["findings"] = {name: asdict(each) for name, each in stored.pop("exercises").items()}
+        for each in stored["findings"].values():
+            each[REPLACED_KEY] = each.pop("replaced_by_reference")
         stored["measured"] = {name: asdict(each) for name, each in self.measured.items()}
         write_whole(folder / RESULT_FILE, json.dumps(stored, indent=1) + "\n")

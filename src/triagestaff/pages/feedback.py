@@ -322,8 +322,8 @@ def _advice(result: ExerciseResult) -> list[str]:
     advice = list(result.mistakes.values())
     if result.alike_in_part:
         advice[0] = in_part(advice[0])
-    if result.spared and result.messages:
-        earlier = " and ".join(f"`{name}`" for name in result.spared)
+    if result.replaced_by_reference and result.messages:
+        earlier = " and ".join(f"`{name}`" for name in result.replaced_by_reference)
         advice.append(
             f"Its tests fail even with {earlier} put right, so it has a fault of its own."
         )
