@@ -7,7 +7,7 @@ from pathlib import Path
 from nbformat import from_dict
 
 from scratch_course import cell, printed
-from triagestaff.model.assignment import MARK_SCHEME
+from triagestaff.model.question import MARK_SCHEME
 
 # By lesson and cell: patterns, since ties at the k-th neighbour leave a third decimal open.
 FIGURES = {

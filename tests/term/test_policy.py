@@ -5,8 +5,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from triagestaff.model.assignment import Question
 from triagestaff.model.errors import CourseError
+from triagestaff.model.question import Question
 from triagestaff.term.facts import Graded
 from triagestaff.term.policy import Late, Policy, Rules
 from triagestaff.term.rules.attempts import Attempt

@@ -3,18 +3,16 @@
 import signal
 import sys
 from contextlib import suppress
-from enum import StrEnum
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from typer import Argument, Option
+from typer import Option
 from typer.core import TyperGroup
 
 from .. import startup  # noqa: F401
 from ..model.errors import CourseError
-from . import cli_canvas, cli_term
-from .cli_shared import Name, opened, printable, say
+from . import cli_canvas, cli_setup, cli_term, cli_week
+from .cli_shared import printable
 
 
 class Commands(TyperGroup):
@@ -36,24 +34,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,  # Its boxes take longer to load than all the rest of the help.
 )
-app.add_typer(cli_canvas.app)
-app.add_typer(cli_term.app)
-
-
-class Shown(StrEnum):
-    visible = "at-once"
-    after_due_date = "after-due-date"
-    after_published = "after-published"
-    hidden = "never"
-
-
-class Side(StrEnum):
-    mine = "mine"
-    new = "new"
-
-
-def lms_file(purpose: str) -> Any:
-    return Option(exists=True, dir_okay=False, help=f"The LMS's gradebook or worksheet {purpose}.")
+for part in (cli_setup, cli_week, cli_canvas, cli_term):
+    app.add_typer(part.app)
 
 
 def _print_version(asked: bool) -> None:
@@ -71,239 +53,3 @@ def options(
     ] = False,
 ) -> None:
     pass
-
-
-@app.command()
-def demo(
-    folder: Annotated[Path | None, Argument(help="Default: a new temporary folder.")] = None,
-    assignment: Annotated[list[str] | None, Option(help="Only this one. Can be repeated.")] = None,
-) -> None:
-    """Run a whole teaching week for a simulated class, in a scratch course."""
-    import tempfile
-
-    from .demo import run_week
-
-    run_week(folder or Path(tempfile.mkdtemp(prefix="triage-demo-")), assignment or [])
-
-
-@app.command()
-def new(
-    folder: Annotated[Path, Argument(help="A new or empty folder.")],
-    blank: Annotated[
-        bool, Option("--blank", help="For another subject: one example in place of the lessons.")
-    ] = False,
-) -> None:
-    """Make a course of your own, built and with no students."""
-    from .new import new_course
-
-    new_course(folder, blank=blank)
-    print(f"Your course is in {folder}. Keep it private, and read docs/instructors.md there.")
-
-
-@app.command()
-def upgrade(
-    apply: Annotated[bool, Option("--apply", help="Make the changes, and build.")] = False,
-    skip: Annotated[
-        list[str] | None, Option(help="Leave this assignment. Can be repeated.")
-    ] = None,
-    conflicts: Annotated[
-        Side | None, Option(help="Whose text stands where both changed it. Default: leave it all.")
-    ] = None,
-) -> None:
-    """Show what the installed lessons and settings would change in this course."""
-    from ..term.course import Course
-    from .upgrade import upgrade
-
-    done = upgrade(
-        Course.find(),
-        apply,
-        skip or [],
-        conflicts.value if conflicts else "",
-        lambda line: say([line]),
-    )
-    raise typer.Exit(int(not done))
-
-
-@app.command()
-def build(assignment: Annotated[str | None, Argument(help="Default: all of them.")] = None) -> None:
-    """Make the release, its handouts and the solution. A failure leaves the old ones in place."""
-    from ..engine.launch import launching
-
-    with launching(Path("source", assignment) if assignment else None):
-        from ..engine.proof import require_schemes_add_up
-        from ..term.course import Course
-        from .build import build
-
-        course = Course.find()
-        sources = [
-            *map(course.assignment, [assignment] if assignment else course.assignment_names())
-        ]
-        course.policy()  # What is quick to find wrong comes first.
-        for source in sources:
-            require_schemes_add_up(source)
-        for source in sources:
-            handout, *alone = build(course, source)
-            others = "".join(f", or as {path} alone" for path in alone)
-            print(f"{source.name}: ready to post as {handout}{others}")
-
-
-@app.command()
-def collect(
-    assignment: Name = "",
-    path: Annotated[
-        Path | None, Argument(exists=True, help="The LMS's zip, or a folder of notebooks.")
-    ] = None,
-    roster: Annotated[Path | None, lms_file("that lists the class")] = None,
-    handed_in_at: Annotated[
-        str, Option(help="For new and changed work: '2027-02-01 17:00', or with '+0100'.")
-    ] = "",
-    groups: Annotated[
-        Path | None, Option(exists=True, dir_okay=False, help="A table of who is in which group.")
-    ] = None,
-    match: Annotated[
-        list[str] | None, Option(help="Whose an id in the download is: 20417=ang. Can be repeated.")
-    ] = None,
-    undo: Annotated[
-        bool, Option("--undo", help="Take back the last collect. Nothing is deleted.")
-    ] = False,
-) -> None:
-    """Put an LMS's download, or a folder of notebooks, into submitted/."""
-    from ..lms.collect import collect
-    from ..lms.systems import read_lms_file
-    from ..lms.undo import undo_collect
-    from ..term.course import Course
-
-    if undo:
-        course = Course.find()
-        say(undo_collect(course, assignment and course.assignment(assignment).name, path))
-        return
-    if not path:
-        raise CourseError("Name the assignment and the download: course collect 02-knn work.zip")
-    course, source = opened(assignment)
-    if bad := [pair for pair in match or [] if not all(pair.partition("="))]:
-        raise CourseError(f"Write --match {bad[0]} as ID=STUDENT.")
-    matches = {
-        key.strip(): whose.strip() for key, _, whose in (p.partition("=") for p in match or [])
-    }
-    listed = read_lms_file(roster) if roster else None
-    say(collect(course, source, path, listed, handed_in_at, groups, matches).lines(source.name))
-
-
-@app.command()
-def grade(
-    assignment: Name,
-    jobs: Annotated[
-        int | None, Option(min=1, help="How many at a time. Default: all cores.")
-    ] = None,
-    force: Annotated[bool, Option("--force", help="Grade unchanged work again too.")] = False,
-) -> None:
-    """Grade what is new or changed, as `nbgrader autograde` does."""
-    from ..engine.launch import launching
-
-    with launching(Path("source", assignment)):  # It warms up while the rest loads.
-        from rich.progress import MofNCompleteColumn, Progress
-
-        from ..term.summary import grade_class
-
-        course, source = opened(assignment)
-        students = course.selected(course.students("submitted", source.name))
-        columns = *Progress.get_default_columns(), MofNCompleteColumn()
-        with Progress(*columns, refresh_per_second=2) as bar:
-            task = bar.add_task("Grading", total=len(students))
-            summary = grade_class(
-                course, source, students, jobs, force, lambda _: bar.advance(task)
-            )
-    say(summary.lines())
-    safety, warn = summary.safety()
-    typer.secho(safety, fg="yellow" if warn else None)
-    raise typer.Exit(int(summary.failed))
-
-
-@app.command()
-def review(
-    assignment: Name,
-    port: Annotated[
-        int | None, Option(min=1, max=65535, help="Default: a free one from 8888.")
-    ] = None,
-    browser: Annotated[bool, Option(help="Open the page in a browser.")] = True,
-    host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
-    new_address: Annotated[
-        bool, Option("--new-address", help="Make the earlier address stop working.")
-    ] = False,
-) -> None:
-    """Open the page on which TAs mark written answers."""
-    from ..pages.marking.server import serve
-
-    raise typer.Exit(serve(*opened(assignment), port, browser, host, new_address))
-
-
-@app.command()
-def report(
-    assignment: Name,
-    out: Annotated[
-        Path | None, Option(dir_okay=False, help="Default: reports/ASSIGNMENT.html.")
-    ] = None,
-) -> None:
-    """Write one page on how the class did, and what it misunderstood."""
-    from ..pages.report import write_report
-
-    course, source = opened(assignment)
-    out = out or course.root / "reports" / f"{source.name}.html"
-    write_report(course, source, out)
-    print(f"The report is in {out}")
-
-
-@app.command()
-def export(
-    assignment: Name,
-    out: Annotated[Path, Option(dir_okay=False, help="The CSV file to write.")],
-    into: Annotated[Path | None, lms_file("to fill in")] = None,
-    feedback: Annotated[
-        Path | None, Option(dir_okay=False, help="The zip. Default: beside the CSV.")
-    ] = None,
-    column: Annotated[str, Option(help="The LMS's column, if its title does not tell.")] = "",
-    maximum: Annotated[
-        float | None, Option(min=0.01, help="The LMS's maximum, if its file has none.")
-    ] = None,
-    only_changed: Annotated[
-        bool,
-        Option("--only-changed", help="Leave out those with nothing new since the last export."),
-    ] = False,
-    whole_file: Annotated[
-        bool, Option("--whole-file", help="Keep every cell of the LMS's file, however old.")
-    ] = False,
-) -> None:
-    """Write the marks, and a zip of feedback for the LMS's bulk upload."""
-    from ..lms.export import Wanted, export
-
-    course, source = opened(assignment)
-    feedback = feedback or out.with_name(f"{source.name}-feedback.zip")
-    wanted = Wanted(out, feedback, into, column, maximum, whole_file, only_changed)
-    say(export(course, source, wanted))
-
-
-@app.command()
-def gradescope(
-    assignment: Name,
-    out: Annotated[Path, Option(dir_okay=False, help="The zip to write.")],
-    show_hidden: Annotated[
-        Shown, Option(help="When students see the hidden tests.")
-    ] = Shown.after_due_date,
-    attempts: Annotated[
-        int | None, Option(min=1, help="How many are graded. Default: all.")
-    ] = None,
-    minutes: Annotated[
-        int, Option(min=1, max=40, help="The timeout that you set in Gradescope.")
-    ] = 10,
-    library: Annotated[
-        list[str] | None,
-        Option(help="Another installed one that students may use. Can be repeated."),
-    ] = None,
-) -> None:
-    """Write an autograder for Gradescope."""
-    from ..gradescope.autograder_settings import Settings
-    from ..gradescope.package import write_autograder
-
-    course, source = opened(assignment)
-    settings = Settings(source.name, show_hidden.name, attempts, minutes)
-    say(write_autograder(course, source, settings, library or [], out))

@@ -11,8 +11,8 @@ from nbgrader.utils import compute_checksum
 from labcheck.lesson import DIAGNOSES_FILE, EXERCISES_FILE, OUTLINE_FILE
 
 from ..model.added_cells import FILES_ID, UNPACK
-from ..model.assignment import PACKAGES
 from ..model.cells import cell_id
+from ..model.packages import PACKAGES
 
 # These go to a temporary folder, so that two notebooks in one place do not share them.
 OURS = (*PACKAGES, DIAGNOSES_FILE, EXERCISES_FILE, OUTLINE_FILE)

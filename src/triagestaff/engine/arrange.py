@@ -9,10 +9,11 @@ from collections.abc import Collection
 
 from nbformat import NotebookNode
 
-from ..model.assignment import MARK_SCHEME, Assignment
+from ..model.assignment import Assignment
 from ..model.cells import ADDED, SHOW_WITH, cell_id, is_question, is_test, setting
 from ..model.code import Code
 from ..model.files import digest
+from ..model.question import MARK_SCHEME
 from .matching import Matching, Repaired, new_cell, supplies_names
 from .submission import HandedCell
 

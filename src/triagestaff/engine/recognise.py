@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from labcheck.checks.diagnosis import fitting_mistakes
 
-from ..model.assignment import Exercise
+from ..model.exercise import Exercise
 
 Mistake = TypeVar("Mistake")
 # The id of each test that failed -> the outcomes of its calls.

@@ -20,7 +20,8 @@ from labcheck.failures import (
 )
 from labcheck.notebook.variables import PartialCredit
 
-from ..model.assignment import Assignment, Test
+from ..model.assignment import Assignment
+from ..model.exercise import Test
 from ..model.outline import given_statements, parameters_of
 from ..sandbox.scratch import DISK_FULL
 from ..sandbox.shell import Output, Shell

@@ -9,8 +9,9 @@ from nbformat import NotebookNode
 from labcheck.failures import NotAttempted, is_blank, not_attempted
 from labcheck.failures.error_context import ErrorContext
 
-from ..model.assignment import Assignment, Test
+from ..model.assignment import Assignment
 from ..model.cells import AFTER_HIDDEN, cell_id, is_test
+from ..model.exercise import Test
 from ..model.files import digest
 from ..model.result import ExerciseResult, Result
 from ..sandbox.watchdog import GraderFault, Stopped

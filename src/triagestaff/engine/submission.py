@@ -13,10 +13,10 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from ..model.added_cells import without_added_code
-from ..model.assignment import PACKAGES
 from ..model.code import Code
 from ..model.files import MB, digest, file_digest
 from ..model.limits import Limits
+from ..model.packages import PACKAGES
 
 # Browsers and mail programs add the second endings.
 NOTEBOOK_NAME = re.compile(r"\.ipynb(\.json|\.txt)?$", re.IGNORECASE)

@@ -10,8 +10,9 @@ from functools import cached_property
 
 from labcheck.checks.diagnosis import UNDEFINED
 
-from ..model.assignment import Assignment, Exercise
+from ..model.assignment import Assignment
 from ..model.code import Code
+from ..model.exercise import Exercise
 from ..sandbox.shell import Shell
 from ..sandbox.watchdog import Budget, GraderFault
 from .from_the_top import FromTheTop, from_the_top

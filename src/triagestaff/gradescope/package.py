@@ -11,10 +11,11 @@ from typing import Any
 
 from ..engine.launch import launching
 from ..engine.proof import ReferenceFails, require_gradable
-from ..model.assignment import PACKAGES, Assignment
+from ..model.assignment import Assignment
 from ..model.errors import CourseError
 from ..model.files import package_files, read_tree, replacing
 from ..model.own_steps import name_of
+from ..model.packages import PACKAGES
 from ..model.release import STEPS
 from ..model.sources import BUILT
 from ..pages import points

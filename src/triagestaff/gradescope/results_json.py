@@ -2,8 +2,9 @@
 
 from labcheck.explain.cause import in_part
 
-from ..model.assignment import PRIVATE, Assignment, Test
+from ..model.assignment import PRIVATE, Assignment
 from ..model.causes import cause_of, explanation_of
+from ..model.exercise import Test
 from ..model.result import ExerciseResult, Result
 from .autograder_settings import Settings
 from .history import History, Json

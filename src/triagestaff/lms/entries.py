@@ -16,10 +16,10 @@ from pathlib import Path
 
 from ..engine.submission import is_litter
 from ..model.archives import BROKEN, COMPRESSED
-from ..model.assignment import PACKAGES
 from ..model.errors import CourseError
 from ..model.files import MB
 from ..model.limits import Limits
+from ..model.packages import PACKAGES
 
 MOST_ENTRIES = 100_000
 DEEPEST = 2  # a student's archive, and one more inside it

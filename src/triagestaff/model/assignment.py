@@ -1,12 +1,9 @@
 """An assignment's source notebook, read as exercises, tests and written questions."""
 
 import re
-import tomllib
-from collections.abc import Iterable
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 from fnmatch import fnmatch
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -30,100 +27,23 @@ from .cells import (
 from .code import Code
 from .dropping import drop_exercises
 from .errors import CourseError
-from .files import digest, list_tree, package_files
+from .exercise import MADE_UP_ID, Exercise, Test
+from .files import digest, list_tree
+from .guide import EXERCISES_FILE, read_guide
 from .limits import LIMITS_FILE, Limits
 from .needs import Needs, SourceCell, needs_of_tests
 from .own_steps import OwnSteps
+from .packages import PACKAGES, imported_by
+from .question import Question, read_question
 from .release import blank_notebook
 from .settings import cell_timeout, configured, hidden_tests
 from .sources import as_built, read_source
 
 PRIVATE = "private"
 MISTAKES_FILE = "mistakes.py"
-EXERCISES_FILE = "exercises.toml"
-GUIDE_KEYS: dict[str, type] = {"hints": list, "rebuilds": list, "dropped": bool}
-PACKAGES = ("labcheck", "triagelab")  # ours, which a release carries
-MARK_SCHEME = re.compile(r"^.*BEGIN MARK SCHEME.*\n((?s:.*?))^.*END MARK SCHEME.*\n?", re.MULTILINE)
+
+
 PICTURE = re.compile(r"""!\[[^]\n]*]\(<?([^)>"\n]+?)>?(?: +"[^)]*)?\)|<img[^>]*src=["']([^"']+)""")
-SCHEME_ITEM = re.compile(r"^[-*] \((\d+(?:\.\d+)?)\) (.+(?:\n  .+)*)\n?", re.MULTILINE)
-MADE_UP_ID = re.compile(r"(.*/)?cell-[0-9a-f]{16}")  # by nbgrader's side panel
-MISSED = re.compile(r"^ +(?:[-*] )?Missed:", re.MULTILINE | re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class Test:
-    id: str
-    source: str
-    points: float
-    exercise: str  # the nearest answer cell above it
-    shown: str  # what students have of it
-    number: int
-
-    @cached_property
-    def code(self) -> Code:
-        return Code(self.source)
-
-    @cached_property
-    def visible(self) -> Code:
-        return Code(self.shown)
-
-    @property
-    def hidden(self) -> bool:
-        return self.shown != self.source
-
-    @property
-    def part(self) -> str:
-        """The name under which its points are shown."""
-        return self.exercise or self.id
-
-    @property
-    def title(self) -> str:
-        """The comment or docstring that the cell starts with, which students see too."""
-        found = re.match(r'#+ *(?:Hidden test: *)?(\S.*)|"""\s*(\S.*?)(?:"""|\n)', self.shown)
-        words = found and (found[1] or found[2])
-        if words:
-            return words[0].upper() + words[1:]
-        return f"Test {self.number}" if MADE_UP_ID.fullmatch(self.id) else self.id
-
-
-@dataclass
-class Exercise:
-    name: str
-    reference: str
-    tests: list[Test] = field(default_factory=list)
-
-    @cached_property
-    def code(self) -> Code:
-        return Code(self.reference)
-
-    @cached_property
-    def names(self) -> set[str]:
-        """What an answer has to define: the cell's id, or else whatever the tests ask for."""
-        own = self.code.defines - self.code.imports
-        tested = {name for t in self.tests for name in own & (t.code.free_names | t.code.strings)}
-        return tested | {self.name} & self.code.defines or own
-
-    @property
-    def is_choice(self) -> bool:
-        return any("check_choice" in test.source for test in self.tests)
-
-
-@dataclass(frozen=True)
-class Question:
-    notebook: str
-    id: str
-    points: float
-    prompt: str
-    model_answer: str
-    items: list[tuple[float, str]]  # the mark scheme: points, and what earns them
-    guidance: str  # whatever else the scheme says
-    attachments: dict[str, Any] = field(default_factory=dict)  # the model answer's pictures
-    missed: list[str] = field(
-        default_factory=list
-    )  # for each item: what a student who misses it reads
-
-    def score(self, ticked: Iterable[int]) -> float:
-        return float(min(self.points, round(sum(self.items[i][0] for i in ticked), 6)))
 
 
 @dataclass
@@ -136,9 +56,8 @@ class Assignment:
 
     def __getstate__(self) -> dict[str, Any]:
         """For a judge. The settings can hold anything, so send what follows from them instead."""
-        for (
-            name
-        ) in "limits release released_files rebuilds needs stubs names files_to_edit".split():
+        needed = "limits release released_files rebuilds needs stubs names files_to_edit"
+        for name in needed.split():
             getattr(self, name)
         return vars(self) | {"config": Config(), "own_steps": None}
 
@@ -384,26 +303,7 @@ class Assignment:
 
     @cached_property
     def guide(self) -> dict[str, dict[str, Any]]:
-        """exercises.toml."""
-        path = self.folder / EXERCISES_FILE
-        try:
-            guide = tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {}
-        except ValueError as error:
-            raise CourseError(f"{path}: {error}") from error
-        for name, each in guide.items():
-            if not isinstance(each, dict):
-                raise CourseError(f"{path}: {name} must stand under an [exercise]'s name.")
-            for key, kind in GUIDE_KEYS.items():
-                if not isinstance(each.get(key, kind()), kind):
-                    wanted = "true or false" if kind is bool else "a list"
-                    raise CourseError(f"{path}: {name}.{key} must be {wanted}.")
-            if close := [
-                k for k in each if k not in GUIDE_KEYS and get_close_matches(k.lower(), GUIDE_KEYS)
-            ]:
-                raise CourseError(
-                    f"{path}: {name} has {close[0]}. It takes: {', '.join(GUIDE_KEYS)}."
-                )
-        return guide
+        return read_guide(self.folder / EXERCISES_FILE)
 
     @property
     def dropped(self) -> list[str]:
@@ -440,7 +340,7 @@ class Assignment:
     @cached_property
     def all_modules(self) -> set[str]:
         """With those that our packages import for it."""
-        return self.modules.union(*map(_imported_by, self.packages))
+        return self.modules.union(*map(imported_by, self.packages))
 
     @property
     def packages(self) -> list[str]:
@@ -456,7 +356,7 @@ class Assignment:
     @cached_property
     def questions(self) -> list[Question]:
         return [
-            _question(name, cell, before)
+            read_question(name, cell, before)
             for name, notebook in self.notebooks.items()
             for before, cell in zip([None, *notebook.cells], notebook.cells, strict=False)
             if is_question(cell)
@@ -469,29 +369,3 @@ def _has_setup(notebooks: dict[str, NotebookNode]) -> bool:
         names = ", ".join(f"{name}.ipynb" for name in notebooks)
         raise CourseError(f"An assignment with a `setup` cell holds one notebook, and not {names}.")
     return bool(found) and len(notebooks) == 1
-
-
-@cache
-def _imported_by(package: str) -> set[str]:
-    texts = (text for name, text in package_files(package).items() if name.endswith(".py"))
-    return {module for text in texts for module in Code(text.decode()).modules}
-
-
-def _question(notebook: str, cell: NotebookNode, before: NotebookNode | None) -> Question:
-    lead = before.source if before and before.cell_type == "markdown" else ""
-    scheme = "\n".join(MARK_SCHEME.findall(lead + "\n" + cell.source))
-    own = MARK_SCHEME.sub("", cell.source).strip()
-    # The cell above may discuss a result before it comes to the question's heading.
-    prompt = re.split(r"^(?=#+ )", MARK_SCHEME.sub("", lead), flags=re.MULTILINE)[-1]
-    items = [(float(points), MISSED.split(text, 1)) for points, text in SCHEME_ITEM.findall(scheme)]
-    return Question(
-        notebook=notebook,
-        id=cell_id(cell),
-        points=points_of(cell),
-        prompt=own if setting(cell, "task") else prompt,
-        model_answer="" if setting(cell, "task") else own,
-        items=[(points, " ".join(parts[0].split())) for points, parts in items],
-        missed=[" ".join("".join(parts[1:]).split()) for _, parts in items],
-        guidance=SCHEME_ITEM.sub("", scheme).strip(),
-        attachments=cell.get("attachments", {}),
-    )

@@ -8,10 +8,12 @@ from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
 
-from .assignment import EXERCISES_FILE, MISTAKES_FILE, PACKAGES, Assignment
+from .assignment import MISTAKES_FILE, Assignment
 from .cells import cell_id
 from .files import digest, file_digest, package_files, read_tree
+from .guide import EXERCISES_FILE
 from .limits import LIMITS_FILE
+from .packages import PACKAGES
 
 GRADER = ("model", "sandbox", "engine")
 # Whatever a notebook imports, these run it or lie beneath what it imports.

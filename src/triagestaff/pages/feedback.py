@@ -7,9 +7,10 @@ from nbformat import NotebookNode
 
 from labcheck.explain.cause import in_part
 
-from ..model.assignment import MARK_SCHEME, Assignment
+from ..model.assignment import Assignment
 from ..model.causes import cause_of, explanation_of
 from ..model.cells import ADDED, AFTER_HIDDEN, cell_id, is_exercise, is_question, is_test
+from ..model.question import MARK_SCHEME
 from ..model.result import ExerciseResult, Result
 from ..term.rules.best_attempt import Contender
 from ..term.rules.cell_marks import CellMark

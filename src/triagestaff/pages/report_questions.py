@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
-from ..model.assignment import Question
+from ..model.question import Question
 from ..model.result import Result
 from ..term.rules.mark import Mark
 

@@ -6,7 +6,7 @@ from typing import Any
 from nbgrader.api import Comment, Grade, SubmittedAssignment, SubmittedNotebook
 from sqlalchemy import select
 
-from ...model.assignment import Question
+from ...model.question import Question
 from ...term.course import real_class
 from ...term.rules.mark import HELD, NOT_GRADED, NOT_MARKED, Mark
 from ...term.term import Term

@@ -7,10 +7,11 @@ from nbformat import NotebookNode
 from nbgrader.api import Gradebook, Student, SubmittedAssignment, SubmittedNotebook
 from sqlalchemy import select
 
-from ...model.assignment import Assignment, Question
+from ...model.assignment import Assignment
 from ...model.cells import cell_id, is_shown_with
 from ...model.errors import CourseError
 from ...model.files import digest
+from ...model.question import Question
 from ...model.result import Result
 from ...term.course import Course
 from ...term.ledger import take_write_lock

@@ -5,8 +5,9 @@ from itertools import groupby
 from markupsafe import Markup
 from nbformat import NotebookNode
 
-from ...model.assignment import Assignment, Question
+from ...model.assignment import Assignment
 from ...model.cells import ADDED, is_exercise, is_shown_with, key_of
+from ...model.question import Question
 from ...model.result import Result
 from .. import render
 from ..score_chart import ScoreChart

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 
-from ...model.assignment import Question, Test
+from ...model.exercise import Test
+from ...model.question import Question
 from ..facts import Fact
 
 # nbgrader's late plug-in: from the assignment, student, points earned and seconds late.

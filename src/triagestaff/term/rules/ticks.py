@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-from ...model.assignment import Question
 from ...model.files import digest
+from ...model.question import Question
 from ..facts import Judgement, Scheme
 
 

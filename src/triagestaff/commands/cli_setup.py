@@ -1,0 +1,125 @@
+"""The commands that make a course, and what it hands out."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from .cli_shared import Name, opened, say
+
+app = typer.Typer()
+
+
+class Shown(StrEnum):
+    visible = "at-once"
+    after_due_date = "after-due-date"
+    after_published = "after-published"
+    hidden = "never"
+
+
+class Side(StrEnum):
+    mine = "mine"
+    new = "new"
+
+
+@app.command()
+def demo(
+    folder: Annotated[Path | None, Argument(help="Default: a new temporary folder.")] = None,
+    assignment: Annotated[list[str] | None, Option(help="Only this one. Can be repeated.")] = None,
+) -> None:
+    """Run a whole teaching week for a simulated class, in a scratch course."""
+    import tempfile
+
+    from .demo import run_week
+
+    run_week(folder or Path(tempfile.mkdtemp(prefix="triage-demo-")), assignment or [])
+
+
+@app.command()
+def new(
+    folder: Annotated[Path, Argument(help="A new or empty folder.")],
+    blank: Annotated[
+        bool, Option("--blank", help="For another subject: one example in place of the lessons.")
+    ] = False,
+) -> None:
+    """Make a course of your own, built and with no students."""
+    from .new import new_course
+
+    new_course(folder, blank=blank)
+    print(f"Your course is in {folder}. Keep it private, and read docs/instructors.md there.")
+
+
+@app.command()
+def upgrade(
+    apply: Annotated[bool, Option("--apply", help="Make the changes, and build.")] = False,
+    skip: Annotated[
+        list[str] | None, Option(help="Leave this assignment. Can be repeated.")
+    ] = None,
+    conflicts: Annotated[
+        Side | None, Option(help="Whose text stands where both changed it. Default: leave it all.")
+    ] = None,
+) -> None:
+    """Show what the installed lessons and settings would change in this course."""
+    from ..term.course import Course
+    from .upgrade import upgrade
+
+    done = upgrade(
+        Course.find(),
+        apply,
+        skip or [],
+        conflicts.value if conflicts else "",
+        lambda line: say([line]),
+    )
+    raise typer.Exit(int(not done))
+
+
+@app.command()
+def build(assignment: Annotated[str | None, Argument(help="Default: all of them.")] = None) -> None:
+    """Make the release, its handouts and the solution. A failure leaves the old ones in place."""
+    from ..engine.launch import launching
+
+    with launching(Path("source", assignment) if assignment else None):
+        from ..engine.proof import require_schemes_add_up
+        from ..term.course import Course
+        from .build import build
+
+        course = Course.find()
+        sources = [
+            *map(course.assignment, [assignment] if assignment else course.assignment_names())
+        ]
+        course.policy()  # What is quick to find wrong comes first.
+        for source in sources:
+            require_schemes_add_up(source)
+        for source in sources:
+            handout, *alone = build(course, source)
+            others = "".join(f", or as {path} alone" for path in alone)
+            print(f"{source.name}: ready to post as {handout}{others}")
+
+
+@app.command()
+def gradescope(
+    assignment: Name,
+    out: Annotated[Path, Option(dir_okay=False, help="The zip to write.")],
+    show_hidden: Annotated[
+        Shown, Option(help="When students see the hidden tests.")
+    ] = Shown.after_due_date,
+    attempts: Annotated[
+        int | None, Option(min=1, help="How many are graded. Default: all.")
+    ] = None,
+    minutes: Annotated[
+        int, Option(min=1, max=40, help="The timeout that you set in Gradescope.")
+    ] = 10,
+    library: Annotated[
+        list[str] | None,
+        Option(help="Another installed one that students may use. Can be repeated."),
+    ] = None,
+) -> None:
+    """Write an autograder for Gradescope."""
+    from ..gradescope.autograder_settings import Settings
+    from ..gradescope.package import write_autograder
+
+    course, source = opened(assignment)
+    settings = Settings(source.name, show_hidden.name, attempts, minutes)
+    say(write_autograder(course, source, settings, library or [], out))
