@@ -29,7 +29,7 @@ generated: $(READY)
 	$(BIN)/nbgrader autograde '*' --student 'sample-*' --force
 
 mutants: $(READY)
-	$(BIN)/python tests/mutants.py
+	$(BIN)/python tests/support/mutants.py
 
 benchmark: $(READY)
 	$(BIN)/python benchmarks/grading.py

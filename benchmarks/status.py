@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from grading import timed
+
 from triagestaff.commands.new import new_course
 from triagestaff.commands.simulated import filled_in, hand_in, simulate
 from triagestaff.term.course import Course

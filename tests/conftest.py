@@ -11,6 +11,7 @@ from hypothesis import settings
 
 import triagestaff.startup  # noqa: F401
 from scratch_course import REPOSITORY, TINY_SOURCE, ScratchCourse
+from triagestaff.commands.new import new_course
 from triagestaff.engine.launch import launching
 
 settings.register_profile("seeded", derandomize=True, max_examples=25, deadline=None, database=None)
@@ -70,3 +71,10 @@ def built_lesson(shared):
         return ScratchCourse.find(shared(f"built-{name}", lambda folder: build(folder, source)))
 
     return find
+
+
+@pytest.fixture
+def weather(shared, tmp_path):
+    """A course on another subject, with no students, in a path that looks like a pattern."""
+    made = shared("weather", lambda folder: new_course(folder, say=lambda _: None, blank=True))
+    return ScratchCourse.find(made).copy(tmp_path / "term [2]")

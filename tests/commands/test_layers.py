@@ -1,6 +1,7 @@
 """Imports run only downward."""
 
 import ast
+import graphlib
 import importlib.util
 import re
 import subprocess
@@ -41,6 +42,29 @@ def test_a_layer_imports_nothing_above_it_and_no_subject(layer):
 def test_no_layer_above_the_engine_asks_which_kind_an_assignment_is(layer):
     files = list((SOURCE / "triagestaff" / layer).rglob("*.py"))
     assert files and not [p for p in files if "has_setup" in p.read_text()]
+
+
+def test_the_checkers_parts_import_only_downward_and_in_no_circle():
+    order = "wording lesson axes failures checks explain notebook".split()
+    package = SOURCE / "labcheck"
+    names = {
+        path: ".".join(path.relative_to(SOURCE).with_suffix("").parts).removesuffix(".__init__")
+        for path in package.rglob("*.py")
+        if path != package / "__init__.py"
+    }
+    assert {name.split(".")[1] for name in names.values()} == set(order)
+    graph = {}
+    for path, name in names.items():
+        used = [each for each in imported_by(path) if each.startswith("labcheck.")]
+        graph[name] = {each if each in names.values() else each.rpartition(".")[0] for each in used}
+        above = order[order.index(name.split(".")[1]) + 1 :]
+        assert not [each for each in used if each.split(".")[1] in above], name
+    graphlib.TopologicalSorter(graph).prepare()
+
+
+def test_the_tests_have_one_folder_for_each_package():
+    folders = {path.name for path in (REPOSITORY / "tests").glob("[!._]*/") if path.is_dir()}
+    assert folders == {*LAYERS, "triagelab", "support", "released"}
 
 
 def test_every_package_has_its_place_and_is_on_the_architecture_page():

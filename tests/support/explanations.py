@@ -1,6 +1,6 @@
-"""What students are told of the attempts in a file of tests/attempts/.
+"""What students are told of the attempts in a file of tests/labcheck/attempts/.
 
-python tests/explanations.py tests/attempts/third.json
+python tests/support/explanations.py tests/labcheck/attempts/third.json
 """
 
 import contextlib
@@ -22,7 +22,7 @@ from triagestaff.engine.grade import grade_answers
 from triagestaff.engine.job import Options
 from triagestaff.engine.launch import launching
 
-ATTEMPTS = Path(__file__).parent / "attempts"
+ATTEMPTS = Path(__file__).parents[1] / "labcheck" / "attempts"
 # These say where to look next, and name no cause.
 NO_CAUSE = ("For a hint", "This call tries")
 

@@ -40,7 +40,7 @@ def open_ended(assignment):
 
 
 def right_answers(name):
-    found = read_variants(REPOSITORY / "tests" / "right_answers" / f"{name}.py")
+    found = read_variants(REPOSITORY / "tests" / "triagelab" / "right_answers" / f"{name}.py")
     return [as_answer(each, ASSIGNMENTS[name]) for each in found]
 
 

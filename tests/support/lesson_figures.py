@@ -12,7 +12,7 @@ from triagestaff.model.question import MARK_SCHEME
 # By lesson and cell: patterns, since ties at the k-th neighbour leave a third decimal open.
 FIGURES = {
     path.stem: tomllib.loads(path.read_text("utf-8"))
-    for path in sorted((Path(__file__).parent / "figures").glob("*.toml"))
+    for path in sorted((Path(__file__).parents[1] / "triagelab" / "figures").glob("*.toml"))
 }
 # Figures that a lesson lays down, and does not find. Its claims' tests hold them.
 RULES = {name: figures.pop("rules", []) for name, figures in FIGURES.items()}

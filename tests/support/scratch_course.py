@@ -23,8 +23,8 @@ from triagestaff.term.course import Course
 from triagestaff.term.term import Term
 from warm_commands import run_forked
 
-REPOSITORY = Path(__file__).resolve().parents[1]
-TINY_SOURCE = REPOSITORY / "tests" / "tiny_course" / "source"
+REPOSITORY = Path(__file__).resolve().parents[2]
+TINY_SOURCE = REPOSITORY / "tests" / "support" / "tiny_course" / "source"
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 ASSIGNMENTS = {
     folder.name: Assignment(folder) for folder in sorted((REPOSITORY / "source").glob("[!.]*/"))

@@ -2,18 +2,17 @@
 
 import shutil
 import tarfile
-from pathlib import Path
 
 import pytest
 
-from scratch_course import ScratchCourse, table
+from scratch_course import REPOSITORY, ScratchCourse, table
 
 NAME = "06-handoffs"
 
 
 @pytest.fixture
 def old(tmp_path):
-    with tarfile.open(Path(__file__).with_name("format-1.tar.xz")) as archive:
+    with tarfile.open(REPOSITORY / "tests" / "released" / "format-1.tar.xz") as archive:
         archive.extractall(tmp_path / "old", filter="data")
     return ScratchCourse.find(tmp_path / "old")
 

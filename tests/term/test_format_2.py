@@ -2,18 +2,17 @@
 
 import tarfile
 import zipfile
-from pathlib import Path
 
 import pytest
 
-from scratch_course import ScratchCourse, records, table
+from scratch_course import REPOSITORY, ScratchCourse, records, table
 
 NAMES = ODDS, SPREAD, PLAIN = "01-odds", "02-spread", "03-plain"
 
 
 @pytest.fixture
 def old(tmp_path):
-    with tarfile.open(Path(__file__).with_name("format-2.tar.xz")) as archive:
+    with tarfile.open(REPOSITORY / "tests" / "released" / "format-2.tar.xz") as archive:
         archive.extractall(tmp_path / "old", filter="data")
     return ScratchCourse.find(tmp_path / "old")
 

@@ -7,11 +7,10 @@ import sqlite3
 import subprocess
 import sys
 import tarfile
-from pathlib import Path
 
 import pytest
 
-from scratch_course import ScratchCourse
+from scratch_course import REPOSITORY, ScratchCourse
 
 KILLED = """
 import os, signal, sys
@@ -29,7 +28,7 @@ app(["status"])
 
 
 def unpacked(number, folder):
-    with tarfile.open(Path(__file__).with_name(f"format-{number}.tar.xz")) as archive:
+    with tarfile.open(REPOSITORY / "tests" / "released" / f"format-{number}.tar.xz") as archive:
         archive.extractall(folder, filter="data")
     return ScratchCourse.find(folder)
 

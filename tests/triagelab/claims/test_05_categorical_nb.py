@@ -152,7 +152,7 @@ def test_classes_in_set_order_fail_the_example_in_any_kernel(hash_seed):
     )
     said = subprocess.check_output(
         [sys.executable, "-c", program],
-        cwd=REPOSITORY / "tests",
+        cwd=REPOSITORY / "tests" / "support",
         env=os.environ | {"PYTHONHASHSEED": hash_seed},
         text=True,
     )

@@ -154,7 +154,7 @@ def test_a_bootstrap_that_ignores_rng_cannot_pass_by_luck():
 
 
 def test_every_wrong_attempt_loses_points_and_no_right_one_does():
-    files = sorted((REPOSITORY / "tests" / "attempts").glob("*.json"))
+    files = sorted((REPOSITORY / "tests" / "labcheck" / "attempts").glob("*.json"))
     attempts = [a for path in files for a in json.loads(path.read_bytes())]
     ours = [attempt for attempt in attempts if attempt["assignment"] == NAME]
     assert ours
