@@ -1,11 +1,10 @@
 """The synthetic emergency patients."""
 
-from pathlib import Path
+from importlib.resources import files
+from io import BytesIO
 
 import numpy as np
 import pandas as pd
-
-DATA = Path(__file__).parent / "data"
 
 LEVELS = {1: "red", 2: "orange", 3: "yellow", 4: "green", 5: "blue"}
 UNITS = {
@@ -74,12 +73,17 @@ def load_patients() -> pd.DataFrame:
 
     It is read from a file because NumPy does not promise the same draws in every version.
     """
-    return pd.read_csv(DATA / "patients.csv")
+    return pd.read_csv(_data("patients.csv"))
 
 
 def load_split() -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """`X_train, X_test, y_train, y_test` of the course cohort. Columns follow `FEATURES`."""
     patients = load_patients()
     X, y = patients[FEATURES].to_numpy(dtype=float), patients["level"].to_numpy()
-    train, test = (np.loadtxt(DATA / f"{part}_rows.txt", dtype=int) for part in ("train", "test"))
+    train, test = (np.loadtxt(_data(f"{part}_rows.txt"), dtype=int) for part in ("train", "test"))
     return X[train], X[test], y[train], y[test]
+
+
+def _data(name: str) -> BytesIO:
+    """In a release, this package is inside a zip."""
+    return BytesIO((files("triagelab") / "data" / name).read_bytes())

@@ -34,7 +34,7 @@ def test_a_release_on_another_subject_holds_nothing_private_and_no_triage(weathe
     weather.call("build", NAME)
     files = read_tree(weather.folder("release", NAME))
     assert {name.partition("/")[0] for name in files} == {
-        *(FILE, "diagnoses.json", "exercises.toml", "outline.json", "labcheck")
+        *(FILE, "diagnoses.json", "exercises.toml", "outline.json", "course-libraries.pyz")
     }
     everything = b"".join(files.values()).decode().lower()
     for secret in (PICTURE["image/png"].lower(), "triage", "patient", 'expected=\\"b\\"'):

@@ -13,6 +13,7 @@ from scratch_course import ASSIGNMENTS, REPOSITORY, cell, printed, read
 from triagestaff.model.cells import HIDDEN_TESTS, is_test
 from triagestaff.model.code import Code
 from triagestaff.model.files import read_tree
+from triagestaff.model.packages import LIBRARIES_FILE, unpacked
 from triagestaff.model.variants import mistakes
 
 each_assignment = pytest.mark.parametrize("name", ASSIGNMENTS)
@@ -33,7 +34,8 @@ def statements(source):
 def released_code(name):
     folder = REPOSITORY / "release" / name
     cells = [found.source for found in read(folder).cells if found.cell_type == "code"]
-    return cells + [path.read_text("utf-8") for path in folder.rglob("*.py")]
+    files = read_tree(folder) | unpacked((folder / LIBRARIES_FILE).read_bytes())
+    return cells + [content.decode() for path, content in files.items() if path.endswith(".py")]
 
 
 @pytest.mark.parametrize("name", swept())
@@ -97,7 +99,10 @@ def test_a_blank_release_runs_anywhere_and_says_not_attempted_yet(name, tmp_path
     )
     NotebookClient(notebook, allow_errors=True, resources={"metadata": {"path": folder}}).execute()
 
-    bundled = [str(folder / package / "__init__.py") for package in ("triagelab", "labcheck")]
+    bundled = [
+        str(folder / LIBRARIES_FILE / package / "__init__.py")
+        for package in ("triagelab", "labcheck")
+    ]
     assert printed(cell(notebook, "setup")).splitlines() == bundled
     for found in notebook.cells:
         errors = [out for out in found.get("outputs", []) if out.output_type == "error"]

@@ -13,9 +13,9 @@ from .kernel import watch_cells
 
 def begin() -> None:
     """Load the notebook's hints and points, and keep the errors in provided cells short."""
-    # A notebook that came as one file has unpacked these beside this package.
-    beside = Path(__file__).parents[2]
-    folder = beside if (beside / OUTLINE_FILE).exists() else Path()
+    # They lie beside the libraries' file, or beside this package if the notebook unpacked it.
+    beside = (each for each in Path(__file__).parents[2:4] if (each / OUTLINE_FILE).exists())
+    folder = next(beside, Path())
 
     def read(name: str, parse: Any) -> Any:
         return parse((folder / name).read_text("utf-8")) if (folder / name).exists() else {}

@@ -12,13 +12,15 @@ from labcheck.lesson import DIAGNOSES_FILE, EXERCISES_FILE, OUTLINE_FILE
 
 from ..model.added_cells import FILES_ID, UNPACK
 from ..model.cells import cell_id
-from ..model.packages import PACKAGES
+from ..model.packages import LIBRARIES_FILE, PACKAGES, unpacked
 
 # These go to a temporary folder, so that two notebooks in one place do not share them.
 OURS = (*PACKAGES, DIAGNOSES_FILE, EXERCISES_FILE, OUTLINE_FILE)
 
 
 def as_one_file(release: Mapping[str, bytes]) -> str:
+    release = dict(release)
+    release |= unpacked(release.pop(LIBRARIES_FILE))
     name = next(name for name in release if name.endswith(".ipynb") and "/" not in name)
     notebook, packed = nbformat.v4.reads(release[name].decode()), io.BytesIO()
     others = sorted(release.keys() - {name})

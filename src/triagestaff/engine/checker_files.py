@@ -1,15 +1,14 @@
 """The checker that a release carries, and the files that it reads."""
 
 import json
-from pathlib import Path
 
 import tomlkit
 
 from labcheck.lesson import DIAGNOSES_FILE, EXERCISES_FILE, OUTLINE_FILE
 
 from ..model.assignment import Assignment
-from ..model.files import package_files
 from ..model.outline import outline
+from ..model.packages import LIBRARIES_FILE, packed
 from .catalogue import Catalogue
 
 
@@ -17,11 +16,7 @@ def checker_files(assignment: Assignment, catalogue: Catalogue) -> dict[str, byt
     """A plain assignment gets none."""
     if not assignment.has_setup:
         return {}
-    files = {
-        Path(package, name).as_posix(): content
-        for package in assignment.packages
-        for name, content in package_files(package).items()
-    }
+    files = {LIBRARIES_FILE: packed(assignment.packages)}
     read = {DIAGNOSES_FILE: catalogue.on_visible_tests(), OUTLINE_FILE: outline(assignment)}
     for name, content in read.items():
         files[name] = (json.dumps(content, indent=1) + "\n").encode()

@@ -16,7 +16,7 @@ from ..model.added_cells import without_added_code
 from ..model.code import Code
 from ..model.files import MB, digest, file_digest
 from ..model.limits import Limits
-from ..model.packages import PACKAGES
+from ..model.packages import OUR_FILES
 
 # Browsers and mail programs add the second endings.
 NOTEBOOK_NAME = re.compile(r"\.ipynb(\.json|\.txt)?$", re.IGNORECASE)
@@ -108,7 +108,7 @@ def beside(folder: Path, limits: Limits, notebook: str) -> dict[str, Path]:
     found, home, files = {}, PurePosixPath(notebook).parent, handed_in(folder, limits)
     for name in sorted(map(PurePosixPath, files), key=lambda n: n.is_relative_to(home)):
         seen = name.relative_to(home) if name.is_relative_to(home) else name
-        if name.as_posix() != notebook and seen.parts[0] not in PACKAGES:
+        if name.as_posix() != notebook and seen.parts[0] not in OUR_FILES:
             found[seen.as_posix()] = files[name.as_posix()]
     return found
 

@@ -19,7 +19,7 @@ from ..model.archives import BROKEN, COMPRESSED
 from ..model.errors import CourseError
 from ..model.files import MB
 from ..model.limits import Limits
-from ..model.packages import PACKAGES
+from ..model.packages import OUR_FILES
 
 MOST_ENTRIES = 100_000
 DEEPEST = 2  # a student's archive, and one more inside it
@@ -112,7 +112,7 @@ class Unpacker:
             members = _wanted(self._inside(file, content))
             self._require_room(sum(member.size for member in members))
             for member in members:
-                if self.files_left >= 0 and not {*PACKAGES, "site-packages"} & set(member.parts):
+                if self.files_left >= 0 and not {*OUR_FILES, "site-packages"} & set(member.parts):
                     name = "/".join([file, *member.parts])
                     yield from self.unpack(member, name, f"{inside}{entry.name}: ", depth + 1)
         except (Refused, CourseError) as error:

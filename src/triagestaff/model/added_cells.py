@@ -5,17 +5,24 @@ import re
 from nbformat import NotebookNode, from_dict
 
 from .cells import SETUP, cell_id
+from .packages import LIBRARIES_FILE
 
 FILES_ID, PROGRESS_ID = "course-files", "course-progress"
-FILES_CHECK = """\
+# The first line of each cell, and the lines of earlier releases, must stay: grading knows them.
+FILES_CHECK = f"""\
 # This notebook needs the files that came with it.
+import os
+import sys
+
 try:
     open("outline.json").close()
+    open("{LIBRARIES_FILE}").close()
 except FileNotFoundError:
     raise FileNotFoundError(
         "This notebook is not in the folder that it came in. Unzip the download again, put the "
         "notebook into that folder, and open it there."
-    ) from None"""
+    ) from None
+sys.path.insert(0, os.path.abspath("{LIBRARIES_FILE}"))"""
 PROGRESS = """\
 # Where you stand. Run this cell whenever you like.
 import labcheck

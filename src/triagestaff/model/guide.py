@@ -1,4 +1,4 @@
-"""exercises.toml: each exercise's hints, the library code that it rebuilds, and if it is dropped."""
+"""exercises.toml: each exercise's hints, what library code it rebuilds, and if it is dropped."""
 
 import tomllib
 from difflib import get_close_matches
