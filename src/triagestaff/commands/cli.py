@@ -13,12 +13,14 @@ from .. import startup  # noqa: F401
 from ..model.errors import CourseError
 from . import cli_canvas, cli_setup, cli_term, cli_week
 from .cli_shared import printable
+from .lazy_nbgrader import defer_nbgraders_extensions
 
 
 class Commands(TyperGroup):
     def invoke(self, ctx: Any) -> Any:
         with suppress(ValueError):  # Only the main thread can ask.
             signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that work is cleared away
+        defer_nbgraders_extensions()
         try:
             return super().invoke(ctx)
         except (CourseError, OSError) as error:

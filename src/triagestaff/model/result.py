@@ -4,12 +4,13 @@ import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
-from typing import Any, Self
-
-from labcheck import Score
+from typing import TYPE_CHECKING, Any, Self
 
 from .errors import CourseError
 from .files import digest, write_whole
+
+if TYPE_CHECKING:
+    from labcheck import Score
 
 RESULT_FILE = "grading-result.json"
 FORMAT = 2
@@ -53,7 +54,7 @@ class Result:
     repairs: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)  # for the instructor only
     scores: dict[str, float | None] = field(default_factory=dict)  # by cell; None awaits a TA
-    measured: dict[str, Score] = field(default_factory=dict)  # by each test that gave a score
+    measured: "dict[str, Score]" = field(default_factory=dict)  # by each test that gave a score
     answers: dict[str, str] = field(default_factory=dict)  # a digest of each answer's text
     exercises: dict[str, ExerciseResult] = field(default_factory=dict)
     untouched: list[str] = field(default_factory=list, compare=False)  # exercises and questions
@@ -116,7 +117,7 @@ class Result:
             for each in findings.values():
                 each["replaced_by_reference"] = each.pop(REPLACED_KEY, [])
             exercises = {name: ExerciseResult(**each) for name, each in findings.items()}
-            measured = {name: Score(**each) for name, each in stored.pop("measured", {}).items()}
+            measured = {name: _score(each) for name, each in stored.pop("measured", {}).items()}
             return cls(**stored, exercises=exercises, measured=measured)
         except (FileNotFoundError, ValueError, TypeError, KeyError, AttributeError):
             return None  # Grading again writes a good one.
@@ -130,3 +131,9 @@ class Result:
             each[REPLACED_KEY] = each.pop("replaced_by_reference")
         stored["measured"] = {name: asdict(each) for name, each in self.measured.items()}
         write_whole(folder / RESULT_FILE, json.dumps(stored, indent=1) + "\n")
+
+
+def _score(stored: dict[str, Any]) -> "Score":
+    from labcheck import Score  # which loads pandas
+
+    return Score(**stored)

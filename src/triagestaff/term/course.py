@@ -11,7 +11,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from itertools import product
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 from urllib.parse import quote
 
 import nbformat
@@ -23,10 +23,7 @@ from nbgrader.coursedir import CourseDirectory
 from sqlalchemy import make_url
 from traitlets.config import Config, PyFileConfigLoader
 
-from ..engine.catalogue import Catalogue
-from ..engine.grade import assignment_inputs
 from ..engine.job import Options
-from ..engine.proof import require_reference_passes
 from ..engine.submission import attempts_folder
 from ..model.assignment import Assignment
 from ..model.cells import with_keys
@@ -35,10 +32,13 @@ from ..model.files import digest, write_whole
 from ..model.limits import Limits
 from ..model.settings import importing_from
 from ..model.template import CONFIG_FILE, RECORD_FILE, template_folder
-from .converting import convert
 from .facts import Graded
 from .policy import POLICY_FILE, Policy
 from .rules.records import Folder
+
+# The methods that grade or build import what they need, which a command that only reads does not.
+if TYPE_CHECKING:
+    from ..engine.catalogue import Catalogue
 
 SAMPLE_PREFIX = "sample-"
 HANDOUTS = "handouts"
@@ -183,7 +183,9 @@ class Course:
     def options(self) -> Options:
         return Options(self.secrets(), self.traits_of())
 
-    def catalogue(self, assignment: Assignment) -> Catalogue:
+    def catalogue(self, assignment: Assignment) -> "Catalogue":
+        from ..engine.catalogue import Catalogue
+
         cache = self.workspace / "catalogue" / f"{assignment.name}.json"
         return Catalogue.of(assignment, self.options, cache)
 
@@ -192,6 +194,8 @@ class Course:
         path, inputs = self._proof(assignment)
         if path.exists() and path.read_text() == inputs:
             return []
+        from ..engine.proof import require_reference_passes
+
         notes = require_reference_passes(assignment, self.options)
         self.note_proven(assignment)
         return notes
@@ -200,6 +204,8 @@ class Course:
         write_whole(*self._proof(assignment))
 
     def _proof(self, assignment: Assignment) -> tuple[Path, str]:
+        from ..engine.grade import assignment_inputs
+
         inputs = digest(assignment_inputs(assignment).inputs, platform.node(), platform.release())
         return self.workspace / "proven" / assignment.name, inputs
 
@@ -257,6 +263,8 @@ class Course:
 
     def convert(self, converter: Any, assignment: str, **directories: Path) -> list[str]:
         """Run one of nbgrader's converters afresh, with some `CourseDirectory` settings changed."""
+        from .converting import convert
+
         config: Any = self.config.copy()
         # nbgrader takes its paths for patterns, so leave out a root that may hold [brackets].
         places = {name: os.path.relpath(path, self.root) for name, path in directories.items()}

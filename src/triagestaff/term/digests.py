@@ -1,4 +1,4 @@
-"""Digests of submissions, kept for as long as no file changes. A term's work is a gigabyte."""
+"""Digests of one assignment's tests and submissions, kept for as long as no file changes."""
 
 import json
 import os
@@ -8,17 +8,18 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..engine.submission import is_litter, submission_digest
-from ..model.files import digest, write_whole
+from ..model.assignment import Assignment
+from ..model.files import digest, file_digest, write_whole
 from ..model.limits import Limits
 
-SETTLED_NS = (
-    3 * 10**9
-)  # Some file systems' clocks are so coarse that a second change might not show.
+# Some file systems' clocks are so coarse that a second change within this time might not show.
+SETTLED_NS = 3 * 10**9
 
 
 class Digests:
     def __init__(self, path: Path) -> None:
         self.path, self.known, self.changed = path, dict[str, list[str]](), False
+        self.tests = ""
         with suppress(OSError, ValueError):
             self.known = json.loads(path.read_bytes())
 
@@ -34,6 +35,22 @@ class Digests:
             if all(time.time_ns() - changed > SETTLED_NS for *_, changed in files):
                 self.known[str(folder)], self.changed = [stamp, found], True
         return found
+
+    def of_tests(self, assignment: Assignment) -> str:
+        """Working it out takes nbgrader's preprocessors, which are slow to load."""
+        if not self.tests:
+            config, folder = assignment.config, assignment.folder
+            stamp = digest(
+                json.dumps(assignment.notebooks),
+                [(name, file_digest(folder / name)) for name in assignment.files],
+                sorted((name, repr(section)) for name, section in config.items() if section),
+                assignment.own_steps.digest(config),
+                assignment.grader_digest,
+            )
+            if self.known.get("tests", [""])[0] != stamp:
+                self.known["tests"], self.changed = [stamp, assignment.tests_digest], True
+            self.tests = self.known["tests"][1]
+        return self.tests
 
     def save(self) -> None:
         if self.changed:

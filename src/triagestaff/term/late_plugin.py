@@ -4,8 +4,6 @@ import logging
 from collections.abc import Callable
 from typing import Any
 
-from nbgrader.plugins import LateSubmissionPlugin
-from nbgrader.preprocessors import AssignLatePenalties
 from traitlets import TraitError
 
 from ..model.assignment import Assignment
@@ -15,8 +13,17 @@ from .course import CONFIG_FILE, Course
 from .rules.records import Plugin
 
 
+def late_plugin(course: Course, assignment: Callable[[str], Assignment]) -> Plugin | None:
+    method = course.config.LateSubmissionPlugin.get("penalty_method", "none")
+    others = (course.config.get(name, {}) for name in ("AssignLatePenalties", "BasePlugin"))
+    is_set = method != "none" or any(others)
+    return LatePlugin(course, assignment).penalty if is_set else None
+
+
 class LatePlugin:
     def __init__(self, course: Course, assignment: Callable[[str], Assignment]) -> None:
+        from nbgrader.preprocessors import AssignLatePenalties  # slow to load
+
         self.assignment = assignment
         try:
             with importing_from(course.root):
@@ -30,6 +37,8 @@ class LatePlugin:
 
     @property
     def penalty(self) -> Plugin | None:
+        from nbgrader.plugins import LateSubmissionPlugin
+
         plugin = self.step.plugin_inst
         idle = type(plugin) is LateSubmissionPlugin and plugin.penalty_method == "none"
         return None if idle else self._penalty

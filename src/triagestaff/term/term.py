@@ -10,7 +10,6 @@ from typing import Self
 from nbgrader.api import Gradebook, Student
 from sqlalchemy import select
 
-from ..engine.grade import answers_in
 from ..engine.submission import Unreadable
 from ..model.assignment import Assignment
 from ..model.cells import cell_id, is_in_gradebook
@@ -22,7 +21,7 @@ from .attempt_folders import attempts_in
 from .course import Course, real_class
 from .digests import Digests
 from .facts import CellsAdded, Fact, Graded, Listed, of_kind
-from .late_plugin import LatePlugin
+from .late_plugin import late_plugin
 from .migration import migrate
 from .nbgrader_rows import Rows, SubmissionRow, due_date_edits
 from .rules.mark import DROPPED, Mark
@@ -38,7 +37,7 @@ class Term:
         self.course, self.gradebook, self.policy = course, gradebook, course.policy()
         self.names, self.now = course.assignment_names(), now()
         self._assignments = {assignment.name: assignment for assignment in known}
-        self._plugin = LatePlugin(course, self.assignment).penalty
+        self._plugin = late_plugin(course, self.assignment)
         self.points, self.digests = cache(self._points), cache(self._digests)
         self._libraries = cache(libraries)
         self._as_stored = False
@@ -140,7 +139,7 @@ class Term:
             return True
         place = self.course.result_folder(graded.assignment, graded.student, graded.files)
         return (
-            graded.tests == assignment.tests_digest
+            graded.tests == self.digests(assignment.name).of_tests(assignment)
             and graded.grader in ("", assignment.grader_digest)
             and (not graded.grader or graded.libraries == self._libraries(tuple(graded.libraries)))
             and (place / RESULT_FILE).exists()
@@ -158,6 +157,8 @@ class Term:
 
     def _graded_by_nbgrader(self, name: str, found: SubmissionRow) -> list[Fact]:
         """It keeps no digests, but its graded notebooks have the texts that TAs saw."""
+        from ..engine.grade import answers_in  # slow to load
+
         assignment, student, rows = self.assignment(name), found.student, self.rows(name)
         latest = [*self._folders(name, student)[-1:], Folder(student, 1, "", "nbgrader")][0]
         graded = Graded(
