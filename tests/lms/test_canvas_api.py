@@ -223,7 +223,10 @@ def test_pulled_and_collected_work_mix(course, canvas, first):
     assert exported(course) == MARKS | {"4": "unreadable"}
     assert [len(course.standing(NAME, s).attempts) for s in "12"] == [3, 1]
 
-    course.call("export", NAME, "--into", gradebook_of(course, 26, u1="Ng, Ann"), "--out", "up.csv")
+    roster = gradebook_of(course, 26, u1="Ng, Ann", u2="Li, Bo", u3="Ó Sé, Cy")
+    collect(course, entries, "--roster", roster)
+    assert exported(course) == MARKS | {"4": "unreadable"}
+    course.call("export", NAME, "--into", roster, "--out", "up.csv")
     assert "3 students with new feedback" in course.call("comment", NAME, canvas.address)
     for _ in range(2):
         course.call("comment", NAME, canvas.address, "--send")
@@ -247,6 +250,25 @@ def test_a_group_is_graded_once_and_one_members_mark_never_replaces_anothers(cou
     assert scores(canvas)[5:] == [None, 3]
     course.call(*pasted(said, "push"), "--yes")
     assert scores(canvas)[5:] == [46.8, 46.8] and comments(canvas)[5:] == [1, 1]
+
+    course.call("drop", "7")
+    course.call("extend", NAME, "6", "--days", "3")
+    canvas.students[6].group = canvas.students[7].group = "Renamed"
+    for command in (["pull", NAME], ["push", NAME, "--yes"], ["drop", "7", "--undo"]):
+        course.call(*command)
+    course.call("extend", NAME, "6", "--days", "0")
+    course.call("push", NAME, "--yes")
+    assert scores(canvas)[5:] == [46.8, 46.8]
+
+
+def test_another_assignments_empty_page_gets_nothing(marked, canvas):
+    for each in canvas.students.values():
+        each.attempts.clear()
+    elsewhere = canvas.address.replace("127.0.0.1", "localhost")
+    canvas.site = canvas.site.replace("127.0.0.1", "localhost")
+    assert "Nobody has handed that in" in marked.call("pull", NAME, elsewhere, ok=False)
+    assert "has none of theirs" in marked.call("comment", NAME, elsewhere, "--send")
+    assert not canvas.count("PUT")
 
 
 def test_only_one_side_ever_deducts(marked, canvas):

@@ -147,7 +147,7 @@ def _packed_as(name: str, files: Iterator[tuple[str, bytes]]) -> bytes:
     if ending == "zip":
         write_zip(packed, files)
         return packed.getvalue()
-    mode = "w:" + {"tar": "", "tgz": "gz"}.get(ending, ending)
+    mode = "w:" + {"tar": "", "tgz": "gz", "tbz2": "bz2", "txz": "xz"}.get(ending, ending)
     with tarfile.open(fileobj=packed, mode=mode) as archive:  # type: ignore[call-overload]
         for file, content in files:
             info = tarfile.TarInfo(file)

@@ -21,6 +21,8 @@ def dates_of(person: Person) -> tuple[str, str] | None:
 
 def new_dates(term: Term, name: str, file: LmsFile, ids: Mapping[str, str]) -> LmsDates | None:
     """What a roster says, if that is news. `ids` are the students' by their keys."""
+    if not file.has_dates:
+        return None
     found = {ids[p.key]: dates for p in file.people if p.key in ids and (dates := dates_of(p))}
     fact = LmsDates(
         assignment=name,

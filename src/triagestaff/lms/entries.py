@@ -24,7 +24,7 @@ from ..model.packages import OUR_FILES
 MOST_ENTRIES = 100_000
 DEEPEST = 2  # a student's archive, and one more inside it
 # Canvas calls a second work.tar.gz work.tar-1.gz, and a browser work.tar (1).gz.
-ARCHIVE = re.compile(r"\.(zip|tgz|tar|tar[^./]*\.(gz|bz2|xz))(?=/|$)", re.IGNORECASE)
+ARCHIVE = re.compile(r"\.(zip|tgz|tbz2|txz|tar|tar[^./]*\.(gz|bz2|xz))(?=/|$)", re.IGNORECASE)
 BROKEN_ZIP = (*BROKEN, ValueError, NotImplementedError)
 CLIMBS = re.compile(r"^([/\\]|[A-Za-z]:)|(^|[/\\])\.\.([/\\]|$)")
 IS_LINK, CLIMBS_OUT = "it is a link, not an ordinary file", "it climbs out of the folder"
@@ -37,7 +37,7 @@ def is_archive(name: str) -> bool:
 
 
 def is_named_as_work(name: str) -> bool:
-    return bool(re.search(r"\.(ipynb|zip|tgz|tar)\b", name, re.IGNORECASE))
+    return bool(re.search(r"\.(ipynb|zip|tgz|tbz2|txz|tar)\b", name, re.IGNORECASE))
 
 
 class Refused(Exception):

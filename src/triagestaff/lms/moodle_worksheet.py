@@ -55,7 +55,7 @@ def read_people(file: LmsFile) -> bool:
     """Returns whether it is a worksheet."""
     if not (layout := layout_of(file)):
         return False
-    rows = _participants(file, layout.key)
+    rows, file.has_dates = _participants(file, layout.key), True
     locked = _words_for_no([at(row, layout.can_change) for row in rows.values()])
     for key, row in rows.items():
         person = Person(row, key, at(row, layout.name), at(row, layout.email).lower())

@@ -1,7 +1,7 @@
 """Whose work each upload is. Where a name and an id disagree, nothing is collected."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from nbgrader.api import Gradebook, Student
@@ -110,7 +110,10 @@ class Owners:
             )
             people = [known.people[key] for key in known.groups[whose] if key in known.people]
             owner = Owner(
-                earlier if kept else f"group-{named}", uploads, next(iter(people), None), members
+                earlier if kept else self._renamed(members) or f"group-{named}",
+                uploads,
+                next(iter(people), None),
+                members,
             )
         elif whose:
             student = self.ids[whose.key]
@@ -144,6 +147,16 @@ class Owners:
             other.uploads += uploads
         else:
             self.found[owner.student] = owner
+
+    def _renamed(self, members: list[str]) -> str:
+        """The id of a group whose name has gone, and that had most of these members."""
+        people, names = self.term.people, {f"group-{_slug(each)}" for each in self.known.groups}
+        before = Counter(people.team_of(self.assignment).get(people.main(m), "") for m in members)
+        for team, shared in before.items():
+            size = max(len(members), len(people.members(self.assignment, team)))
+            if team and team not in names and 2 * shared > size:
+                return team
+        return ""
 
     def _whose(self, upload: Upload, earlier: str) -> Person | str | None:
         known = self.known

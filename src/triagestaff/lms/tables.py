@@ -80,6 +80,7 @@ class LmsFile:
     header: list[str] = field(default_factory=list)
     body: list[list[str]] = field(default_factory=list)
     people: list[Person] = field(default_factory=list)
+    has_dates: bool = False  # so that a person with no due date has none in the LMS
 
     def column(self, *names: str) -> int | None:
         wanted = set(map(plain, names))

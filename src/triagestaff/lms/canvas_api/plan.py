@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from ...model.errors import CourseError
 from ...model.files import digest
-from ...term.facts import Arrival, of_kind
+from ...term.facts import Arrival, Excused, of_kind
 from ...term.rules.doubts import command
 from ...term.rules.mark import EXCUSED, MISSING, Mark
 from ...term.term import Term
@@ -92,9 +92,15 @@ def _change(
     if mark.status != EXCUSED and _has_newer_work(term, canvas, mark, there):
         steps = f"{command('pull', name, canvas.address)}, then {command('grade', name)}"
         return replace(change, why_not=f"Canvas has a newer attempt. Run {steps}.")
+    if mark.receipt.lms == "canvas" and not (mark.team or there.attempt or there.submitted_at):
+        why = "Their work came from Canvas, but this assignment has none of theirs."
+        return replace(change, why_not=f"{why} Check the address.")
     if mark.score is None and mark.status != EXCUSED:
         waits = "" if mark.status == MISSING else f"{mark.status}. {mark.note}".rstrip()
         return replace(change, why_not=waits)
+    if mark.status == EXCUSED and not there.excused and _was_excused_in_canvas(term, mark):
+        again = f"Run {command('pull', name)} again."
+        return replace(change, why_not=f"Canvas no longer excuses them. {again}")
     if with_marks and mark.score is not None and _has_other_date(term, mark, there):
         again = f"Run {command('pull', name)} again."
         return replace(change, why_not=f"Their due date has changed in Canvas. {again}")
@@ -107,10 +113,13 @@ def _change(
     share = (mark.score or 0) / (mark.most or 1)
     value = EX if mark.score is None else f"{share * canvas.about.points_possible:.2f}"
     change = replace(change, value=value)
-    if change.old in (value, *_ours(mark, place)) or set(overwrite) & set(mark.ids):
+    # Canvas copies what one member of a group is given to the others.
+    members = term.marks(name, term.people.members(name, mark.team))
+    copied = [text for each in members if each.last_sent(place) for text in _ours(each, place)]
+    if change.old in (value, *_ours(mark, place), *copied) or set(overwrite) & set(mark.ids):
         return change
     replace_it = command("push", name, "--overwrite", mark.student)
-    why = f"Canvas has {change.old or 'no mark'}, which somebody else entered. Ours is {value}."
+    why = f"Canvas has {change.old or 'no mark'}, which did not come from here. Ours is {value}."
     return replace(change, why_not=f"{why} To replace it, run {replace_it}.")
 
 
@@ -119,6 +128,8 @@ def _ours(mark: Mark, place: str) -> list[str]:
     pushed = mark.last_sent(place)
     since = [s.value for s in mark.sent if s.place == "lms" and (not pushed or s.id > pushed.id)]
     written = [pushed.value if pushed else "", *filter(None, since)]
+    if EX in written:  # An excuse that is lifted leaves no mark.
+        written.append("")
     return [text if (found := number(text)) is None else f"{found:.2f}" for text in written]
 
 
@@ -131,6 +142,11 @@ def _has_newer_work(
     arrivals = of_kind(Arrival, term.rules.facts(mark.assignment, mark.owner))
     is_known = {each.attachment for each in arrivals} & {file.id for file in there.attachments}
     return there.attempt > len(mark.attempts) and not is_known
+
+
+def _was_excused_in_canvas(term: Term, mark: Mark) -> bool:
+    facts = of_kind(Excused, term.of_class.of_person[mark.student])
+    return bool([each for each in facts if each.assignment == mark.assignment][-1].collect)
 
 
 def _has_other_date(term: Term, mark: Mark, there: CanvasSubmission) -> bool:

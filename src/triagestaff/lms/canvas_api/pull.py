@@ -10,6 +10,7 @@ from pathlib import Path
 from ...model.assignment import Assignment
 from ...model.errors import CourseError
 from ...model.files import MB, digest, write_whole
+from ...pages import counted
 from ...term.course import Course
 from ...term.facts import Excused, Fact, Pulled, last_of, of_kind
 from ...term.rules.doubts import command
@@ -48,7 +49,14 @@ def pull(
         canvas = CanvasAssignment(address_for(term, name, typed), say)
         deducts = canvas.require_one_deduction(term, name)
         everyone = canvas.submissions("submission_history", "user", "group")
-        say(f"{canvas.about.name!r} in Canvas has {len(everyone)} students.")
+        say(f"{canvas.about.name!r} in Canvas has {counted(len(everyone), 'student')}.")
+        before = term.rules.pulled(name)
+        is_another = before and before.attempts and before.address != str(canvas.address)
+        if before and is_another and not any(each.submitted_at for each in everyone):
+            raise CourseError(
+                f"Nobody has handed that in, and the work for {name} came from {before.address}. "
+                "Nothing was changed. Check the address."
+            )
 
         known, files = _class_of(everyone), _Files(course, canvas)
         attempts = list(_attempts(everyone))
@@ -77,7 +85,9 @@ def _class_of(everyone: list[CanvasSubmission]) -> Class:
         people.append(Person([], each.student, _name(each), logins=logins, due=due))
         if each.group.id:
             groups[_group_name(each)].append(each.student)
-    return Class(LmsFile(Path("Canvas"), [], lms="canvas", people=people), dict(groups))
+    return Class(
+        LmsFile(Path("Canvas"), [], lms="canvas", people=people, has_dates=True), dict(groups)
+    )
 
 
 def _name(each: CanvasSubmission) -> str:
@@ -146,7 +156,7 @@ class _Files:
                 raise Denied("Canvas has locked it, or it was deleted.", 403)
             content = self.canvas.connection.download(file.url, self.most)
         except Denied as error:
-            self.problems[file.id] = f"it could not be downloaded. {error} Pull again later"
+            self.problems[file.id] = f"it could not be downloaded. {error}"
         else:
             if file.size is not None and len(content) < file.size:
                 raise CourseError("A download from Canvas broke off. Run the same command again.")

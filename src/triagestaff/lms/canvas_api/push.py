@@ -69,7 +69,8 @@ class Push:
         name = self.assignment.name
         self.say(f"{start}{comments} with new feedback on {name}, for {title!r} in Canvas.")
         for each in marks:
-            self.say(f"  {each.mark.who}: {each.old or 'no mark'} → {each.value}")
+            again = " again, for their new attempt" if each.old == each.value else ""
+            self.say(f"  {each.mark.who}: {each.old or 'no mark'} → {each.value}{again}")
         if (
             left := [f"  {each.mark.who}: {each.why_not}" for each in changes if each.why_not]
             + notes
@@ -87,7 +88,8 @@ class Push:
                 self.say(f"  {change.mark.who}: not posted. {error}")
                 failed += 1
                 continue
-            self._note(term, change)
+            if fields or change.value != EX:
+                self._note(term, change)
             hidden += change.mark.score is not None and self._is_hidden(there)
         if sent or failed:
             self.say(f"Posted {sent}. Run it again for the rest." if failed else f"Posted {sent}.")

@@ -153,9 +153,9 @@ def _time_in_doubt(attempt: Attempt, attempts: Sequence[Attempt], deadline: Dead
             return f"{when} is months late."
         if receipt.extended and not deadline.extended:
             return f"{lms} shows more time for them, and its date is not known here."
-        return (
-            f"{when} is late, but {lms} does not mark it as late." if receipt.late is False else ""
-        )
+        if receipt.late is not False:
+            return ""
+        return f"{when} is late, but {lms} does not mark it as late. Its due date may differ there."
     if A_YEAR - FAR / 2 < deadline.usual - at < A_YEAR + FAR / 2:
         return f"{when} is about a year before the due date. Check the year in course.toml."
     if seen <= due:
