@@ -29,6 +29,7 @@ from ..sandbox.watchdog import GraderFault
 from .attempt_folders import add_from_exchange, guard_against_overwriting
 from .facts import Graded, of_kind
 from .graded_fact import as_fact
+from .ledger import append
 from .rules.records import Folder
 from .sync import record, sync
 from .term import Term
@@ -210,7 +211,11 @@ class Grader:
             as_fact(result, self.name, folder.student),
             unfinished=bool(more and not result.unreadable),
         )
-        record(self.term, fact, alone=True)
+        if more or self.term.submission(self.name, self.term.people.main(folder.student)):
+            record(self.term, fact, alone=True)
+        else:  # No TA can have marked it, so nbgrader's rows can wait for the end of the run.
+            append(self.term.gradebook, [fact])
+            self.term.gradebook.db.commit()
         return fact
 
     def _finish(self, row: StudentRun) -> None:
