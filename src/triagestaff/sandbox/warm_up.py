@@ -21,6 +21,10 @@ import matplotlib.pyplot as plt
 plt.plot([1, 2], label="a", marker="o"), plt.legend(), plt.title("a", fontweight="bold")
 plt.show()
 """,
+    "sklearn.metrics": """
+from sklearn.metrics import log_loss, recall_score
+log_loss([0, 1], [0.2, 0.8]), recall_score(table["a"], np.array([1, 2]), average=None)
+""",
     "sklearn.neighbors": """
 from sklearn.neighbors import KNeighborsClassifier
 for metric in ("euclidean", "manhattan"):
