@@ -42,7 +42,7 @@ c.ClearMarkScheme.enforce_metadata = False
 # SaveChangedCells takes a mark scheme's pictures out of the release.
 c.ClearMarkScheme.check_attachment_leakage = False
 
-# Students' code runs confined, in every assignment. docs/grading.md lists the
+# Students' code runs confined, in every assignment. docs/limits.md lists the
 # limits, which can be changed here, as in: c.Limits.cpu_seconds = 120
 c.Autograde.exporter_class = "triagestaff.plugins.autograde.TwoProcessGrading"
 
@@ -54,7 +54,7 @@ c.HTMLExporter.preprocessors = ["triagestaff.plugins.formgrader.MakeInert"]
 
 # Work that is missing, unreadable or not fully marked exports as a blank, not as 0.
 c.ExportApp.plugin_class = "triagestaff.plugins.export.NoFalseZeros"
-# "zero" gives late work no points. docs/lms.md shows how to set a due date and other penalties.
+# "zero" gives late work no points. docs/late-work.md shows due dates and other penalties.
 c.LateSubmissionPlugin.penalty_method = "none"
 # The default folder does not exist. On JupyterHub, name one that students can reach.
 c.Exchange.root = str(root / "exchange")

@@ -1,5 +1,6 @@
 """The commands about the whole term, or about one student."""
 
+import gc
 import math
 from pathlib import Path
 from typing import Annotated
@@ -26,8 +27,12 @@ def status(
 
     if why and not student:
         raise CourseError("--why needs a student's id.")
-    with this_term() as term:
-        say(student_status(term, student, why) if student else class_status(term))
+    gc.disable()  # All that it reads stays in use until it ends.
+    try:
+        with this_term() as term:
+            say(student_status(term, student, why) if student else class_status(term))
+    finally:
+        gc.enable()
 
 
 @app.command()

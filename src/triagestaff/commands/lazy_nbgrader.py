@@ -1,12 +1,17 @@
 """Importing any part of nbgrader first loads its four Jupyter extensions, and with them all of it.
 
-That takes longer than most commands do. Here it waits until somebody asks for an extension.
+That takes longer than most commands do. Here it waits until somebody asks for an extension. So does
+setuptools, which nbgrader needs only to unpack archives.
 """
 
 import sys
+from functools import partial
 from importlib import import_module
 from importlib.util import find_spec, module_from_spec
+from types import ModuleType
 from typing import Any
+
+ARCHIVES = "setuptools.archive_util"
 
 
 def defer_nbgraders_extensions() -> None:
@@ -24,3 +29,16 @@ def defer_nbgraders_extensions() -> None:
 
     version = import_module("nbgrader._version").__version__
     vars(package).update(__getattr__=missing, __version__=version)
+    sys.modules.setdefault(ARCHIVES, _archives_on_first_use())
+
+
+def _archives_on_first_use() -> ModuleType:
+    def call(name: str, *arguments: Any, **options: Any) -> Any:
+        if sys.modules.get(ARCHIVES) is module:
+            del sys.modules[ARCHIVES]
+        return getattr(import_module(ARCHIVES), name)(*arguments, **options)
+
+    module = ModuleType(ARCHIVES)
+    for name in ("unpack_archive", "unpack_tarfile", "unpack_zipfile"):
+        setattr(module, name, partial(call, name))
+    return module

@@ -136,7 +136,7 @@ def read_submission(
     linked = any(map(NOTEBOOK_NAME.search, links))
     blank = not all(each.answers for each in chosen.values())
     if not chosen or (lacking and any(c.problem for c in found)) or (linked and (blank or lacking)):
-        others = ", ".join(list(files)[:5]) or "nothing"
+        others = ", ".join([name for name in files if name != "timestamp.txt"][:5]) or "nothing"
         which = f" of {assignment.name}" if found else ""
         raise Unreadable(
             " ".join(notes[:5]) or f"No notebook{which} was handed in, only: {others}."

@@ -43,7 +43,8 @@ class AttemptFolder:
     def token(self) -> str:
         """Empty unless `course collect` brought it."""
         try:
-            return digest((self.folder / COLLECTED).read_bytes())
+            with open(os.path.join(self.folder, COLLECTED), "rb", buffering=0) as file:
+                return digest(file.read())
         except OSError:
             return ""
 
@@ -56,7 +57,7 @@ class AttemptFolder:
         return _work(self.folder, limits)
 
     def as_folder(self, student: str, files: str) -> Folder:
-        seconds = self.at and (self.folder / TIMESTAMP_FILE).stat().st_mtime
+        seconds = self.at and os.path.getmtime(os.path.join(self.folder, TIMESTAMP_FILE))
         stamped = datetime.fromtimestamp(seconds, UTC).replace(tzinfo=None) if seconds else None
         return Folder(
             student, self.number, self.key, files, self.at, self.latest, bool(self.token), stamped

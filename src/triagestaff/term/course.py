@@ -105,8 +105,11 @@ class Course:
 
     def folder(self, step: str, assignment: str, student: str = ".") -> Path:
         """Where one of nbgrader's steps, such as "submitted", keeps an assignment."""
+        return Path(self._place(step, assignment, student))
+
+    def _place(self, step: str, assignment: str, student: str) -> str:
         directory = getattr(self.directories, f"{step}_directory")
-        return Path(self.directories.format_path(directory, student, assignment))
+        return str(self.directories.format_path(directory, student, assignment))
 
     def attempt_folder(self, assignment: str, attempt: Folder) -> Path:
         latest = self.folder("submitted", assignment, attempt.student)
@@ -134,8 +137,8 @@ class Course:
     def students(self, step: str, assignment: str) -> list[str]:
         """The students who have a folder for the assignment in that step."""
         top = self.root / getattr(self.directories, f"{step}_directory")
-        names = sorted(path.name for path in top.iterdir()) if top.is_dir() else []
-        return [name for name in names if self.folder(step, assignment, name).is_dir()]
+        names = sorted(os.listdir(top)) if top.is_dir() else []
+        return [name for name in names if os.path.isdir(self._place(step, assignment, name))]
 
     @property
     def _sources(self) -> Path:

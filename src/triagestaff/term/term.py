@@ -1,6 +1,7 @@
 """Reads the facts and the folders, and gives them to the rules. It writes nothing."""
 
 import copy
+import os
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
@@ -142,7 +143,7 @@ class Term:
             graded.tests == self.digests(assignment.name).of_tests(assignment)
             and graded.grader in ("", assignment.grader_digest)
             and (not graded.grader or graded.libraries == self._libraries(tuple(graded.libraries)))
-            and (place / RESULT_FILE).exists()
+            and os.path.exists(os.path.join(place, RESULT_FILE))
         )
 
     def _edits(self, name: str, student: str) -> list[Fact]:

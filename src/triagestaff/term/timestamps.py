@@ -1,5 +1,6 @@
 """nbgrader's timestamp.txt, which says when the work in its folder was handed in."""
 
+import os
 import re
 from datetime import datetime
 from pathlib import Path
@@ -16,10 +17,11 @@ EXCHANGE_FILES = (TIMESTAMP_FILE, "submission_secret.txt")  # which nbgrader's e
 
 def timestamp(folder: Path) -> datetime | None:
     """When the work was handed in, if that is known. With no zone it is UTC, as for nbgrader."""
-    path = folder / TIMESTAMP_FILE
-    if not path.is_file() or path.is_symlink():
+    path = os.path.join(folder, TIMESTAMP_FILE)  # pathlib would take longer than the reading
+    if not os.path.isfile(path) or os.path.islink(path):
         return None
-    return parse_timestamp(path.read_bytes())
+    with open(path, "rb", buffering=0) as file:
+        return parse_timestamp(file.read())
 
 
 def parse_timestamp(content: bytes) -> datetime | None:

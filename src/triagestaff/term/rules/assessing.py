@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from ...model.result import IN_EARLIER_UPLOAD
 from ..facts import Chosen, Fact, Graded, Judgement, Scheme, SeenInLms, last_of, of_kind
@@ -63,10 +63,19 @@ class Assessing:
         answers = {g.files: g.answers for g in self._graded.values() if not g.unreadable}
         return by_cell(self.points, of_kind(Judgement, self.facts), answers)
 
-    def _contender(self, graded: Graded, attempt: Attempt, rivals: Sequence[Graded]) -> Contender:
+    def _contender(
+        self,
+        graded: Graded,
+        attempt: Attempt,
+        rivals: Sequence[Graded],
+        lateness: Lateness,
+        time_doubts: Sequence[Doubt] = (),
+    ) -> Contender:
         judgements = {} if graded.unreadable else self._judgements
         cells = judged_cells(self.points, graded, judgements, rivals, self.schemes)
-        return Contender(self.points, graded, cells, attempt, self.mark.deadline)
+        return Contender(
+            self.points, graded, cells, attempt, self.mark.deadline, lateness, time_doubts
+        )
 
     def _earlier_work(self) -> Contender | None:
         """TAs can go on with what they had, while newer work waits to be graded."""
@@ -75,7 +84,7 @@ class Assessing:
             return None
         same = (each for each in self.mark.attempts if each.folder.files == graded.files)
         attempt = next(same, Attempt(Folder(graded.student, 0, "", graded.files)))
-        return self._contender(graded, attempt, [graded])
+        return self._contender(graded, attempt, [graded], Lateness())
 
     def _counted(self) -> Mark:
         mark, deadline, every = self.mark, self.mark.deadline, self._attempts
@@ -94,19 +103,15 @@ class Assessing:
             return min(map(min, used)), max(map(max, used))
 
         last, results = attempts[-1], [self._result(each) for each in attempts]
-        mark = replace(mark, may_count=attempts, attempt=last, lateness=late[last.number])
+        changed = partial(
+            replace, mark, may_count=attempts, attempt=last, lateness=late[last.number]
+        )
         if None in results:
-            mark = replace(mark, status=NOT_GRADED, free_days=days_used(attempts))
-            return replace(mark, doubts=of_time[last.number] if len(attempts) == 1 else ())
+            doubts = of_time[last.number] if len(attempts) == 1 else []
+            return changed(status=NOT_GRADED, free_days=days_used(attempts), doubts=doubts)
         rivals = list(filter(None, results))
         contenders = [
-            replace(
-                self._contender(g, a, rivals),
-                lateness=late[a.number],
-                time_doubts=of_time[a.number],
-            )
-            if late[a.number].seconds or of_time[a.number]
-            else replace(self._contender(g, a, rivals), lateness=Lateness(a.at))
+            self._contender(g, a, rivals, late[a.number], of_time[a.number])
             for g, a in zip(rivals, attempts, strict=True)
         ]
         damage = contenders[-1].graded.unreadable
@@ -115,7 +120,7 @@ class Assessing:
                 HELD if last.was_refused else UNREADABLE,
                 self.doubt.of_unreadable(last, damage),
             )
-            return replace(mark, status=status, doubts=doubts, free_days=(0, days_used([last])[1]))
+            return changed(status=status, doubts=doubts, free_days=(0, days_used([last])[1]))
 
         marked = last_of(Judgement, self.facts)
         left = still_in(readable, marked.files if marked else "")
@@ -127,8 +132,7 @@ class Assessing:
                 doubts, left = doubts + theirs, [*left, other]
         doubts += self._deducted_unfairly(readable)
         done = "repaired" if best.graded.repairs else "graded"
-        return replace(
-            mark,
+        return changed(
             status=NOT_MARKED if None in best.scores.values() else done,
             work=best,
             attempt=best.attempt,

@@ -100,11 +100,11 @@ class Doubting:
         return self(kind, why, advice, attempt.folder.files, attempt.receipt.entry)
 
     def of_cells(self, points: Points, cells: Mapping[str, CellMark]) -> Iterator[Doubt]:
-        again = f"Mark it again in {command('review', self.assignment)}."
         for name, cell in cells.items():
             given, score, most = cell.given, cell.by_hand, points.of_cell.get(name, 0)
             if not given or score is None or cell.ticked is not None:
                 continue
+            again = f"Mark it again in {command('review', self.assignment)}."
             test, mark = points.tests.get(name), f"Its mark of {score:g} for {name}"
             if test and score == cell.automatic:
                 continue
@@ -140,6 +140,8 @@ def _time_in_doubt(attempt: Attempt, attempts: Sequence[Attempt], deadline: Dead
         if any(a.receipt.late or deadline.charges(a.at) for a in earlier):
             return "It came after a late attempt, and its time is not known."
         return attempt.no_time
+    if at <= due and not (receipt.late or attempt.also_at or earlier or at < deadline.usual - FAR):
+        return ""  # as for most work
     when = f"Its time, {shown(at, deadline.zone)},"
     # Files that were here before the later time were only handed in again.
     also_at = attempt.also_at if receipt.lms == "moodle" else None

@@ -31,7 +31,10 @@ def _key(words: str) -> str:
 
 def ticks_in(question: Question, given: Judgement, schemes: Iterable[Scheme]) -> list[int] | None:
     """None if the items are no longer the same."""
-    items, today = given.items or [], items_of(question)
+    items = given.items or []
+    if [item[0] for item in items] == [_key(words) for _, words in question.items] != []:
+        return [place for place, item in enumerate(items) if Item(*item).ticked]
+    today = items_of(question)
     if not (found := followed(items, today)):
         for scheme in (each for each in schemes if each.id > given.id):
             items = followed(items, scheme.items) or items
