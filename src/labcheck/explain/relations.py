@@ -69,7 +69,7 @@ def _wrong_kind(got: Any) -> Iterator[str]:
     if isinstance(got, Iterator) and type(got).__name__ != "Handle":
         yield "You return a generator, whose values have not been worked out yet. Make it a list."
     if callable(got) and got.__class__.__name__ in ("method", "builtin_function_or_method"):
-        yield "You return a method, not its result. Call it, with round brackets."
+        yield "You return a method, not its result. Call it, with parentheses."
 
 
 def _relations(this: Compared, others: list[Compared]) -> Iterator[str]:

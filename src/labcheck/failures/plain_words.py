@@ -28,9 +28,9 @@ AMBIGUOUS = {
     r"\b(not) (?!in)": f"`not` {ONE_ANSWER} Use ~ to flip each one, or len() to see if it's empty.",
     r"\b(if|elif|while)\b": f"`{{0}}` {ONE_ANSWER} Decide for each element with np.where, or "
     f"loop over them. {NOT_ANY}",
-    r"\b(and|or)\b": f"`{{0}}` {ONE_ANSWER} Between arrays write & and |, with brackets round "
-    f"each comparison. {NOT_ANY}",
-    r"([&|])": "`{0}` binds more tightly than a comparison, so each comparison needs brackets.",
+    r"\b(and|or)\b": f"`{{0}}` {ONE_ANSWER} Between arrays write & and |, with parentheses "
+    f"around each comparison. {NOT_ANY}",
+    r"([&|])": "`{0}` binds more tightly than a comparison, so each comparison needs parentheses.",
     r"": f"Something in this line {ONE_ANSWER} {NOT_ANY}",
 }
 # A kind of error -> a pattern in "Type: message", and what it means. The first that fits is used.
@@ -137,7 +137,7 @@ MEANINGS = {
     "ampersand": (
         r"bitwise_(?:and|or)|'r(?:and|or)_'|for [&|]|'invert'",
         "&, | and ~ are for True and False, and here they met floats. They bind more tightly than "
-        "a comparison, so each comparison needs brackets.",
+        "a comparison, so each comparison needs parentheses.",
     ),
     "cast": (
         r"Cannot cast (?:ufunc|array data).*float",
@@ -154,7 +154,7 @@ MEANINGS = {
     "function-attribute": (
         r"'function' object has no attribute '(\w+)'",
         "What stands before `.{0}` is a plain function, which has no methods. It can only be "
-        "called, with round brackets.",
+        "called, with parentheses.",
     ),
     "immutable": (
         r"'(tuple|str)' object does not support item assignment",
@@ -170,7 +170,7 @@ MEANINGS = {
     ),
     "not-called": (
         r"'(?:builtin_function_or_method|method|function)'",
-        "A function stands where its result is needed. Call it with round brackets.",
+        "A function stands where its result is needed. Call it with parentheses.",
     ),
     "text-called": (
         r"'Text' object is not callable",
@@ -179,7 +179,7 @@ MEANINGS = {
     ),
     "not-callable": (
         rf"{TYPE} object is not callable",
-        "Round brackets call a function, and this is a value of type {0}. Square brackets index. "
+        "Parentheses call a function, and this is a value of type {0}. Square brackets index. "
         "Has a variable taken a function's name?",
     ),
     "unhashable": (
@@ -201,7 +201,7 @@ MEANINGS = {
     ),
     "shape-brackets": (
         r"Cannot interpret '\d+' as a data type",
-        "A shape is one argument, in brackets of its own, as in np.zeros((2, 3)).",
+        "A shape is one argument, in parentheses of its own, as in np.zeros((2, 3)).",
     ),
     "no-axis": (
         r"'axis' is an invalid keyword|(?<![.\w])(?:sum|max|min|any|all|abs)\(\) (?:takes no "
@@ -210,7 +210,7 @@ MEANINGS = {
     ),
     "keyword": (
         r"(\w+)\(\) got an unexpected keyword argument '(\w+)'",
-        "`{1}=` stands inside the brackets of `{0}`, which has no such option.",
+        "`{1}=` stands inside the parentheses of `{0}`, which has no such option.",
     ),
     "arguments": (
         r"(\w+)\(\) (?:missing \d+ required|takes .*(?:given|argument)|got multiple)",

@@ -9,7 +9,13 @@ from typer import Argument, Option
 from .cli_shared import Name, opened, say
 
 app = typer.Typer()
-Address = Annotated[str, Argument(help="Of its page in Canvas. Default: that of the last pull.")]
+Address = Annotated[
+    str,
+    Argument(
+        help="The address of the assignment's page in Canvas. Default: the one that was "
+        "last pulled."
+    ),
+]
 
 
 def _say(line: str) -> None:
@@ -37,7 +43,9 @@ def pull(assignment: Name, address: Address = "") -> None:
 @app.command()
 def push(
     assignment: Name,
-    yes: Annotated[bool, Option("--yes", "--send", help="Send it without asking.")] = False,
+    yes: Annotated[
+        bool, Option("--yes", "--send", help="Send the marks and feedback without asking first.")
+    ] = False,
     overwrite: Annotated[
         list[str] | None,
         Option(help="Replace this student's mark, which was changed in Canvas. Can be repeated."),
@@ -65,7 +73,8 @@ def comment(
     assignment: Name,
     address: Address = "",
     send: Annotated[
-        bool, Option("--send", help="Post them. Without it, they are only counted.")
+        bool,
+        Option("--send", help="Post the comments. Without this option, they are only counted."),
     ] = False,
 ) -> None:
     """Post the feedback as Canvas comments, and change no grade. Needs CANVAS_TOKEN."""

@@ -26,8 +26,12 @@ class Side(StrEnum):
 
 @app.command()
 def demo(
-    folder: Annotated[Path | None, Argument(help="Default: a new temporary folder.")] = None,
-    assignment: Annotated[list[str] | None, Option(help="Only this one. Can be repeated.")] = None,
+    folder: Annotated[
+        Path | None, Argument(help="Where to make the course. Default: a new temporary folder.")
+    ] = None,
+    assignment: Annotated[
+        list[str] | None, Option(help="Run only this assignment. Can be repeated.")
+    ] = None,
 ) -> None:
     """Run a whole teaching week for a simulated class, in a scratch course."""
     import tempfile
@@ -41,7 +45,11 @@ def demo(
 def new(
     folder: Annotated[Path, Argument(help="A new or empty folder.")],
     blank: Annotated[
-        bool, Option("--blank", help="For another subject: one example in place of the lessons.")
+        bool,
+        Option(
+            "--blank",
+            help="Start with one example and no lessons, for a course on another subject.",
+        ),
     ] = False,
 ) -> None:
     """Make a course of your own, built and with no students."""
@@ -53,12 +61,18 @@ def new(
 
 @app.command()
 def upgrade(
-    apply: Annotated[bool, Option("--apply", help="Make the changes, and build.")] = False,
+    apply: Annotated[
+        bool, Option("--apply", help="Make the changes, and build the assignments again.")
+    ] = False,
     skip: Annotated[
-        list[str] | None, Option(help="Leave this assignment. Can be repeated.")
+        list[str] | None, Option(help="Leave this assignment as it is. Can be repeated.")
     ] = None,
     conflicts: Annotated[
-        Side | None, Option(help="Whose text stands where both changed it. Default: leave it all.")
+        Side | None,
+        Option(
+            help="Which text to keep where you and the new version changed the same lines. By "
+            "default, such an assignment is left as it is."
+        ),
     ] = None,
 ) -> None:
     """Show what the installed lessons and settings would change in this course."""
@@ -76,7 +90,11 @@ def upgrade(
 
 
 @app.command()
-def build(assignment: Annotated[str | None, Argument(help="Default: all of them.")] = None) -> None:
+def build(
+    assignment: Annotated[
+        str | None, Argument(help="The assignment to build. Default: all of them.")
+    ] = None,
+) -> None:
     """Make the release, its handouts and the solution. A failure leaves the old ones in place."""
     from ..engine.launch import launching
 
@@ -106,14 +124,15 @@ def gradescope(
         Shown, Option(help="When students see the hidden tests.")
     ] = Shown.after_due_date,
     attempts: Annotated[
-        int | None, Option(min=1, help="How many are graded. Default: all.")
+        int | None,
+        Option(min=1, help="How many of a student's uploads are graded. Default: all of them."),
     ] = None,
     minutes: Annotated[
         int, Option(min=1, max=40, help="The timeout that you set in Gradescope.")
     ] = 10,
     library: Annotated[
         list[str] | None,
-        Option(help="Another installed one that students may use. Can be repeated."),
+        Option(help="Another installed library that students may use. Can be repeated."),
     ] = None,
 ) -> None:
     """Write an autograder for Gradescope."""

@@ -12,9 +12,9 @@ if TYPE_CHECKING:
     from ..term.term import Term
 
 
-Name = Annotated[str, Argument(help="Such as 02-knn.")]
+Name = Annotated[str, Argument(help="The assignment's name, such as 02-knn.")]
 Student = Annotated[str, Argument(help="The student's id.")]
-Undo = Annotated[bool, Option("--undo", help="Take it back.")]
+Undo = Annotated[bool, Option("--undo", help="Take this decision back.")]
 
 
 def opened(name: str) -> "tuple[Course, Assignment]":

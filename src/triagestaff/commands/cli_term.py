@@ -12,12 +12,14 @@ from ..model.errors import CourseError
 from .cli_shared import Name, Student, Undo, say, this_term
 
 app = typer.Typer()
-InGroup = Annotated[str, Option("--in", help="The assignment, where the second is a group.")]
+InGroup = Annotated[
+    str, Option("--in", help="The assignment for which the student joins or leaves a group.")
+]
 
 
 @app.command()
 def status(
-    student: Annotated[str, Argument(help="Default: the whole class.")] = "",
+    student: Annotated[str, Argument(help="A student's id. Default: the whole class.")] = "",
     why: Annotated[
         bool, Option("--why", help="Add every fact behind that student's marks.")
     ] = False,
@@ -52,12 +54,21 @@ def totals(
 
 @app.command()
 def extend(
-    assignment: Annotated[str, Argument(help="Such as 02-knn, or all.")],
+    assignment: Annotated[
+        str, Argument(help="The assignment's name, such as 02-knn, or all for every assignment.")
+    ],
     student: Student,
     hours: Annotated[
-        float | None, Option(min=0, max=24 * 366, help="After the due date. 0 withdraws it.")
+        float | None,
+        Option(
+            min=0,
+            max=24 * 366,
+            help="How many more hours the student has. 0 withdraws the extension.",
+        ),
     ] = None,
-    days: Annotated[int | None, Option(min=0, max=366, help="After the due date.")] = None,
+    days: Annotated[
+        int | None, Option(min=0, max=366, help="How many more days the student has.")
+    ] = None,
     until: Annotated[str, Option(help="A new due date: '2027-02-03 17:00'.")] = "",
 ) -> None:
     """Give one student an extension, before or after they hand in."""
@@ -92,10 +103,22 @@ def drop(student: Student, undo: Undo = False) -> None:
 def attempts(
     assignment: Name,
     student: Student,
-    choose: Annotated[str, Option(help="The number of the one that counts, or auto.")] = "",
-    handed_in_at: Annotated[str, Option(help="Its time: '2027-02-01 17:00', or auto.")] = "",
+    choose: Annotated[
+        str,
+        Option(
+            help="The number of the attempt that should count. Give auto to take your choice back."
+        ),
+    ] = "",
+    handed_in_at: Annotated[
+        str,
+        Option(
+            help="When the attempt came in, as in '2027-02-01 17:00'. Give auto to take that "
+            "time back."
+        ),
+    ] = "",
     attempt: Annotated[
-        int, Option(min=0, help="The one that the time is for. Default: the latest.")
+        int,
+        Option(min=0, help="The number of the attempt that the time is for. Default: the latest."),
     ] = 0,
 ) -> None:
     """List a student's attempts, choose the one that counts, or say when one came in."""
@@ -119,11 +142,15 @@ def attempts(
 @app.command()
 def accept(
     assignment: Name,
-    student: Annotated[str, Argument(help="Default: all who share the --doubt.")] = "",
-    doubt: Annotated[str, Option(help="Only this kind, such as time or draft.")] = "",
+    student: Annotated[
+        str, Argument(help="A student's id. Default: every student with this kind of --doubt.")
+    ] = "",
+    doubt: Annotated[
+        str, Option(help="Accept only this kind of doubt, such as time or draft.")
+    ] = "",
     undo: Undo = False,
 ) -> None:
-    """List the marks that are in doubt, or say that you have looked and they stand."""
+    """List the marks that are in doubt, or confirm that you have checked them."""
     from ..term.accepting import accept, take_back
     from ..term.decisions import find_student
 
@@ -134,10 +161,16 @@ def accept(
 
 @app.command()
 def join(
-    student: Annotated[str, Argument(help="The id to keep.")] = "",
-    other: Annotated[str, Argument(help="Their other id, or with --in, a group.")] = "",
+    student: Annotated[
+        str, Argument(help="The id under which the student's marks should go.")
+    ] = "",
+    other: Annotated[
+        str, Argument(help="The student's other id. With --in, the id of a group.")
+    ] = "",
     assignment: InGroup = "",
-    alike: Annotated[bool, Option("--alike", help="Join all the ids that have one name.")] = False,
+    alike: Annotated[
+        bool, Option("--alike", help="Join every set of ids that have the same name.")
+    ] = False,
 ) -> None:
     """Say that two ids are one person, or put a student into a group."""
     from ..term.decisions import join, join_alike
@@ -152,7 +185,7 @@ def join(
 @app.command()
 def part(
     student: Student,
-    other: Annotated[str, Argument(help="The other id, or with --in, their group.")],
+    other: Annotated[str, Argument(help="The other id. With --in, the id of the student's group.")],
     assignment: InGroup = "",
 ) -> None:
     """Say that two ids are two people, or take a student out of a group."""

@@ -24,13 +24,21 @@ def collect(
     ] = None,
     roster: Annotated[Path | None, lms_file("that lists the class")] = None,
     handed_in_at: Annotated[
-        str, Option(help="For new and changed work: '2027-02-01 17:00', or with '+0100'.")
+        str,
+        Option(
+            help="When the new and changed work came in, as in '2027-02-01 17:00' or "
+            "'2027-02-01 17:00 +0100'."
+        ),
     ] = "",
     groups: Annotated[
         Path | None, Option(exists=True, dir_okay=False, help="A table of who is in which group.")
     ] = None,
     match: Annotated[
-        list[str] | None, Option(help="Whose an id in the download is: 20417=ang. Can be repeated.")
+        list[str] | None,
+        Option(
+            help="Say which student an id in the download belongs to, as in 20417=ang. Can be "
+            "repeated."
+        ),
     ] = None,
     undo: Annotated[
         bool, Option("--undo", help="Take back the last collect. Nothing is deleted.")
@@ -62,7 +70,8 @@ def collect(
 def grade(
     assignment: Name,
     jobs: Annotated[
-        int | None, Option(min=1, help="How many at a time. Default: all cores.")
+        int | None,
+        Option(min=1, help="How many students to grade at a time. Default: one for each core."),
     ] = None,
     force: Annotated[bool, Option("--force", help="Grade unchanged work again too.")] = False,
 ) -> None:
@@ -92,12 +101,19 @@ def grade(
 def review(
     assignment: Name,
     port: Annotated[
-        int | None, Option(min=1, max=65535, help="Default: a free one from 8888.")
+        int | None,
+        Option(
+            min=1, max=65535, help="The port to listen on. Default: the first free port from 8888."
+        ),
     ] = None,
     browser: Annotated[bool, Option(help="Open the page in a browser.")] = True,
     host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
     new_address: Annotated[
-        bool, Option("--new-address", help="Make the earlier address stop working.")
+        bool,
+        Option(
+            "--new-address",
+            help="Make a new address for the TAs. The earlier address then stops working.",
+        ),
     ] = False,
 ) -> None:
     """Open the page on which TAs mark written answers."""
@@ -110,7 +126,8 @@ def review(
 def report(
     assignment: Name,
     out: Annotated[
-        Path | None, Option(dir_okay=False, help="Default: reports/ASSIGNMENT.html.")
+        Path | None,
+        Option(dir_okay=False, help="The page to write. Default: reports/ASSIGNMENT.html."),
     ] = None,
 ) -> None:
     """Write one page on how the class did, and what it misunderstood."""
@@ -128,18 +145,33 @@ def export(
     out: Annotated[Path, Option(dir_okay=False, help="The CSV file to write.")],
     into: Annotated[Path | None, lms_file("to fill in")] = None,
     feedback: Annotated[
-        Path | None, Option(dir_okay=False, help="The zip. Default: beside the CSV.")
+        Path | None,
+        Option(dir_okay=False, help="The zip of feedback to write. Default: beside the CSV file."),
     ] = None,
-    column: Annotated[str, Option(help="The LMS's column, if its title does not tell.")] = "",
+    column: Annotated[
+        str, Option(help="The title of the LMS's column, if that does not name the assignment.")
+    ] = "",
     maximum: Annotated[
-        float | None, Option(min=0.01, help="The LMS's maximum, if its file has none.")
+        float | None,
+        Option(
+            min=0.01,
+            help="The assignment's maximum points in the LMS, if its file does not give them.",
+        ),
     ] = None,
     only_changed: Annotated[
         bool,
-        Option("--only-changed", help="Leave out those with nothing new since the last export."),
+        Option(
+            "--only-changed",
+            help="Leave out the students who have nothing new since the last export.",
+        ),
     ] = False,
     whole_file: Annotated[
-        bool, Option("--whole-file", help="Keep every cell of the LMS's file, however old.")
+        bool,
+        Option(
+            "--whole-file",
+            help="Keep every cell of the LMS's file. Importing that undoes any mark entered "
+            "since you downloaded it.",
+        ),
     ] = False,
 ) -> None:
     """Write the marks, and a zip of feedback for the LMS's bulk upload."""

@@ -1,4 +1,4 @@
-"""Edits that put other code round an expression, or in its place. `_` stands for the expression."""
+"""Edits that put other code around an expression, or in its place. `_` stands for it."""
 
 import ast
 from collections.abc import Iterator, Sequence
