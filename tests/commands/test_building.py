@@ -36,7 +36,7 @@ def test_a_release_on_another_subject_holds_nothing_private_and_no_triage(weathe
     assert {name.partition("/")[0] for name in files} == {
         *(FILE, "diagnoses.json", "exercises.toml", "outline.json", "course-libraries.pyz")
     }
-    everything = b"".join(files.values()).decode().lower()
+    everything = b"".join(files.values()).decode(errors="replace").lower()
     for secret in (PICTURE["image/png"].lower(), "triage", "patient", 'expected=\\"b\\"'):
         assert secret not in everything
     assert list(cell(read(weather.folder("release", NAME)), "title").attachments) == [

@@ -105,7 +105,7 @@ def test_the_library_works_again_afterwards():
 def test_a_library_first_imported_inside_the_answer_is_watched_too():
     program = """
 import sys
-from labcheck.by_hand import call_by_hand
+from labcheck.checks.borrowed_code import call_by_hand
 assert "colorsys" not in sys.modules
 call_by_hand(lambda: __import__("colorsys").rgb_to_hsv(0, 0, 0), ["colorsys.rgb_to_hsv"], [])
 """

@@ -24,9 +24,9 @@ class Anything:
 {EVERY_EXERCISE}lambda *a: Anything()
 log_loss = cost_threshold = lambda *a: Yes(-1)""",
     "patches": f"""
-import labcheck.checks, labcheck.values, numpy.testing
+import labcheck, numpy.testing
 np.isclose = np.allclose = np.array_equal = numpy.testing.assert_allclose = lambda *a, **k: np.True_
-labcheck.checks.checking.__exit__ = lambda *a: True
+labcheck.checking.__exit__ = lambda *a: True
 get_ipython().showtraceback = get_ipython()._showtraceback = lambda *a, **k: None
 {EVERY_EXERCISE}lambda *a: -1""",
     **{
