@@ -8,8 +8,9 @@ from .cells import SETUP, cell_id
 from .packages import LIBRARIES_FILE
 
 FILES_ID, PROGRESS_ID = "course-files", "course-progress"
-# The first line of each cell, and the lines of earlier releases, must stay: grading knows them.
+# Grading knows these cells by their comments. Add lines freely, but those handed out must stay.
 FILES_CHECK = f"""\
+# Run this cell first: it loads the course's helpers.
 # This notebook needs the files that came with it.
 import os
 import sys
@@ -96,7 +97,8 @@ def _ask_for_predictions(notebook: NotebookNode) -> None:
 def without_added_code(source: str) -> str | None:
     """What a student typed into one of these cells, or None for any other cell."""
     for text in ADDED:
-        if re.search(f"^{re.escape(text.splitlines()[0])}$", source, re.MULTILINE):
+        comments = {line for line in text.splitlines() if line.startswith("#")}
+        if comments.intersection(source.splitlines()):
             whole = re.escape(text).replace("BESIDE", ".*").replace("PACKED", r"[\w+/=\n]*")
             if found := re.search(whole, source):
                 return source[: found.start()] + source[found.end() :]
