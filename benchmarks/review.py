@@ -4,6 +4,7 @@ import shutil
 import statistics
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests" / "support"))
@@ -11,6 +12,10 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests" / "support"
 from browsing import chromium, open_as, serving
 from scratch_course import ScratchCourse
 from triagestaff.commands.new import new_course
+from triagestaff.term.facts import Graded, of_kind
+from triagestaff.term.ledger import append, facts_of_work
+from triagestaff.term.sync import sync
+from triagestaff.term.term import Term
 
 NAME, TURNS = "02-knn", 19
 ONE_TURN = """() => new Promise((resolve) => {
@@ -26,13 +31,14 @@ ONE_TURN = """() => new Promise((resolve) => {
 
 def grow(course: ScratchCourse, size: int) -> None:
     """Copy the one graded student, since grading is not what is timed here."""
-    with course.gradebook() as gradebook, gradebook.db.no_autoflush:
-        for number in range(len(gradebook.students), size):
-            shutil.copytree(
-                course.root / "autograded" / "s0", course.root / "autograded" / f"s{number}"
-            )
-            gradebook.add_student(f"s{number}")
-            gradebook.add_submission(NAME, f"s{number}")
+    with course.gradebook() as gradebook:
+        first, *others = of_kind(Graded, facts_of_work(gradebook, NAME))
+        for student in (f"s{number}" for number in range(1 + len(others), size)):
+            shutil.copytree(*(course.folder("submitted", NAME, s) for s in ("s0", student)))
+            place = course.result_folder(NAME, student, first.files)
+            shutil.copytree(course.graded_folder(first), place)
+            append(gradebook, [replace(first, student=student)])
+        sync(Term(course, gradebook), NAME)
 
 
 def main() -> None:

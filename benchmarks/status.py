@@ -1,4 +1,4 @@
-"""Time status and export for 300 students and ten assignments, against nbgrader's own start-up."""
+"""Time status and export against nbgrader's own start-up, for a small course and a large one."""
 
 import json
 import shutil
@@ -7,7 +7,7 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from grading import timed
+from grading import timed, with_class
 
 from triagestaff.commands.new import new_course
 from triagestaff.commands.simulated import filled_in, hand_in, simulate
@@ -18,7 +18,7 @@ from triagestaff.term.rules.ticks import items_of
 from triagestaff.term.sync import sync
 from triagestaff.term.term import Term
 
-STUDENTS, RUNS = 300, 5
+STUDENTS, SMALL, RUNS = 300, 30, 5
 POLICY = 'timezone = "UTC"\n[late]\npercent_per_day = 10\nfree_days = 2\n'
 
 
@@ -87,10 +87,14 @@ def medians(course: Course) -> list[float]:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        course = new_course(Path(folder), say=lambda _: None)
+        course = new_course(Path(folder, "large"), say=lambda _: None)
         names = course.assignment_names()
         due = "".join(f"[assignments.{name}]\ndue = 2020-01-01\n" for name in names)
         (course.root / "course.toml").write_text(POLICY + due)
+        with_class(course, small := Path(folder, "small"), "02-knn", range(SMALL))
+        timed(["course", "grade", "02-knn"], small)
+        status, _, theirs = medians(Course.find(small))
+        print(f"course status for {SMALL} students: {status / theirs:.2f} of nbgrader --version.")
         for name in names:
             fill(course, name)
         for name in names:  # which also keeps the files' digests
