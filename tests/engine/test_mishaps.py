@@ -70,7 +70,7 @@ def test_a_helper_notebook_and_a_module_one_folder_up_reach_the_notebook(weather
         f"c_3_30_{FILE}": running,
     }
     collect(weather, uploads)
-    assert "for want of a file" in line_on(3, weather.call("grade", NAME))
+    assert "because a file is missing" in line_on(3, weather.call("grade", NAME))
     assert [weather.record(NAME, s).points for s in "12"] == [AUTOMATIC] * 2
 
 
@@ -112,9 +112,9 @@ def test_a_missing_library_is_named_and_installing_it_is_enough(weather, tmp_pat
     hidden = "    try: from progress_bars import progress\n    except ImportError: raise OSError\n"
     weather.hand_in(NAME, "e", notebook_of(median=using.replace("    ord", hidden + "    ord", 1)))
     said = weather.call("grade", NAME)
-    assert "for want of a file" in line_on("d", said) and "table.csv" in line_on("d", said)
+    assert "because a file is missing" in line_on("d", said) and "table.csv" in line_on("d", said)
     for student in "abe":
-        assert "for want of the module progress_bars: median" in line_on(student, said)
+        assert "without the module progress_bars, in median" in line_on(student, said)
     assert "c  check" not in said
 
     (tmp_path / "site").mkdir()

@@ -61,7 +61,7 @@ def push(
             agreed = False
             _say("")
         if not agreed:
-            _say("Nothing was posted. To send it without being asked, add --yes.")
+            _say("Nothing was posted. To post the marks without being asked, add --yes.")
         return agreed
 
     if not Push(*opened(assignment), _say, overwrite=overwrite or ()).run(agrees):

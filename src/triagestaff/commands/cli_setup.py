@@ -56,7 +56,10 @@ def new(
     from .new import new_course
 
     new_course(folder, blank=blank)
-    print(f"Your course is in {folder}. Keep it private, and read docs/instructors.md there.")
+    print(
+        f"Your course is in {folder}. It holds the answers, so keep it private. To get started, "
+        "read docs/instructors.md in that folder."
+    )
 
 
 @app.command()

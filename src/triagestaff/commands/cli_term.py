@@ -75,7 +75,7 @@ def extend(
     from ..term.decisions import extend
 
     if (hours is None and days is None and not until) or math.isnan(hours or 0):
-        raise CourseError("Say how long, with --days, --hours or --until.")
+        raise CourseError("Say how long the extension is, with --days, --hours or --until.")
     with this_term() as term:
         name = "all" if assignment.lower() in ("all", "*") else term.assignment(assignment).name
         say([extend(term, name, student, hours or 0, days or 0, until)])
@@ -176,7 +176,9 @@ def join(
     from ..term.decisions import join, join_alike
 
     if bool(other) == alike or (alike and student):
-        raise CourseError("Give two ids, or --alike.")
+        raise CourseError(
+            "Give the two ids of one student, or add --alike to join all the ids that look alike."
+        )
     with this_term() as term:
         name = assignment and term.assignment(assignment).name
         say(join_alike(term) if alike else [join(term, student, other, name)])

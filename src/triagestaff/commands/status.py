@@ -82,13 +82,13 @@ def _other_dates(term: Term, name: str, marks: Sequence[Mark]) -> Iterator[str]:
     if ours and dates.usual and abs(ours - dates.usual) >= A_MINUTE:
         yield (
             f"{name}: it is due on {shown(dates.usual, zone)} in {lms}, and on "
-            f"{shown(ours, zone)} here. The later one holds."
+            f"{shown(ours, zone)} here. The later date is used."
         )
     if ours and (written := term.policy.rules(name).due) and ours != written:
         yield f"{name}: its due date was moved in nbgrader, from {shown(written, zone)}."
     usual = term.rules.due(name) or datetime.min
     if more := [m.student for m in marks if m.deadline.in_lms and m.deadline.in_lms > usual]:
-        yield f"{name}: {lms} gives more time to {_some(more)}. The later date holds."
+        yield f"{name}: {lms} gives more time to {_some(more)}. The later date is used."
 
 
 def _own_date(term: Term, mark: Mark) -> str:
@@ -98,7 +98,7 @@ def _own_date(term: Term, mark: Mark) -> str:
     return (
         f"Their due date is {shown(theirs, zone)} in "
         f"{term.rules.dates_in_lms(mark.assignment).lms.capitalize()}, and {shown(ours, zone)} "
-        "here. The later one holds."
+        "here. The later date is used."
     )
 
 

@@ -25,7 +25,10 @@ def write_totals(course: Course, out: Path, missing_as_zero: bool, as_of: str) -
         term, names = Term(course, gradebook), course.assignment_names()
         at = read_time(as_of, term.policy.zone) if as_of else now()
         if not (students := term.students(*names)):
-            raise CourseError("The course has no students yet. `course collect` brings them.")
+            raise CourseError(
+                "The course has no students yet. `course collect` adds them, together with their "
+                "work."
+            )
         marks, with_work = {name: term.marks(name, students) for name in names}, term.begun()
         totals = [
             total_of(
@@ -54,7 +57,9 @@ def write_totals(course: Course, out: Path, missing_as_zero: bool, as_of: str) -
     if waiting:
         lines.append(f"  Not due yet, and not counted: {', '.join(waiting)}")
     for name in (n for n in names if any(t.marks[n].doubts for t in totals if n in t.lacking)):
-        lines.append(f"`course accept {name}` lists the marks in doubt, and what settles each.")
+        lines.append(
+            f"`course accept {name}` lists the marks in doubt, and says how to settle each one."
+        )
     if any(map(term.rules.is_deducted_by_lms, names)):
         lines.append("These totals are before the late penalties that the LMS takes off.")
     if any(status == MISSING for _, status in lacking):
@@ -70,5 +75,6 @@ def _require_no_roster(out: Path) -> None:
         return
     if len(file.header) > 5 and file.column("student_id") is None:
         raise CourseError(
-            f"{out} is from {file.lms.capitalize()}, and would be lost. Choose another."
+            f"{out} is from {file.lms.capitalize()}, and would be lost if the totals were written "
+            "over it. Choose another name for --out."
         )

@@ -214,7 +214,8 @@ def _advice(
     if any(step.conflicts for step in listed) and not side:
         lines.append(
             "In a conflict, you and the new version changed the same thing. Add --conflicts mine "
-            f"or --conflicts new to say whose stands. The new files are in {template_folder()}."
+            "or --conflicts new to say which version to keep. The new files are in "
+            f"{template_folder()}."
         )
     if not taken:
         return [
@@ -224,8 +225,8 @@ def _advice(
     if not apply:
         return [
             *lines,
-            "Nothing was changed. `course upgrade --apply` does it. Add --skip NAME for an "
-            "assignment that students already have.",
+            "Nothing was changed. To make these changes, run `course upgrade --apply`. Add "
+            "--skip NAME to leave out an assignment that students already have.",
         ]
     kept = f" The files that were replaced are in {backup}." if backed_up else ""
     return [*lines, f"Upgraded. Post the new handouts, and run `course status`.{kept}"]

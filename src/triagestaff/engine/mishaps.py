@@ -50,8 +50,8 @@ def missing_files(exercises: Mapping[str, ExerciseResult]) -> Iterator[str]:
         if found := NO_FILE.search("\n".join(result.messages.values())):
             said = found[1].rstrip(".")
             yield (
-                f"Points were lost for want of a file, in {name}: {said}. Ask for it, "
-                "put it beside the notebook in submitted/, and grade again."
+                f"Points were lost because a file is missing, in {name}: {said}. Ask the student "
+                "for it, put it beside the notebook in submitted/, and grade again."
             )
 
 
@@ -75,7 +75,7 @@ def missing_libraries(
 
 def missing_module(module: str, exercises: list[str]) -> str:
     return (
-        f"Points were lost for want of the module {module}: {', '.join(exercises)}. If it is a "
+        f"Points were lost without the module {module}, in {', '.join(exercises)}. If it is a "
         "library that you allow, install it and grade again. If it is the student's own file, ask "
         "for it."
     )

@@ -74,7 +74,8 @@ class Canvas(System):
         if person and not _is_called(person, upload.name):
             raise Unclear(
                 f"it is named {upload.name!r}, but user {upload.key} is {person.name}. For group "
-                f"work give --groups. If it is theirs alone, add --match {upload.key}={upload.key}"
+                "work give --groups. If it is that student's own work, add --match "
+                f"{upload.key}={upload.key}"
             )
         return person
 

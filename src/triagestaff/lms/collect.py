@@ -145,7 +145,10 @@ class Collecting:
             self.note(Strays(download=self.download, entries=unowned))
         if worksheet and worksheet != (current := last_of(Worksheet, earlier)):
             if current and not worksheet.first:
-                said = "This is another worksheet than before. Only its times count from now on."
+                said = (
+                    "This is a different worksheet from the one that was collected before. Only "
+                    "its times count from now on."
+                )
                 self.result.notes.append(("", said))
             self.note(worksheet)
         self.term = term.again(few=True)
@@ -225,7 +228,7 @@ class Collecting:
             arrival = replace(arrival, refused=arrival.refused or [f"{work[0].path}: it is empty"])
             if arrival not in term.rules.facts(self.assignment.name, student):
                 self.note(arrival)
-            notes.append("Nothing could be collected. Ask for it again.")
+            notes.append("Nothing could be collected. Ask the student for the work again.")
         if outcomes:
             self.result.outcomes[student] = min(outcomes, key=OUTCOMES.index)
         if owner.members and "new" in outcomes:

@@ -27,7 +27,7 @@ DEEPEST = 2  # a student's archive, and one more inside it
 ARCHIVE = re.compile(r"\.(zip|tgz|tbz2|txz|tar|tar[^./]*\.(gz|bz2|xz))(?=/|$)", re.IGNORECASE)
 BROKEN_ZIP = (*BROKEN, ValueError, NotImplementedError)
 CLIMBS = re.compile(r"^([/\\]|[A-Za-z]:)|(^|[/\\])\.\.([/\\]|$)")
-IS_LINK, CLIMBS_OUT = "it is a link, not an ordinary file", "it climbs out of the folder"
+IS_LINK, CLIMBS_OUT = "it is a link, not an ordinary file", "its path leads out of the folder"
 IS_FEEDBACK = b"Feedback from course export"  # whose entries are named as a download's are
 TAR_HEADERS = 2048  # bytes that a tar adds to each file
 

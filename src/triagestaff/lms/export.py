@@ -52,7 +52,7 @@ class Wanted:
             )
         if into and into.resolve() == out.resolve() and not self.whole_file:
             raise CourseError(
-                f"The marks alone would overwrite {into}. Choose another --out, or add "
+                f"The marks alone would overwrite {into}. Choose another name for --out, or add "
                 "--whole-file."
             )
 
@@ -139,7 +139,7 @@ class _Export:
         if read_before := len(readers - unread):
             lines.append(
                 f"  For {read_before} of them it is as in an earlier export. If you uploaded that, "
-                "add --only-changed, or they get it twice."
+                "add --only-changed, or they will get the same feedback twice."
             )
         if self.file and self.file.lms != "blackboard":
             lines += _feedback_by_hand(self.file.lms, told)
@@ -251,8 +251,8 @@ def _keep_the_last_export(
             names = (path.with_stem(f"{path.stem}-earlier-{n}") for n in count(1))
             aside = path.rename(next(each for each in names if not each.exists()))
             lines.append(
-                f"The earlier {path.name} is now {aside.name}. If you never uploaded it, "
-                "do that first."
+                f"The earlier {path.name} is now {aside.name}. If you never uploaded it, upload "
+                "it before the new one."
             )
     return lines
 

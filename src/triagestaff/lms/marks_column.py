@@ -37,7 +37,7 @@ def fill(
         raise CourseError(
             f"{file.path} gives no clear maximum for {result.column!r}"
             + (f", only {said!r}" if said else "")
-            + ". Give it with --maximum."
+            + ". Give the maximum with --maximum."
         )
     decimals = re.search(r"([.,])\d+$", said)
     # Canvas reads a file with semicolons in a language that has decimal commas.
@@ -46,8 +46,9 @@ def fill(
     pairs = list(zip(file.people, system.find(file, everyone), strict=True))
     if not any(mark and mark.attempts for _, mark in pairs):
         raise CourseError(
-            f"Nobody in {file.path} has work for {assignment.name} here. A Moodle worksheet "
-            "must be this assignment's own, and Canvas's anonymous ids join no gradebook."
+            f"Nobody in {file.path} has work for {assignment.name} here. A Moodle worksheet must "
+            "be this assignment's own, and Canvas's anonymous ids cannot be matched to a "
+            "gradebook."
         )
     for person, mark in pairs:
         who, old = f"{person.name} ({person.key})".strip(), at(person.cells, column)
@@ -67,7 +68,8 @@ def fill(
             result.rows.append(UploadRow(person, text, mark))
     paired = {mark.student for _, mark in pairs if mark}
     result.notes += [
-        f"  {each.who}: handed in work, but is not in {file.path.name}, or could be several there."
+        f"  {each.who}: handed in work, but is not in {file.path.name}, or fits several of its "
+        "rows."
         for each in everyone
         if each.student not in paired and each.attempts
     ]

@@ -72,8 +72,8 @@ class Owners:
         assert self.known.roster
         return CourseError(
             f"Nobody in the download is in {self.known.roster.path}. It must come from the same "
-            "system and course, and from Moodle for the same assignment. Anonymous ids join no "
-            "roster, and Brightspace's grades must be exported with names."
+            "system and course, and from Moodle for the same assignment. Anonymous ids cannot be "
+            "matched to a roster, and Brightspace's grades must be exported with names."
         )
 
     def _collected_before(self) -> dict[str, tuple[str, Arrival]]:

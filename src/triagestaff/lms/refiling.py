@@ -28,8 +28,8 @@ def refile(term: Term, misfiled: Mapping[str, tuple[str, str]]) -> list[tuple[st
     for (name, old), new in moves.items():
         if course.folder("submitted", name, new).exists() and (name, new) not in moves:
             raise CourseError(
-                f"{old}'s work on {name} cannot go to {new}, who has some. Give a --match for "
-                "that too."
+                f"{old}'s work on {name} cannot go to {new}, who already has work there. Give a "
+                "--match for that work too."
             )
         term = sync(term, name, [old])
     copies = [

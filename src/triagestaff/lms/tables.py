@@ -109,7 +109,10 @@ def table_bytes(
 def readings(path: Path) -> Iterator[LmsFile]:
     """The file with each separator or sheet, and each row that could be its header."""
     if path.stat().st_size > LARGEST_MB * MB:
-        raise CourseError(f"{path} is larger than {LARGEST_MB} MB, so it is no file of marks.")
+        raise CourseError(
+            f"{path} is larger than {LARGEST_MB} MB, which is too large for a roster or a file of "
+            "marks."
+        )
     for file in _sheets(path) if zipfile.is_zipfile(path) else _separated(path):
         filled = [row for row in file.rows if any(map(str.strip, row))]
         for position in range(min(HEADER_WITHIN, len(filled))):

@@ -55,7 +55,7 @@ def _require_own(term: Term, name: str, file: LmsFile, known_to_differ: bool) ->
     end = "Download this assignment's own worksheet."
     for other in (each for each in term.names if each != name):
         if (theirs := _worksheet_of(term, other)) and _are_same(theirs.participants, participants):
-            undo = f" If that collect was the slip, run {command('collect', other, '--undo')}."
+            undo = f" If that collect was the mistake, run {command('collect', other, '--undo')}."
             raise CourseError(
                 f"{start}: it was collected with {other}. {end}{'' if theirs.proved else undo}"
             )

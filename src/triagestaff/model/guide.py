@@ -18,7 +18,10 @@ def read_guide(path: Path) -> dict[str, dict[str, Any]]:
         raise CourseError(f"{path}: {error}") from error
     for name, each in guide.items():
         if not isinstance(each, dict):
-            raise CourseError(f"{path}: {name} must stand under an [exercise]'s name.")
+            raise CourseError(
+                f"{path}: {name} must be under a heading with an exercise's name, such as "
+                "[standardize]."
+            )
         for key, kind in GUIDE_KEYS.items():
             if not isinstance(each.get(key, kind()), kind):
                 wanted = "true or false" if kind is bool else "a list"

@@ -112,7 +112,10 @@ class Result:
         try:
             stored = json.loads((folder / RESULT_FILE).read_bytes())
             if stored["format"] > FORMAT:
-                raise CourseError(f"{folder} was graded by a newer version of the course. Upgrade.")
+                raise CourseError(
+                    f"{folder} was graded by a newer version of the course. Install that version "
+                    "to read it."
+                )
             findings = stored.pop("findings")
             for each in findings.values():
                 each["replaced_by_reference"] = each.pop(REPLACED_KEY, [])

@@ -102,7 +102,8 @@ def _samples(launcher: Launcher) -> Iterator[str]:
 
 def _refuse(cause: str) -> NoReturn:
     raise CourseError(
-        f"Nobody was graded, because students' code cannot be confined on this machine: {cause}\n"
-        "Mend that, or grade on another Linux machine or on Gradescope. To run their code with all "
-        "your own rights instead, put c.Limits.sandbox = False in nbgrader_config.py."
+        "Nobody was graded, because students' code cannot be confined on this machine: "
+        f"{cause}\nPut that right, or grade on another Linux machine or on Gradescope. To run "
+        "their code with all your own rights instead, put c.Limits.sandbox = False in "
+        "nbgrader_config.py."
     )

@@ -77,7 +77,7 @@ class StudentProcess:
         if said_so or (had < promised and (free < 1 or stopped or self.errors)):
             self.lacked_room = (
                 f"The temporary disk is too full: it had {had:.0f} MB, and a notebook may write "
-                f"{promised:g}. Free some, or point TMPDIR elsewhere, and grade again."
+                f"{promised:g}. Free some space, or point TMPDIR elsewhere, and grade again."
             )
         return self.lacked_room
 

@@ -35,7 +35,7 @@ def accept(term: Term, name: str, student: str, kind: str) -> list[str]:
         return [
             *(f"{each.student}: {each}" for each in doubts),
             *(
-                f"To accept all of one kind: {command('accept', name, '--doubt', each)}"
+                f"To accept every doubt of one kind: {command('accept', name, '--doubt', each)}"
                 for each in kinds
             ),
         ] or [f"{name}: no mark is in doubt."]
@@ -45,7 +45,9 @@ def accept(term: Term, name: str, student: str, kind: str) -> list[str]:
     ]
     if not (accepted := [each for each in wanted if each.can_be_accepted]):
         if wanted:
-            raise CourseError(f"That cannot be accepted. {wanted[0]}")
+            raise CourseError(
+                f"That doubt cannot be accepted, and has to be put right. {wanted[0]}"
+            )
         return [f"{name}: there is no such doubt, so nothing was changed."]
     facts = (
         Accepted(assignment=name, student=d.student, doubt=d.key, kind=d.kind, cause=d.cause)
@@ -62,14 +64,14 @@ def accept(term: Term, name: str, student: str, kind: str) -> list[str]:
             f"{m.who}: {m.points or m.status}. {m.note}".rstrip()
             for m in term.marks(name, students)
         ),
-        f"{back} takes that back.",
+        f"To take that back, run {back}.",
     ]
 
 
 def take_back(term: Term, name: str, student: str, kind: str) -> list[str]:
     _require_known(kind)
     if not student and not kind:
-        raise CourseError("Name a student, or a kind with --doubt.")
+        raise CourseError("Name a student, or give a kind of doubt with --doubt.")
     marks = term.marks(name, [student] if student else None) + (
         [] if student else term.dropped(name)
     )

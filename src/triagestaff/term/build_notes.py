@@ -6,9 +6,10 @@ from .sync import sync
 from .term import Term
 
 MOVED = "changed with its mark scheme."
-RESTORED = "stand again, since it is as it was when they were given."
+RESTORED = "count again, since its mark scheme is as it was when they were given."
 RETURNED = (
-    "go back to the TAs, since its items are not the same. Putting the items back undoes that. "
+    "go back to the TAs, since the items of its mark scheme have changed. If you put the "
+    "items back, those marks count again. "
     'To reword an item, change its words and its "Missed" line in separate builds.'
 )
 GONE = "no longer count, since that cell is gone. They are kept, and count again if it comes back."

@@ -222,7 +222,7 @@ class Course:
         }
         for path, (where, folders) in product(filter(None, outputs), places.items()):
             if any(_lies_in(path, folder) for folder in folders):
-                raise CourseError(f"{path} is {where}. Write it elsewhere.")
+                raise CourseError(f"{path} is {where}. Write it to another folder.")
 
     def _private_folders(self) -> list[Path]:
         steps = ("source", "solution", "submitted", "autograded")

@@ -32,7 +32,7 @@ def find_student(term: Term, typed: str, in_advance: bool = False) -> tuple[str,
         said += f" Did you mean {' or '.join(close)}?"
     if student not in known and (not in_advance or not 0 < len(typed) <= 128):
         raise CourseError(said)
-    return student, f"\n{said} This is kept, in case they join."
+    return student, f"\n{said} Your decision is kept, in case they join the course later."
 
 
 def extend(term: Term, name: str, typed: str, hours: float, days: int = 0, until: str = "") -> str:
@@ -53,7 +53,10 @@ def extend(term: Term, name: str, typed: str, hours: float, days: int = 0, until
         for each in (term.names if name == EVERY else [name])
         if term.rules.due(each) and (due := term.mark(each, student).deadline.due)
     ]
-    said = "\n".join(lines) or f"{student}: noted. It will count once course.toml gives a due date."
+    said = (
+        "\n".join(lines)
+        or f"{student}: the extension is noted. It will count once course.toml gives a due date."
+    )
     return said + warning if hours or days or until else said
 
 
@@ -116,7 +119,7 @@ def join(term: Term, first: str, second: str, name: str = "", undo: bool = False
     if student in people.teams or (other in people.teams) != bool(name):
         raise CourseError("Give two ids of one student, or a student, a group and --in ASSIGNMENT.")
     if student == other:
-        raise CourseError(f"Both of those are {student}.")
+        raise CourseError(f"Both of those ids are the same student, {student}.")
     if name:
         record(
             term, Joined(assignment=name, student=student, other=other, undo=undo), others=[other]
@@ -138,7 +141,7 @@ def join(term: Term, first: str, second: str, name: str = "", undo: bool = False
     both = " and ".join(f"{s} ({names[s]})" if names.get(s) else s for s in (student, other))
     return (
         f"{both} are one person, whose marks go under {after.main(student)}. "
-        f"{back} takes that back."
+        f"To take that back, run {back}."
     )
 
 
@@ -157,5 +160,12 @@ def join_alike(term: Term) -> list[str]:
             said.append(f"{first} is also {', '.join(others)}.")
             done |= same
     left = sorted(alike.keys() - done)
-    said += [f"Not clear, so left apart: {', '.join(left)}."] if left else []
+    said += (
+        [
+            "These ids were not joined, since it is not clear which belong together: "
+            f"{', '.join(left)}."
+        ]
+        if left
+        else []
+    )
     return said or ["No two ids look alike."]

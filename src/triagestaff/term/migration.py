@@ -60,7 +60,10 @@ def migrate(term: "Term") -> None:
         gradebook.db.commit()
     first = gradebook.db.execute(FACTS.select().order_by(FACTS.c.id).limit(1)).one()
     if json.loads(first.says)["number"] > FORMAT:
-        raise CourseError("A newer version of the course has written this gradebook. Upgrade.")
+        raise CourseError(
+            "A newer version of the course has written this gradebook. Install that version to "
+            "open it."
+        )
 
 
 class _Migration:

@@ -88,7 +88,9 @@ def _load(path: Path) -> dict[str, Any]:
         text = path.read_text("utf-8-sig")
         return tomllib.loads(text)
     except UnicodeDecodeError as error:
-        raise CourseError(f"{POLICY_FILE} is not UTF-8 text. Save it as that.") from error
+        raise CourseError(
+            f"{POLICY_FILE} is not UTF-8 text. Save it with the UTF-8 encoding."
+        ) from error
     except (ValueError, RecursionError) as error:
         raise CourseError(
             f'{POLICY_FILE}: {error}. Words need "quotes", a number has no unit, and a time is '
@@ -99,7 +101,9 @@ def _load(path: Path) -> dict[str, Any]:
 def _late(usual: Late | None, given: dict[str, Any], where: str) -> Late | None:
     """A rate of either kind takes the place of the usual one."""
     if all(map(given.get, RATES)):
-        raise CourseError(f"{where} has both percent_per_day and points_per_day. Keep one of them.")
+        raise CourseError(
+            f"{where} has both percent_per_day and points_per_day. Keep only one of them."
+        )
     rates = dict.fromkeys(RATES, 0) if RATES & given.keys() else {}
     changes = rates | {key: given[key] for key in LATE_KEYS & given.keys()}
     return replace(usual or Late(), **changes) if changes else usual

@@ -36,7 +36,7 @@ def address_for(term: Term, name: str, typed: str) -> Address:
     for other in (each for each in term.names if each != name):
         if (pulled := term.rules.pulled(other)) and pulled.address == str(address):
             undo = command("collect", other, "--undo")
-            raise CourseError(f"That is the address of {other}. If that was a slip, run {undo}.")
+            raise CourseError(f"That is the address of {other}. If that was a mistake, run {undo}.")
     return address
 
 

@@ -53,7 +53,10 @@ class Push:
                 now = [each for each in self._plan(term)[0] if not each.why_not]
                 if changed := len(agreed - {each.terms for each in now}):
                     left = counted(changed, "student")
-                    self.say(f"Something has just changed for {left}. Run this again for them.")
+                    self.say(
+                        f"Something has just changed for {left}. Run the same command again to "
+                        "post their marks."
+                    )
                 return self._send(term, [each for each in now if each.terms in agreed])
 
     def _plan(self, term: Term) -> tuple[list[Change], list[str]]:
@@ -92,7 +95,11 @@ class Push:
                 self._note(term, change)
             hidden += change.mark.score is not None and self._is_hidden(there)
         if sent or failed:
-            self.say(f"Posted {sent}. Run it again for the rest." if failed else f"Posted {sent}.")
+            self.say(
+                f"Posted {sent}. Run the same command again to post the rest."
+                if failed
+                else f"Posted {sent}."
+            )
         if hidden:
             self.say(
                 f"Canvas is hiding this from {counted(hidden, 'student')}. To show it, choose Post "

@@ -148,24 +148,27 @@ class Assessing:
             return "Your instructor chose it."
         if compared:
             settled = "It earns the most, after any late penalty."
-            return settled if best.known else "The one that earns the most will count."
+            return settled if best.known else "The attempt that earns the most will count."
         later = self.mark.attempts[self.mark.attempts.index(best.attempt) + 1 :]
         if later and all(self.mark.deadline.lateness(each.at).closed for each in later):
-            return "Later ones came after the last day for late work."
-        return "Later ones could not be used." if later else ""
+            return "Later attempts came after the last day for late work."
+        return "Later attempts could not be used." if later else ""
 
     def _doubts_of(self, best: Contender, free_days: int) -> Iterator[Doubt]:
         """Only those that could change the mark."""
         doubt, attempt = self.doubt, best.attempt
         if best.graded.unfinished:
-            again = f"Mend that, and run {command('grade', self.points.name)}."
+            again = f"Put that right, and then run {command('grade', self.points.name)}."
             yield from doubt("hook", "Your own preprocessor or hook did not finish.", again)
         if best.most:
             yield from best.time_doubts
             if attempt.receipt.draft:
                 cause = "It is a draft, which the student has not sent in for marking."
                 yield from doubt(
-                    "draft", cause, "Once they have, collect it again.", attempt.folder.key
+                    "draft",
+                    cause,
+                    "Once they have sent it in, collect it again.",
+                    attempt.folder.key,
                 )
             if not best.time_doubts and best.lateness.free_days > free_days:
                 cause = "Its free late days depend on an earlier assignment that is not settled."
@@ -184,11 +187,14 @@ class Assessing:
             return
         if deadline.ours and (deadline.ours > due + CLOCKS_DIFFER if due else deadline.extended):
             cause = "They have more time here than in the LMS, which deducts by its own date."
-            yield from self.doubt("time", cause, "Give them the time there.", deadline.ours, due)
+            yield from self.doubt(
+                "time", cause, "Give them the extension in the LMS too.", deadline.ours, due
+            )
         earlier = [c for c in contenders if c.most and (c.attempt is not last or last.also_at)]
         if earlier:
             cause = (
-                "The LMS deducts by the time of their latest upload, and an earlier may be best."
+                "The LMS deducts by the time of their latest upload, and an earlier attempt may "
+                "be their best."
             )
             choose = self.doubt.attempts_command("--choose", earlier[-1].attempt.number)
             advice = f"If it is, run {choose}, and correct the submission's late status in the LMS."

@@ -10,7 +10,7 @@ from ..times import from_written
 from .lms_dates import could_be_zones
 from .records import Folder
 
-NO_ZONE = "Its time names no zone. Set timezone in course.toml."
+NO_ZONE = "Its time has no time zone. Set timezone in course.toml."
 WRONG_WORKSHEET = "Its time came from another assignment's worksheet."
 NO_ARRIVAL = "The gradebook does not know how it came in. Collect it again."
 

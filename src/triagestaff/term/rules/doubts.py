@@ -18,10 +18,10 @@ A_YEAR = timedelta(days=365)
 CLOCKS_DIFFER = timedelta(minutes=10)
 KINDS = "time draft refused unreadable accident override points group person sent".split()
 ACCEPTING = {
-    "refused": "To go on without it",
-    "unreadable": "To go on without it",
-    "group": "For the group's to count",
-    "sent": "Once you have",
+    "refused": "To go on without that upload",
+    "unreadable": "To go on without that upload",
+    "group": "For the group's work to count",
+    "sent": "Once you have done so",
 }
 NEW_WORKSHEET = (
     "Check that course.toml has Moodle's due date, and that your Moodle profile has the course's "
@@ -91,12 +91,12 @@ class Doubting:
             extend = command("extend", self.assignment, self.student, "--until", "TIME")
             advice = f"Correct its time with {give}, or give more time with {extend}."
         if attempt.receipt.worksheet and due.due and attempt.at:
-            advice += f" Or the worksheet is at fault. {NEW_WORKSHEET}"
+            advice += f" The worksheet may also be at fault. {NEW_WORKSHEET}"
         return self("time", which + cause, advice, attempt.folder.key, attempt.at, cause)
 
     def of_unreadable(self, attempt: Attempt, why: str) -> list[Doubt]:
         kind = "refused" if attempt.was_refused else "unreadable"
-        advice = "Ask for it again, and collect that."
+        advice = "Ask the student for the file again, and collect it."
         return self(kind, why, advice, attempt.folder.files, attempt.receipt.entry)
 
     def of_cells(self, points: Points, cells: Mapping[str, CellMark]) -> Iterator[Doubt]:
@@ -169,7 +169,7 @@ def _time_in_doubt(attempt: Attempt, attempts: Sequence[Attempt], deadline: Dead
     if at < deadline.usual - FAR:
         return f"{when} is months before the due date."
     if any(deadline.charges(a.at) and a.receipt.attachment < receipt.attachment for a in earlier):
-        return f"{when} is before that of the attempt that it followed."
+        return f"{when} is earlier than the time of the attempt before it."
     return ""
 
 

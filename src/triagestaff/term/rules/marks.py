@@ -119,7 +119,10 @@ class Marks:
         due = _latest(usual and extended(usual, extensions, zone), in_lms)
         ours, rivals = ours and extended(ours, extensions, zone), []
         if due and (before := _latest(*map(dates.latest.get, people))) and before > due:
-            why = f"An earlier worksheet gave them until {shown(before, zone)}. The last does not."
+            why = (
+                f"An earlier worksheet gave them until {shown(before, zone)}. The latest "
+                "worksheet does not."
+            )
             rivals.append((before, why))
         if ours and dates.usual and (shift := dates.zone_shift(self.own_due(name))):
             why = (
@@ -221,7 +224,7 @@ class Marks:
         if files := sorted({each.folder.files for each in own.attempts} - theirs):
             part = command("part", own.student, team.student, "--in", own.assignment)
             cause = f"They would have the mark of {team.student}, and also have work of their own."
-            advice = f"For their own to count, run {part}."
+            advice = f"For their own work to count, run {part}."
             yield from self._doubting(own.assignment, own.student)("group", cause, advice, files)
 
     def _of_identity(self, mark: Mark) -> Iterator[Doubt]:
@@ -243,7 +246,7 @@ class Marks:
         strays = {s.download: s.entries for s in of_kind(Strays, self.of_class.of_assignment[name])}
         if not mark.attempts and (entries := sorted({e for each in strays.values() for e in each})):
             cause = f"Collect could not tell whose work this is: {', '.join(entries[:3])}."
-            advice = "If it is theirs, put their id in its name, and collect it again."
+            advice = "If it is theirs, put their id in the file's name, and collect it again."
             yield from doubt("refused", cause, advice, entries)
 
     def free_days_left(self, student: str, before: str = "") -> tuple[int, int]:
@@ -270,7 +273,7 @@ class Marks:
             return []
         cause = f"The LMS was given {sent.value} for them, and they are now {mark.status}."
         doubt = self._doubting(mark.assignment, mark.student)
-        return doubt("sent", cause, "Clear it there.", sent.id)
+        return doubt("sent", cause, "Clear that mark in the LMS.", sent.id)
 
 
 def _latest(*dates: datetime | None) -> datetime | None:
