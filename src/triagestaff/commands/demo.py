@@ -82,7 +82,9 @@ def _write_policy(course: Course, assignments: list[Assignment]) -> str:
     """Everything was due a week ago. Returns the time at which the late student handed in."""
     day = date.today() - timedelta(days=7)
     due = "".join(f"\n[assignments.{a.name}]\ndue = {day}T17:00:00\n" for a in assignments)
-    rules = 'timezone = "America/New_York"\n\n[late]\npercent_per_day = 10\n'
+    rules = (
+        'timezone = "America/New_York"\n\n[late]\npercent_per_day = 10\ndeducted_by = "course"\n'
+    )
     write_whole(course.root / POLICY_FILE, rules + due)
     return f"{day + timedelta(days=1)} 09:30"
 

@@ -37,6 +37,7 @@ attempts = "best"  # or "latest"
 # grace_minutes = 15
 # last_day = 5
 # free_days = 3
+# deducted_by = "course"  # or "lms", if Canvas's own late policy is on
 
 # [totals]
 # drop_lowest = 1
