@@ -13,6 +13,7 @@ from scratch_course import REPOSITORY, TINY_SOURCE, ScratchCourse, cell, read
 from term_course import NAME, OTHER, WRONG, exported, mark_all
 from triagestaff.commands import new, upgrade
 from triagestaff.model.files import read_tree
+from triagestaff.model.packages import LIBRARIES_FILE
 
 slow = pytest.mark.sweep
 
@@ -41,8 +42,8 @@ def test_a_dropped_exercise_leaves_nothing_behind_and_costs_nobody(course, how):
         )
     course.call("build", NAME)
     released = read_tree(course.folder("release", NAME))
-    for name in released.keys() - {"odds.ipynb"}:
-        assert "/" in name or b"log_loss" not in released[name].replace(b"def log_loss", b"")
+    for name in released.keys() - {"odds.ipynb", LIBRARIES_FILE}:
+        assert b"log_loss" not in released[name].replace(b"def log_loss", b"")
     course.hand_in(NAME, "later", course.solved(NAME))
     assert "repaired" not in course.call("grade", NAME)
     mark_all(course, "later")
