@@ -101,7 +101,8 @@ def main(path):
         place, told = "notebook", in_the_notebook(name, exercise, **answer)
         if not told:
             place, told = "feedback", in_feedback(_catalogue(name), exercise, **answer)
-        failures += [told] * bool(told)
+        if told:
+            failures.append(told)
         print(f"=== {attempt['id']}: {attempt['cause']}\n{attempt['code'].strip()}")
         print(f"--- {place}\n{told.text}\n" if told else "--- earns full marks\n")
     print(f"{sum(told.has_cause for told in failures)} of {len(failures)} failures get a cause.")

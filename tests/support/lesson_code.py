@@ -18,7 +18,8 @@ sys.path += [str(assignment.folder) for assignment in ASSIGNMENTS.values()]
 
 def heavy(name):
     """The marks of slow work on one lesson. It stays with the worker that built that lesson."""
-    return [pytest.mark.xdist_group(name), *[pytest.mark.sweep] * (name != END_TO_END)]
+    group = pytest.mark.xdist_group(name)
+    return [group] if name == END_TO_END else [group, pytest.mark.sweep]
 
 
 def swept(names=ASSIGNMENTS):

@@ -32,7 +32,8 @@ def assert_quoted_figures_were_printed(name, notebook):
     for found in notebook.cells:
         outputs = found.get("outputs", [])
         said = [out.data["text/markdown"] for out in outputs if is_markdown(out)]
-        said += [found.source] * (found.cell_type == "markdown")
+        if found.cell_type == "markdown":
+            said.append(found.source)
         above += printed(from_dict({"outputs": [out for out in outputs if not is_markdown(out)]}))
         prose = re.sub(r"```.*?```", "", MARK_SCHEME.sub("", "\n".join(said)), flags=re.DOTALL)
         for figure in QUOTED.findall(" ".join(prose.split())):

@@ -23,7 +23,7 @@ class Canvas:
 
     def entries(self, person, when, content):
         name = (person[3] + person[2]).lower().replace(" ", "")
-        late = "LATE_" * (when == LATE)
+        late = "LATE_" if when == LATE else ""
         return {f"{name}_{late}{person[0]}_{when:%d%H}{person[0]}_odds.ipynb": content}
 
     def grades(self, people, times):

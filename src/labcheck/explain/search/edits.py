@@ -84,7 +84,7 @@ class _Edits:
 
     def all(self) -> Iterator[Edit]:
         calls = [n for n in self.nodes if isinstance(n, ast.Call) and _called(n) in REDUCTIONS]
-        for option in ("axis=0", "axis=1", "axis=-1", "keepdims=True") * (len(calls) > 1):
+        for option in ("axis=0", "axis=1", "axis=-1", "keepdims=True"):
             for some in (calls, [c for c in calls if all(k.arg != "axis" for k in c.keywords)]):
                 if len(some) > 1:
                     kind = "axes" if "axis" in option else "kept axis"
@@ -106,8 +106,10 @@ class _Edits:
     def _wherever_read(self, name: str) -> Iterator[Edit]:
         """One wrong idea of an argument shows at each of its uses."""
         reads = [node for node in self.nodes if getattr(node, "id", "") == name]
-        first = min(reads, key=lambda node: getattr(node, "lineno", 0), default=self.function)
-        for kind in ("container", "transposed") * (len(reads) > 1):
+        if len(reads) < 2:
+            return
+        first = min(reads, key=lambda node: getattr(node, "lineno", 0))
+        for kind in ("container", "transposed"):
             anew = ast.parse(f"{name} = {ast.unparse(_filled(AROUND[kind][0], first))}").body
             body = [*anew, *self.function.body]
             yield Edit(kind, self._around(first), [(self.function, "body", body)])
