@@ -172,13 +172,13 @@ def test_dangerous_entries_are_refused_by_name_and_the_others_collected(course, 
     )
     assert collected(course) == {"1": "good", "8": "inside"}
     for refusal in [
-        "../climber_2_2_odds.ipynb: it climbs out",
+        "../climber_2_2_odds.ipynb: its path leads out of the folder",
         "link_3_3_odds.ipynb: it is a link",
         "big_4_4_odds.ipynb: it holds 3 MB",
         "bomb_5_5_work.zip: it holds 3 MB",
         "b.zip: archives are nested more than 2 deep",
         "torn_7_7_work.zip: it is damaged",
-        "../../out.ipynb: it climbs out",
+        "../../out.ipynb: its path leads out of the folder",
     ]:
         assert refusal in said
     assert not [*course.root.parent.rglob("out.ipynb"), *course.root.parent.rglob("climber*")]
@@ -219,7 +219,7 @@ def test_a_tar_is_read_as_a_zip_is_and_under_the_same_limits(course, work):
         "x.csv: it is a link",
         "e_5_5_work.tar.gz: it holds more than the 2 MB",
         "f_6_6_work.tar.gz: it is damaged",
-        "../out.ipynb: it climbs out",
+        "../out.ipynb: its path leads out of the folder",
         "h_8_8_work.tar.gz: it holds more than the 2 MB",
     ]:
         assert refusal in said

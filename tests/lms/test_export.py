@@ -170,7 +170,7 @@ def test_a_file_as_people_save_it_gives_the_same_marks(canvas, tmp_path, rows, f
     [
         ([["a", "b", "c"], ["1", "2", "3"]], {}, "not a Canvas gradebook or a Moodle"),
         ([[*CANVAS[0][:6], "Homework (71)"], *CANVAS[1:]], {}, "Name it with --column"),
-        ([CANVAS[0], *CANVAS[3:]], {}, "Give it with --maximum"),
+        ([CANVAS[0], *CANVAS[3:]], {}, "Give the maximum with --maximum"),
         ([CANVAS[0], [*CANVAS[2][:6], "1,000"], *CANVAS[3:]], {}, "only '1,000'"),
         ([*CANVAS[:3], ["Other, Course", "88"]], {}, "Nobody in"),
     ],

@@ -115,7 +115,7 @@ def test_overrides_and_extensions_count_and_the_later_date_holds(course):
         set_due(course, f"2020-{due}:00")
         assert marks() == [late, 26, 26]
         assert "17:00 EST in Moodle, and on" in course.call("status")
-        assert "The later one holds" in course.call("status", LATE)
+        assert "The later date is used" in course.call("status", LATE)
 
     set_due(course)
     withdrawn = worksheet("plain")

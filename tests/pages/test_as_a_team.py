@@ -321,7 +321,7 @@ def test_an_item_is_known_by_its_words_and_never_by_its_place(course, ta):
     assert "back to the TAs" in edit_scheme(course, (moved, other))
     assert exported(course)["s0"] == "not fully marked"
     course.call("grade", NAME, "--force")
-    assert "stand again" in edit_scheme(course, (other, moved))
+    assert "count again, since" in edit_scheme(course, (other, moved))
     assert exported(course)["s0"] == 20 and "very small" not in feedback(course, "s0")
 
 

@@ -121,7 +121,7 @@ def test_an_accident_holds_the_mark_also_from_an_attempt_that_does_not_count(cou
             f"a_2_{number}2_{FILE}": work(course, **second),
         }
         collect(course, uploads)
-    assert "want of the module absent_module" in graded_and_marked(course)
+    assert "without the module absent_module" in graded_and_marked(course)
     assert exported(course) == {"1": "held back", "2": 26}
     course.call("accept", NAME, "1")
     assert exported(course)["1"] == 22

@@ -96,7 +96,7 @@ def test_another_weeks_worksheet_is_refused_or_replaced(course):
     collect(
         course, {f"Red_7_assignsubmission_file/{FILE}": work(course)}, "--roster", week(2, ON_TIME)
     )
-    assert "another worksheet" in course.call(
+    assert "a different worksheet" in course.call(
         "collect", NAME, "d.zip", "--roster", week(1, A_DAY_LATE)
     )
     graded_and_marked(course)
