@@ -36,7 +36,9 @@ benchmark: $(READY)
 	$(BIN)/python benchmarks/review.py
 	$(BIN)/python benchmarks/status.py
 
+# pip does not compile an editable package, which then starts slowly wherever Python writes no bytecode.
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[test]'
+	$(BIN)/python -m compileall -q src
 	touch $@
