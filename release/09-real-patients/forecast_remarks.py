@@ -31,8 +31,11 @@ def on_calibration(p: np.ndarray, base_rate: float) -> str:
 
 
 def on_the_estimate(p: np.ndarray, area: Estimate, base_rate: float) -> list[str]:
-    too_good = (
-        "This is far above every baseline. See that nothing in your model was learned from "
-        "`raw_visits` or `clean_visits`: they hold 2019, so the estimate would flatter it."
-    ) * bool(area[0] > TOO_GOOD)
-    return [*filter(None, [too_good, on_ranking(p, area) or on_calibration(p, base_rate)])]
+    remarks = [on_ranking(p, area) or on_calibration(p, base_rate)]
+    if area[0] > TOO_GOOD:
+        remarks.insert(
+            0,
+            "This is far above every baseline. See that nothing in your model was learned from "
+            "`raw_visits` or `clean_visits`: they hold 2019, so the estimate would flatter it.",
+        )
+    return [remark for remark in remarks if remark]

@@ -1,5 +1,6 @@
 """The survey's files, and the columns that a model may use. DATA.md says what they mean."""
 
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
@@ -21,8 +22,13 @@ INPUTS = [
 
 def load_visits(*years: int, folder: Path = Path(__file__).parent) -> pd.DataFrame:
     """Every row and column of these years, with the survey's own codes."""
-    tables = [pd.read_csv(folder / f"nhamcs-{year}.csv.gz") for year in years]
-    return pd.concat(tables, ignore_index=True)
+    tables = [_read(folder / f"nhamcs-{year}.csv.gz") for year in years]
+    return pd.concat(tables, ignore_index=True).copy()  # Your changes must not reach the next call.
+
+
+@cache
+def _read(path: Path) -> pd.DataFrame:
+    return pd.read_csv(path)
 
 
 def to_be_scored(visits: pd.DataFrame) -> pd.DataFrame:
