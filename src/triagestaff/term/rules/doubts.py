@@ -140,36 +140,41 @@ def _time_in_doubt(attempt: Attempt, attempts: Sequence[Attempt], deadline: Dead
         if any(a.receipt.late or deadline.charges(a.at) for a in earlier):
             return "It came after a late attempt, and its time is not known."
         return attempt.no_time
-    if at <= due and not (receipt.late or attempt.also_at or earlier or at < deadline.usual - FAR):
-        return ""  # as for most work
-    when = f"Its time, {shown(at, deadline.zone)},"
+
+    def when() -> str:  # Wording a time is slow, and most work raises no doubt.
+        return f"Its time, {shown(at, deadline.zone)},"
+
     # Files that were here before the later time were only handed in again.
     also_at = attempt.also_at if receipt.lms == "moodle" else None
     if also_at and deadline.days(min(also_at, seen)) > deadline.days(at):
         later = shown(also_at, deadline.zone)
-        return f"{when} is from an earlier worksheet. A later one gives {later} for the same files."
+        return (
+            f"{when()} is from an earlier worksheet. A later one gives {later} for the same files."
+        )
     if deadline.charges(at):
         if at - CLOCKS_DIFFER > seen:
-            return f"{when} was still in the future when the work was already here."
+            return f"{when()} was still in the future when the work was already here."
         if at > due + FAR:
-            return f"{when} is months late."
+            return f"{when()} is months late."
         if receipt.extended and not deadline.extended:
             return f"{lms} shows more time for them, and its date is not known here."
         if receipt.late is not False:
             return ""
-        return f"{when} is late, but {lms} does not mark it as late. Its due date may differ there."
+        return (
+            f"{when()} is late, but {lms} does not mark it as late. Its due date may differ there."
+        )
     if A_YEAR - FAR / 2 < deadline.usual - at < A_YEAR + FAR / 2:
-        return f"{when} is about a year before the due date. Check the year in course.toml."
+        return f"{when()} is about a year before the due date. Check the year in course.toml."
     if seen <= due:
         return ""
     due_earlier_there = deadline.in_lms and deadline.in_lms <= at and deadline.in_lms < due
     flagged = receipt.late and at <= deadline.usual and not due_earlier_there
     if flagged and (at < due or deadline.charges(at + CLOCKS_DIFFER)):
-        return f"{when} is not after the due date, but {lms} marks it as late."
+        return f"{when()} is not after the due date, but {lms} marks it as late."
     if at < deadline.usual - FAR:
-        return f"{when} is months before the due date."
+        return f"{when()} is months before the due date."
     if any(deadline.charges(a.at) and a.receipt.attachment < receipt.attachment for a in earlier):
-        return f"{when} is earlier than the time of the attempt before it."
+        return f"{when()} is earlier than the time of the attempt before it."
     return ""
 
 
