@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from ...model.errors import CourseError
 from ...model.files import digest
-from ...term.facts import Arrival, Excused, of_kind
+from ...term.facts import Arrival, of_kind
 from ...term.rules.doubts import command
 from ...term.rules.mark import EXCUSED, MISSING, Mark
 from ...term.term import Term
@@ -60,7 +60,8 @@ def plan(
             f"{about.name!r} takes no points in Canvas. Edit it there: give it Points, and set "
             "Display Grade as to Points."
         )
-    marks = {own: mark for mark in term.marks(name) for own in mark.ids}
+    of_class = term.marks(name)
+    marks = {own: mark for mark in of_class for own in mark.ids}
     changes = [
         _change(term, canvas, marks[each.student], each, with_marks, overwrite)
         for each in everyone
@@ -69,11 +70,11 @@ def plan(
     if about.group_category_id and not about.grade_group_students_individually:
         changes = _by_whole_groups(changes)
     listed = {change.mark.student for change in changes}
-    left = [m for m in term.marks(name) if m.attempts and m.student not in listed]
+    left = [m for m in of_class if m.attempts and m.student not in listed]
     notes = [f"  {mark.who}: has work here, but Canvas does not list them." for mark in left]
     notes += [
         f"  {mark.who}: {doubt}"
-        for mark in [*term.marks(name), *term.dropped(name)]
+        for mark in [*of_class, *term.dropped(name)]
         for doubt in term.rules.withdrawn(mark)
         if with_marks and mark.status != EXCUSED
     ]
@@ -145,8 +146,8 @@ def _has_newer_work(
 
 
 def _was_excused_in_canvas(term: Term, mark: Mark) -> bool:
-    facts = of_kind(Excused, term.of_class.of_person[mark.student])
-    return bool([each for each in facts if each.assignment == mark.assignment][-1].collect)
+    excuse = term.of_class.last_excuse(mark.assignment, mark.student)
+    return bool(excuse and excuse.collect)
 
 
 def _has_other_date(term: Term, mark: Mark, there: CanvasSubmission) -> bool:

@@ -71,7 +71,7 @@ def pull(
         pulled = Pulled(
             assignment=name, address=str(canvas.address), deducts=deducts, attempts=numbers
         )
-        news = [] if pulled == term.rules.pulled(name) else [pulled]
+        news = [] if pulled == before else [pulled]
         for fact in [*_excuses(collecting.term, name, everyone), *news]:
             collecting.note(fact)
         return collecting.finished().lines(name)

@@ -52,9 +52,12 @@ class ClassFacts:
             else:
                 self.of_assignment[each.assignment].append(each)
 
-    def is_excused(self, assignment: str, student: str) -> bool:
+    def last_excuse(self, assignment: str, student: str) -> Excused | None:
         own = [each for each in self.of_person.get(student, ()) if each.assignment == assignment]
-        return bool((last := last_of(Excused, own)) and not last.undo)
+        return last_of(Excused, own)
+
+    def is_excused(self, assignment: str, student: str) -> bool:
+        return bool((last := self.last_excuse(assignment, student)) and not last.undo)
 
     def left_out(self, assignment: str) -> set[str]:
         """Those whose own work on it needs no mark."""
