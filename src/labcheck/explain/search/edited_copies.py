@@ -2,11 +2,9 @@
 
 import ast
 import contextlib
-import sys
-import time
+import signal
 import traceback
 from collections.abc import Iterator, Sequence
-from types import FrameType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,7 +36,6 @@ class Copies:
     ) -> None:
         self.function, self.own, self.reached, self.calls = function, own, reached, calls
         self.compiled = {item: _compiled(tree) for item, (tree, _) in own.items()}
-        self.deadline = 0.0
 
     def first_failure(self, item: Any = None, edits: Sequence[Edit] = ()) -> Stop | None:
         """With these edits of the function `item`."""
@@ -51,7 +48,7 @@ class Copies:
         except (Exception, _TooLong):
             return Stop(0, RAISED)
         finally:
-            sys.settrace(None)
+            _allow(0)
         return None
 
     def first_warning(self) -> list[Place]:
@@ -68,7 +65,7 @@ class Copies:
         except (Exception, _TooLong):
             pass
         finally:
-            sys.settrace(None)
+            _allow(0)
         return []
 
     def place(self, kind: str, item: Any, node: Any) -> Place:
@@ -105,16 +102,18 @@ class Copies:
             copies[id(item)] = made[item.__code__.co_name]
         space |= {name: copies[id(v)] for name, v in self.reached.items() if id(v) in copies}
         for call in self.calls:
-            self.deadline = time.process_time() + CALL_SECONDS
-            sys.settrace(self._trace)
+            _allow(CALL_SECONDS)
             yield call.again(swap)
 
-    def _trace(self, frame: FrameType, *_: Any) -> Any:
-        if frame.f_code.co_filename != COPY:
-            return None
-        if time.process_time() > self.deadline:
-            raise _TooLong
-        return self._trace
+
+def _allow(seconds: float) -> None:
+    """Stop the code after so much of the processor's time. With 0, it may run on."""
+
+    def stop(*_: Any) -> None:
+        raise _TooLong
+
+    signal.signal(signal.SIGVTALRM, stop)
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
 
 
 def _is_finite(value: Any) -> bool:

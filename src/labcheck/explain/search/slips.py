@@ -22,7 +22,9 @@ from .edits import Edit, edits_of
 from .forked import run_forked
 from .places import UNUSED, Place
 
-SECONDS = 3.0  # of the processor's time, for the whole search
+# The processor's time from the start of the search. Single changes find nearly every slip, so they
+# get enough for a slow machine to name the same place as a quick one.
+SECONDS, SECONDS_FOR_PAIRS = 9.0, 3.0
 MOST_PAIRS = 2000
 LARGEST = 20_000  # values in a call that is made again
 # Code that reaches outside its own values must not be run in forms that nobody wrote.
@@ -53,7 +55,7 @@ def find_slip(function: Any, calls: Sequence[Call], answers: Collection[str]) ->
     if not OUTWARD & {getattr(node, "id", getattr(node, "attr", "")) for node in nodes}:
         editable = [item for item in own if item is function or item.__name__ not in answers]
         search = _Search(Copies(function, own, reached, calls), editable)
-        if found := run_forked(search.run, 3 * SECONDS):
+        if found := run_forked(search.run, 2 * SECONDS):
             return [Place(*place) for place in found]
     unused = unused_parameters(own[function][0])
     return [Place(UNUSED, function.__name__, " or ".join(unused))] if unused else []
@@ -68,14 +70,14 @@ class _Search:
         self.several = len(expected) > 3 or any(isinstance(value, several) for value in expected)
 
     def run(self) -> list[Place]:
-        lesson.current.silent, end = True, time.process_time() + SECONDS
+        lesson.current.silent, began = True, time.process_time()
         if not (before := self.copies.first_failure()):
             return []  # It fails only by chance, or for what ran before it.
         stops: dict[Any, dict[Edit, Stop]] = {item: {} for item in self.editable}
         warned = self.copies.first_warning()
         singles = self._singles(divides_by_zero=any("in divide" in place.kind for place in warned))
         for item, edits in itertools.chain(singles, self._pairs(before, stops)):
-            if time.process_time() > end:
+            if time.process_time() - began > (SECONDS if len(edits) == 1 else SECONDS_FOR_PAIRS):
                 break
             stop = self.copies.first_failure(item, edits)
             if not stop and not self.copies.first_failure(item, edits):  # and not by chance
