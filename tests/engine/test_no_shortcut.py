@@ -24,6 +24,9 @@ from example_course import (
 from kernels import errors, run_all
 from scratch_course import cell, code, insert_after, zipped
 from triagestaff.engine.grade import grade
+from triagestaff.engine.repair import repair
+from triagestaff.engine.schedule import schedule
+from triagestaff.engine.submission import read_cells
 from triagestaff.model.assignment import Assignment
 from triagestaff.model.causes import cause_of
 from triagestaff.model.cells import cell_id
@@ -221,3 +224,30 @@ def test_a_git_conflict_is_passed_over_in_outputs_and_named_in_code(tmp_path, in
     (tmp_path / FILE).write_text(text.replace(line, both, 1))
     result = grade(EXAMPLE, tmp_path)
     assert "git merge conflict" in result.unreadable if in_code else result.points == AUTOMATIC
+
+
+@pytest.mark.parametrize(
+    ("answer", "provided_cell_ran"), [("return sum([x, x])", False), ("return factor * x", True)]
+)
+def test_the_try_at_the_checks_runs_only_the_provided_cells_that_can_matter(
+    tmp_path, answer, provided_cell_ran
+):
+    """Each answer is right at its checks, and the student's last cell spoils it."""
+    stub = "def double(x):\n    ### BEGIN SOLUTION\n    return 2 * x\n    ### END SOLUTION"
+    test = "with checking(double) as check:\n    check(3, expected=6)"
+    assignment_of(
+        tmp_path / "a",
+        ("given", "factor = 2\nprint('ran')", "provided"),
+        ("double", stub, "answer"),
+        ("t", test, "test", 1),
+        ("free", "", "answer"),
+    )
+    notebook = notebook_of(
+        assignment := Assignment(tmp_path / "a"),
+        double=f"def double(x):\n    {answer}",
+        free="double.__code__ = (lambda x: 0).__code__",
+    )
+    cells = read_cells(json.dumps(notebook).encode(), assignment.limits)
+    plan = schedule(repair(cells, assignment), assignment, [])
+    assert bool(plan.answers_down_to("double", ["double"])) != provided_cell_ran
+    assert graded(notebook, assignment).points == 1

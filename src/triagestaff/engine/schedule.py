@@ -5,6 +5,7 @@ import builtins
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from itertools import takewhile
 
 from ..model.assignment import Assignment
 from ..model.cells import SETUP, is_test, key_of
@@ -24,6 +25,7 @@ class Schedule:
     unsettled: set[str]  # names whose value may depend on where in the notebook one looks
     modules: list[Step]  # the definitions in the student's own modules, which are never run as such
     plain: bool  # whether it is as handed out, but for answers that do nothing but define things
+    defining: list[Step]  # its first answers, as far down as that is so
 
     def reached_from(self, names: Iterable[str], steps: list[Step] | None = None) -> set[str]:
         """These names, and all that the cells which define them use or define."""
@@ -41,6 +43,13 @@ class Schedule:
         later = (step.code for step in self.own[cells.index(exercise) + 1 :])
         unsettled = self.unsettled.union(*(code.defines - code.origins.keys() for code in later))
         return bool(self.reached_from(names, self.own) & unsettled)
+
+    def answers_down_to(self, exercise: str, names: Iterable[str]) -> int:
+        """How many of `defining` give these names what they do at its checks. 0 if that is unsure."""
+        cells = [step.cell for step in self.defining]
+        if exercise not in cells or self.reached_from(names, self.own) & self.unsettled:
+            return 0
+        return cells.index(exercise) + 1
 
     def worth_running(
         self,
@@ -106,6 +115,13 @@ def schedule(notebook: Repaired, assignment: Assignment, modules: list[Code]) ->
         own + needed + ([setup] if again else []),
         key=lambda step: (not assignment.is_stub(step.code), position[step.cell]),
     )
+    as_handed_out, read = (
+        _is_as_handed_out(notebook, assignment),
+        used.union(*(step.code.uses for step in provided)),
+    )
+    defining = takewhile(
+        lambda s: s.code.only_defines or (s.code.only_lists and not s.code.defines & read), own
+    )
     return Schedule(
         work,
         [step for step in provided if step not in needed],
@@ -113,7 +129,8 @@ def schedule(notebook: Repaired, assignment: Assignment, modules: list[Code]) ->
         own,
         _unsettled(setup, own, provided + examples),
         [Step("", Code(text)) for module in modules for text in module.definitions[:MOST_READ]],
-        plain=_is_as_handed_out(notebook, assignment) and all(s.code.only_defines for s in own),
+        plain=as_handed_out and all(s.code.only_defines for s in own),
+        defining=list(defining) if as_handed_out else [],
     )
 
 

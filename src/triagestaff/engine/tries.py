@@ -100,7 +100,7 @@ class Tries:
 
         position = None
         if (first.lost or exercise.is_choice) and self._may_differ(exercise, names, first):
-            first, position = self._or_at_the_checks(exercise, first)
+            first, position = self._or_at_the_checks(exercise, names, first)
         if not (first.lost and culprits):
             return first
 
@@ -115,11 +115,16 @@ class Tries:
     def _may_differ(self, exercise: Exercise, names: set[str], first: Try) -> bool:
         if self.plan.plain and exercise.name not in self.notebook.attempted:
             return False
-        # The machine may have caused a crash, and a provided cell may write a file.
-        no_file = any(test.for_want_of_a_file for test in first.tests.values())
-        return self.plan.may_differ(exercise.name, names) or self.at_end.session.crashed or no_file
+        return self.plan.may_differ(exercise.name, names) or self._needs_whole_run(first)
 
-    def _or_at_the_checks(self, exercise: Exercise, at_end: Try) -> tuple[Try, int | None]:
+    def _needs_whole_run(self, first: Try) -> bool:
+        """The machine may have caused a crash, and a provided cell may write a file."""
+        no_file = any(test.for_want_of_a_file for test in first.tests.values())
+        return self.at_end.session.crashed or no_file
+
+    def _or_at_the_checks(
+        self, exercise: Exercise, names: set[str], at_end: Try
+    ) -> tuple[Try, int | None]:
         """The better try, and the place of the checks that were looked at."""
         if not (places := self.from_the_top.checked_at.get(exercise.name, [])):
             return at_end, None
@@ -128,7 +133,12 @@ class Tries:
             step.suspect |= step.cell in ours and bool(
                 step.code.uses & self.at_end.session.stopped.keys()
             )
-        seen, place = max(self._at_each(exercise, places), key=lambda each: each[0].rank)
+        count = self.plan.answers_down_to(exercise.name, names)
+        if count and len(places) == 1 and not self._needs_whole_run(at_end):
+            self.answers_alone.session.go_to(count)
+            seen, place = Try(dict(self._running(exercise, self.answers_alone))), places[0]
+        else:
+            seen, place = max(self._at_each(exercise, places), key=lambda each: each[0].rank)
         if not seen.lost and at_end.lost:
             self.right_at_checks.add(exercise.name)
         if exercise.is_choice:  # The better of two would be two guesses.
@@ -160,6 +170,12 @@ class Tries:
     @cached_property
     def at_checks(self) -> TestRunner:
         return self._runner(Budget(self.assignment.limits), "", self.from_the_top.steps)
+
+    @cached_property
+    def answers_alone(self) -> TestRunner:
+        """For an exercise that the provided cells above it cannot affect."""
+        steps = [replace(step) for step in self.plan.defining]
+        return self._runner(Budget(self.assignment.limits), self.assignment.setup, steps)
 
     def _second_try(self, exercise: Exercise, setup: str, steps: list[Step]) -> Try:
         earlier = [name for name in self.wrong if name != exercise.name]

@@ -223,6 +223,15 @@ class Code:
         )
 
     @cached_property
+    def only_lists(self) -> bool:
+        """Whether it only gives names to lists of constants, as the answer to a choice does."""
+        parts = ast.Assign | ast.List | ast.Constant | ast.expr_context
+        return bool(self.body and not self.has_magic) and all(
+            isinstance(node, parts) or (isinstance(node, ast.Name) and type(node.ctx) is ast.Store)
+            for node in self.nodes()
+        )
+
+    @cached_property
     def has_magic(self) -> bool:
         return bool(MAGIC.search(self.source))
 
