@@ -182,17 +182,17 @@ class _Run:
     missing: list[str] = field(default_factory=list)  # modules
     lacked_room: str = ""
     went_on: bool = False  # with the rest of a cell, after an error
-    _remote: StudentProcess | None = None
+    _process: StudentProcess | None = None
     _done: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self._files_at_first = self.scratch.contents()
 
     def close(self) -> None:
-        if self._remote:
-            self._remote.close()
-            self.lacked_room = self.lacked_room or self._remote.lack_of_room()
-        self._remote = None
+        if self._process:
+            self._process.close()
+            self.lacked_room = self.lacked_room or self._process.lack_of_room()
+        self._process = None
 
     def cell(self, source: str, may_go_on: bool) -> tuple[list[Output], Exception | None]:
         try:
@@ -218,15 +218,15 @@ class _Run:
         return outputs, error
 
     def _running(self) -> StudentProcess:
-        while not self._remote:
+        while not self._process:
             self.budget.charge(1)  # so that even quick crashes come to an end
             self.scratch.keep_only(self._files_at_first)
-            remote = self._remote = StudentProcess(self.launcher, self.budget, self.scratch)
+            process = self._process = StudentProcess(self.launcher, self.budget, self.scratch)
             for place, source in enumerate(self._done):
                 try:
-                    remote.run(source, as_kernel=True)
+                    process.run(source, as_kernel=True)
                 except Stopped:
                     del self._done[place]
                     self.close()
                     break
-        return self._remote
+        return self._process
