@@ -251,3 +251,11 @@ def test_the_try_at_the_checks_runs_only_the_provided_cells_that_can_matter(
     plan = schedule(repair(cells, assignment), assignment, [])
     assert bool(plan.answers_down_to("double", ["double"])) != provided_cell_ran
     assert graded(notebook, assignment).points == 1
+
+
+def test_pictures_come_from_the_top_when_an_answer_was_right_only_at_its_checks():
+    notebook = notebook_of()
+    notebook.cells.append(code("def draw_week(week):\n    return 1 / 0"))
+    result = graded(notebook)
+    assert result.points == AUTOMATIC
+    assert "image/png" in cell(graded_notebook(result), "show-week").outputs[-1].data

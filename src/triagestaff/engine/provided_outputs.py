@@ -20,6 +20,7 @@ def draw_pictures(tries: Tries, known: dict[str, Any], scored: Collection[str]) 
     session, plan, assignment = tries.at_end.session, tries.plan, tries.assignment
     if tries.right_at_checks:  # The state at the end would draw what the student never saw.
         top = tries.at_checks.session
+        top.start_drawing()
         top.go_to(len(top.steps))
         top.show()
         session.outputs |= {step.cell: top.outputs.get(step.cell) for step in plan.provided}

@@ -45,7 +45,7 @@ class Schedule:
         return bool(self.reached_from(names, self.own) & unsettled)
 
     def answers_down_to(self, exercise: str, names: Iterable[str]) -> int:
-        """How many of `defining` give these names what they do at its checks. 0 if that is unsure."""
+        """How many of `defining` give these names what they do at its checks. 0 if unsure."""
         cells = [step.cell for step in self.defining]
         if exercise not in cells or self.reached_from(names, self.own) & self.unsettled:
             return 0

@@ -53,6 +53,7 @@ class Session:
     # The names of each reference -> its error, if it never could take an answer's place.
     references: dict[str, Exception | None] = field(default_factory=dict)
     crashed: bool = False
+    pictures: bool = True  # whether anybody will see its figures
     calling: float = 0  # the judge's own seconds on the present test's calls
     _process: StudentProcess | None = None
     _done: int = 0
@@ -132,6 +133,12 @@ class Session:
         except Stopped:  # The next call starts a new process, or says why it cannot.
             self.close()
 
+    def start_drawing(self) -> None:
+        """The cells run again, this time with pictures."""
+        self.close()
+        fatal = {step.cell for step in self.steps if step.fatal}
+        self.pictures, self.outputs = True, {c: o for c, o in self.outputs.items() if c in fatal}
+
     def show(self, steps: Iterable[Step] = ()) -> None:
         """Run provided cells for their pictures. No mark depends on them, so one stop ends it."""
         for step in [Step("", Code("")), *steps]:
@@ -188,6 +195,8 @@ class Session:
         process = StudentProcess(self.launcher, self.budget, self.files, self.operate)
         self._done, self._suspects = 0, set()
         try:
+            if not self.pictures:
+                process.run("get_ipython().draws = False")
             error = process.run(self.setup)[1] if self.setup else None
         except Stopped as stop:
             self.budget.charge(0)

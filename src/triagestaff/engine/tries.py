@@ -197,7 +197,9 @@ class Tries:
     def _runner(
         self, budget: Budget, setup: str, steps: list[Step], quotable: str | None = None
     ) -> TestRunner:
-        return TestRunner(self.shell, self.assignment, self.start(budget, setup, steps), quotable)
+        session = self.start(budget, setup, steps)
+        session.pictures = steps is self.plan.work  # Only the state at the end is shown.
+        return TestRunner(self.shell, self.assignment, session, quotable)
 
     def _running(self, exercise: Exercise, runner: TestRunner) -> Iterator[tuple[str, TestResult]]:
         return ((test.id, runner.run(test)) for test in exercise.tests)

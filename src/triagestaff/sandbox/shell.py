@@ -81,6 +81,7 @@ class ResultHook(DisplayHook):
 class Shell(InteractiveShell):
     outputs: list[Output]
     room = 0  # characters that may still be printed
+    draws = True  # whether figures become pictures, which takes longer than most cells
     folder = Path("/nowhere")
     caught: dict[str, IO[bytes]] = {}  # by stream: what programs and C libraries wrote to it
 
@@ -110,7 +111,9 @@ class Shell(InteractiveShell):
 
         plt.draw_if_interactive()  # loads the inline backend, which would replace our formatter
         assert self.display_formatter
-        self.display_formatter.formatters["image/png"].for_type(plt.Figure, as_png)
+        self.display_formatter.formatters["image/png"].for_type(
+            plt.Figure, lambda figure: as_png(figure) if self.draws else None
+        )
 
     def show(self, kind: str, data: dict[str, Any]) -> None:
         self._pass_on_caught()
