@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 
 from ..model.errors import CourseError
-from ..pages import counted, points
+from ..model.wording import counted, points
 from ..term.accepting import doubts_in, out_of_date
 from ..term.decisions import find_student
 from ..term.facts import Chosen, Extended, Graded, last_of, of_kind

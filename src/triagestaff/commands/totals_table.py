@@ -8,7 +8,7 @@ from ..lms.spreadsheet import as_csv
 from ..lms.systems import read_lms_file
 from ..model.errors import CourseError
 from ..model.files import write_whole
-from ..pages import counted
+from ..model.wording import counted
 from ..term.course import Course
 from ..term.rules.mark import MISSING
 from ..term.rules.totals import total_of

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import datetime
 
-from ..pages import points
+from ..model.wording import points
 from ..term import facts as kinds
 from ..term.facts import Fact, Listed, of_kind
 from ..term.rules.mark import Mark

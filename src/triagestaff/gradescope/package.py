@@ -18,7 +18,7 @@ from ..model.own_steps import name_of
 from ..model.packages import PACKAGES
 from ..model.release import STEPS
 from ..model.sources import BUILT
-from ..pages import points
+from ..model.wording import points
 from ..term.course import Course
 from ..term.term import Term
 from .autograder_settings import SETTINGS_FILE, Settings

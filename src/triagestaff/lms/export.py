@@ -8,7 +8,7 @@ from pathlib import Path
 from ..model.assignment import Assignment
 from ..model.errors import CourseError
 from ..model.files import file_digest, write_whole
-from ..pages import counted, points
+from ..model.wording import counted, points
 from ..pages.feedback import feedbacks_of
 from ..term.accepting import out_of_date
 from ..term.course import SAMPLE_PREFIX, Course

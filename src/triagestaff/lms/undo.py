@@ -7,7 +7,7 @@ from nbgrader.api import Student
 
 from ..engine.submission import attempts_folder
 from ..model.errors import CourseError
-from ..pages import counted
+from ..model.wording import counted
 from ..term.attempt_folders import attempts_in
 from ..term.course import Course
 from ..term.facts import Arrival, Collect, Enrolled, Listed, Undone, last_of, of_kind

@@ -6,6 +6,7 @@ from nbformat import NotebookNode
 
 from .added_cells import locked_cell
 from .cells import HIDDEN_TESTS, SETUP, cell_id, is_exercise, is_question, is_test, points_of
+from .wording import counted
 
 TYPED = re.compile(r" *\([\d.]+ points?\)")
 HEADING = re.compile(r"^#+ .*\S", re.MULTILINE)
@@ -23,17 +24,15 @@ def show_points(notebook: NotebookNode) -> None:
             prompt = cell if cell.metadata.nbgrader.get("task") else cells[-1]
             asks = prompt.cell_type == "markdown" and (prompt is cell or not is_question(prompt))
             if asks:
-                prompt.source = _with_points(prompt.source, f"({_counted(points_of(cell))})")
+                prompt.source = _with_points(
+                    prompt.source, f"({counted(points_of(cell), 'point')})"
+                )
             else:
-                text = f"**{_counted(points_of(cell))}**"
+                text = f"**{counted(points_of(cell), 'point')}**"
         if text:
             cells.append(locked_cell(notebook, "markdown", f"points-{cell_id(cell)}"[:64], text))
         cells.append(cell)
     notebook.cells = cells
-
-
-def _counted(points: float) -> str:
-    return f"{points:g} point{'s' if points != 1 else ''}"
 
 
 def _of_exercise(name: str, below: list[NotebookNode]) -> str:
@@ -44,7 +43,7 @@ def _of_exercise(name: str, below: list[NotebookNode]) -> str:
     share = (
         "" if not hidden else f", {'all' if hidden == points else f'{hidden:g}'} from hidden tests"
     )
-    return f"**`{name}`: {_counted(points)}**{share}." if points else ""
+    return f"**`{name}`: {counted(points, 'point')}**{share}." if points else ""
 
 
 def _with_points(prompt: str, points: str) -> str:

@@ -2,18 +2,16 @@
 
 import statistics
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from jinja2 import Environment
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from ..model.wording import counted, points
+from . import inert
 
 
 @cache
-def _environment() -> "Environment":
-    from jinja2 import Environment, PackageLoader, StrictUndefined
-
-    from . import inert  # slow to load, and some commands want only the wording below
-
+def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader(__name__),
         autoescape=True,
@@ -36,16 +34,8 @@ def _environment() -> "Environment":
     return environment
 
 
-def points(value: float) -> str:
-    return f"{round(value, 2):g}"
-
-
 def figure(value: float) -> str:
     return f"{value:z.3f}" if abs(value) < 100 else f"{value:,.0f}"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' if number != 1 else ''}"
 
 
 def render(template: str, **values: Any) -> str:

@@ -12,12 +12,13 @@ from ..model.causes import cause_of, explanation_of
 from ..model.cells import ADDED, AFTER_HIDDEN, cell_id, is_exercise, is_question, is_test
 from ..model.question import MARK_SCHEME
 from ..model.result import ExerciseResult, Result
+from ..model.wording import points
 from ..term.rules.best_attempt import Contender
 from ..term.rules.cell_marks import CellMark
 from ..term.rules.mark import NOT_GRADED, UNREADABLE, Mark, comments_on
 from ..term.term import Term
 from ..term.times import shown
-from . import points, render
+from . import render
 from .score_chart import ScoreChart
 
 

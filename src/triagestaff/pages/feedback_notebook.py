@@ -5,7 +5,8 @@ import re
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell, new_notebook, new_output, writes
 
-from . import figure, inert, points
+from ..model.wording import points
+from . import figure, inert
 from .feedback import Check, Feedback, FeedbackPart
 from .score_chart import ScoreChart
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from markupsafe import Markup
 
-from . import figure, inert, points
+from ..model.wording import points
+from . import figure, inert
 from .feedback import Feedback
 
 

@@ -10,10 +10,11 @@ from ..model.cells import cell_id
 from ..model.errors import CourseError
 from ..model.files import write_whole
 from ..model.result import ExerciseResult, Result
+from ..model.wording import points
 from ..term.course import Course
 from ..term.rules.mark import EXCUSED, HELD, NOT_MARKED, Mark
 from ..term.term import Term
-from . import points, render
+from . import render
 from .alike import alike
 from .report_questions import question_row
 from .score_chart import ScoreChart

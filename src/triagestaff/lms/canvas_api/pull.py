@@ -10,7 +10,7 @@ from pathlib import Path
 from ...model.assignment import Assignment
 from ...model.errors import CourseError
 from ...model.files import MB, digest, write_whole
-from ...pages import counted
+from ...model.wording import counted
 from ...term.course import Course
 from ...term.facts import Excused, Fact, Pulled, last_of, of_kind
 from ...term.rules.doubts import command

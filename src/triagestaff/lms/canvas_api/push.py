@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 
 from ...model.assignment import Assignment
-from ...pages import counted
+from ...model.wording import counted
 from ...pages.feedback import feedbacks_of
 from ...pages.feedback_summary import summary_text
 from ...term.course import Course

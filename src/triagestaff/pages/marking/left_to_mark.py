@@ -7,10 +7,10 @@ from nbgrader.api import Comment, Grade, SubmittedAssignment, SubmittedNotebook
 from sqlalchemy import select
 
 from ...model.question import Question
+from ...model.wording import counted
 from ...term.course import real_class
 from ...term.rules.mark import HELD, NOT_GRADED, NOT_MARKED, Mark
 from ...term.term import Term
-from .. import counted
 from .rows import Json
 
 MOST_COMMENTS = 30

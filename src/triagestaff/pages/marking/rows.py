@@ -8,12 +8,12 @@ from nbgrader.api import MissingEntry, SubmittedAssignment, SubmittedNotebook
 from sqlalchemy import select
 
 from ...model.errors import CourseError
+from ...model.wording import points
 from ...term.facts import Judgement
 from ...term.rules.cell_marks import CellMark
 from ...term.rules.ticks import Item
 from ...term.sync import record
 from ...term.term import Term
-from .. import points
 
 Json = dict[str, Any]
 LONGEST_COMMENT, LONGEST_NAME = 10_000, 60

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
 
+from ...model.wording import counted
 from ..facts import Extended
 from ..policy import Late
 from ..times import from_written, shown, to_local, to_utc
@@ -135,26 +136,22 @@ class Deadline:
             return f"{said} That is after the last day for late work, so it earns nothing."
         if not self.late.is_daily:
             return f"{said} That is before the last day for late work, and costs nothing."
-        said += f" That counts as {_counted(lateness.days, 'day')} late."
+        said += f" That counts as {counted(lateness.days, 'day')} late."
         if lateness.free_days:
             said += f" It used {lateness.free_days} of your free late days."
         if charged := lateness.days - lateness.free_days:
             if each := self.late.points_per_day:
-                rate, cost = _counted(each, "point"), _counted(each * charged, "point")
+                rate, cost = counted(each, "point"), counted(each * charged, "point")
             else:
                 rate = f"{self.late.percent_per_day:g}%"
                 cost = f"{self._percent(lateness):g}% of your points"
             verb = "costs" if charged == 1 else "cost"
-            said += f" At {rate} a day, {_counted(charged, 'day')} {verb} {cost}."
+            said += f" At {rate} a day, {counted(charged, 'day')} {verb} {cost}."
         return said
-
-
-def _counted(number: float, unit: str) -> str:
-    return f"{number:g} {unit}" if number == 1 else f"{number:g} {unit}s"
 
 
 def _exactly(seconds: float) -> str:
     """Rounded, a minute past four days would look like four."""
     hours, minutes = divmod(math.ceil(seconds / 60), 60)
     parts = {"day": hours // 24, "hour": hours % 24, "minute": minutes}
-    return " ".join(_counted(n, unit) for unit, n in parts.items() if n)
+    return " ".join(counted(n, unit) for unit, n in parts.items() if n)
