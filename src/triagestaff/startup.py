@@ -10,6 +10,7 @@ gc.set_threshold(100_000, 2, 2)
 # Nor is it worth a last search through every library's objects on the way out.
 atexit.register(gc.freeze)
 
-# jsonschema, which nbformat needs, spends a second loading this optional checker of addresses.
-# No notebook schema uses it. With None here, jsonschema takes it as not installed.
-sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+# jsonschema, which nbformat needs, spends a second loading these optional checkers of addresses and
+# durations. No notebook schema uses them. With None here, jsonschema takes one as not installed.
+for checker in ("rfc3987_syntax", "rfc3986_validator", "isoduration"):
+    sys.modules.setdefault(checker, None)  # type: ignore[arg-type]
