@@ -51,7 +51,7 @@ def push(
         Option(help="Replace this student's mark, which was changed in Canvas. Can be repeated."),
     ] = None,
 ) -> None:
-    """Show what would change in Canvas, then send marks and feedback. Needs CANVAS_TOKEN."""
+    """Send marks and feedback to Canvas. It first shows what would change. Needs CANVAS_TOKEN."""
     from ..lms.canvas_api.push import Push
 
     def agrees() -> bool:

@@ -33,7 +33,7 @@ def demo(
         list[str] | None, Option(help="Run only this assignment. Can be repeated.")
     ] = None,
 ) -> None:
-    """Run a whole teaching week for a simulated class, in a scratch course."""
+    """Run a teaching week for a simulated class. It uses a scratch course."""
     import tempfile
 
     from .demo import run_week
@@ -78,7 +78,7 @@ def upgrade(
         ),
     ] = None,
 ) -> None:
-    """Show what the installed lessons and settings would change in this course."""
+    """Show what the installed version would change in this course."""
     from ..term.course import Course
     from .upgrade import upgrade
 

@@ -24,7 +24,7 @@ def status(
         bool, Option("--why", help="Add every fact behind that student's marks.")
     ] = False,
 ) -> None:
-    """Show where each assignment stands and what to run next, or one student's term."""
+    """Show what to run next. Name a student to see their term."""
     from .status import class_status, student_status
 
     if why and not student:
@@ -118,10 +118,14 @@ def attempts(
     ] = "",
     attempt: Annotated[
         int,
-        Option(min=0, help="The number of the attempt that the time is for. Default: the latest."),
+        Option(
+            min=0,
+            show_default=False,
+            help="The number of the attempt that the time is for. Default: the latest.",
+        ),
     ] = 0,
 ) -> None:
-    """List a student's attempts, choose the one that counts, or say when one came in."""
+    """List a student's attempts. You can choose the one that counts, or say when one came in."""
     from ..term.decisions import change_attempts, find_student
     from ..term.rules.mark import NOT_GRADED
     from ..term.summary import grade_class
@@ -143,14 +147,17 @@ def attempts(
 def accept(
     assignment: Name,
     student: Annotated[
-        str, Argument(help="A student's id. Default: every student with this kind of --doubt.")
+        str,
+        Argument(
+            help="A student's id. Leave it out to list the doubts, or to accept one kind for all."
+        ),
     ] = "",
     doubt: Annotated[
         str, Option(help="Accept only this kind of doubt, such as time or draft.")
     ] = "",
     undo: Undo = False,
 ) -> None:
-    """List the marks that are in doubt, or confirm that you have checked them."""
+    """List the marks that are in doubt. Once you have checked one, accept it."""
     from ..term.accepting import accept, take_back
     from ..term.decisions import find_student
 
@@ -172,7 +179,7 @@ def join(
         bool, Option("--alike", help="Join every set of ids that have the same name.")
     ] = False,
 ) -> None:
-    """Say that two ids are one person, or put a student into a group."""
+    """Say that two ids are one person. With --in, put a student into a group."""
     from ..term.decisions import join, join_alike
 
     if bool(other) == alike or (alike and student):
@@ -190,7 +197,7 @@ def part(
     other: Annotated[str, Argument(help="The other id. With --in, the id of the student's group.")],
     assignment: InGroup = "",
 ) -> None:
-    """Say that two ids are two people, or take a student out of a group."""
+    """Say that two ids are two people. With --in, take a student out of a group."""
     from ..term.decisions import join
 
     with this_term() as term:

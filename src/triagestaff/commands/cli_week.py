@@ -44,7 +44,7 @@ def collect(
         bool, Option("--undo", help="Take back the last collect. Nothing is deleted.")
     ] = False,
 ) -> None:
-    """Put an LMS's download, or a folder of notebooks, into submitted/."""
+    """Bring in an LMS's download, or a folder of notebooks."""
     from ..lms.collect import collect
     from ..lms.systems import read_lms_file
     from ..lms.undo import undo_collect
@@ -130,7 +130,7 @@ def report(
         Option(dir_okay=False, help="The page to write. Default: reports/ASSIGNMENT.html."),
     ] = None,
 ) -> None:
-    """Write one page on how the class did, and what it misunderstood."""
+    """Write a page on how the class did, and what it got wrong."""
     from ..pages.report import write_report
 
     course, source = opened(assignment)
@@ -174,7 +174,7 @@ def export(
         ),
     ] = False,
 ) -> None:
-    """Write the marks, and a zip of feedback for the LMS's bulk upload."""
+    """Write the marks, and a zip of feedback, for the LMS."""
     from ..lms.export import Wanted, export
 
     course, source = opened(assignment)
