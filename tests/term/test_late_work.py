@@ -257,3 +257,28 @@ def test_a_late_plugin_in_the_courses_folder(course):
     assert exported(course) == {"1": 13}
     course.configure("c.AssignLatePenalties.plugin_class = 'nowhere.Half'")
     assert "late plug-in cannot be used" in course.call("status", ok=False)
+
+
+def test_status_names_the_setting_that_a_late_canvas_mark_waits_for(course):
+    set_policy(course)
+    collect(course, {upload(2, 2, late=True): work(course)}, at=TWO_DAYS_LATE)
+    course.call("grade", NAME)
+    mark_all(course, "2")
+    said = course.call("status")
+    assert 'deducted_by = "course"' in said and "Next: course export" not in said
+    set_policy(course, 'deducted_by = "course"')
+    said = course.call("status")
+    assert "deducted_by" not in said and "Next: course export" in said
+
+
+def test_commands_run_too_early_say_what_comes_first(course, tmp_path):
+    set_policy(course)
+    roster = tmp_path / "lms.csv"
+    roster.write_text(f"Student,ID,{NAME} (7)\nPoints Possible,,26\nSimulated A,1,\n")
+    export = "export", NAME, "--into", roster, "--out", tmp_path / "marks.csv"
+    assert "Run `course collect` first" in course.call("grade", NAME)
+    assert "Run `course collect` first" in course.call(*export, ok=False)
+    collect(course, {upload(1, 1): work(course)}, at=ON_TIME)
+    course.call("grade", NAME)
+    said = course.call(*export)
+    assert "do not import it" in said and "Import marks.csv" not in said

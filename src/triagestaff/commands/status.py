@@ -55,12 +55,14 @@ def class_status(term: Term) -> list[str]:
         out = [mark for mark in marks if mark.last_sent(place)]
         changed = [mark for mark in out if _has_changed(term, mark, place)]
         unsent = [*changed, *(mark for mark in marked if not mark.last_sent(place))]
+        waiting = _waiting_for_policy(term, name, unsent)
+        unsent = [mark for mark in unsent if mark.student not in waiting]
         step = _next_step(term, name, handed, doubts, unsent, bool(out))
         rows.append(
             [*row, *map(len, (handed, graded, marked, out, changed)), step.partition(" ")[0]]
         )
         first = first or (step and f"Next: course {step}")
-        notes += [*_other_dates(term, name, marks), *_listed(name, doubts)]
+        notes += [*_other_dates(term, name, marks), *_listed(name, [*doubts, *waiting.values()])]
         if stale := out_of_date(marks):
             notes.append(
                 f"{name}: the marks that the LMS was given are out of date for {_some(stale)}"
@@ -74,6 +76,14 @@ def class_status(term: Term) -> list[str]:
     size = counted(len(students), "student")
     size += f", and {len(term.people.dropped)} dropped" if term.people.dropped else ""
     return [size, "", *aligned(rows), "", *notes, first or "There is nothing to run now."]
+
+
+def _waiting_for_policy(term: Term, name: str, unsent: Sequence[Mark]) -> dict[str, Doubt]:
+    """Exporting these marks to Canvas would not help, until course.toml says who deducts."""
+    if term.rules.pulled(name):
+        return {}
+    ready = (mark for mark in unsent if mark.score is not None and mark.receipt.lms == "canvas")
+    return {m.student: doubt for m in map(term.rules.for_canvas_file, ready) for doubt in m.doubts}
 
 
 def _other_dates(term: Term, name: str, marks: Sequence[Mark]) -> Iterator[str]:
@@ -127,7 +137,8 @@ def _listed(name: str, doubts: list[Doubt]) -> list[str]:
         lines += [f"{name}, {each.student}: {each}" for each in same[:MOST_NAMED]]
         if more := [each.student for each in same[MOST_NAMED:]]:
             rest = f"{len(more)} more like that ({_some(more)})"
-            lines.append(f"{name}: {rest}. {command('accept', name)} lists them.")
+            listing = "" if same[0].kind == "policy" else f" {command('accept', name)} lists them."
+            lines.append(f"{name}: {rest}.{listing}")
     return lines
 
 

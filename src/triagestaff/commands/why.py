@@ -55,7 +55,7 @@ def _told(fact: Fact, mark: Mark | None) -> str:
             source = "The time given was" if fact.typed else "Its time is"
             flags = {"flagged as late": fact.late, "a draft": fact.draft, "extended": fact.extended}
             said = [f"{fact.entry} came in as {which(fact.attempt)}", *filter(flags.get, flags)]
-            time = f"{source} {_time(fact.time)}." if fact.time else "It had no time."
+            time = f"{source} {_time(fact.time)}." if fact.time else "Its time was not given."
             return f"{', '.join(said)}. {time}"
         case kinds.LmsDates() if mark:
             due = max(fact.due.get(own, "") for own in mark.ids)

@@ -14,8 +14,8 @@ from ..term.accepting import out_of_date
 from ..term.course import SAMPLE_PREFIX, Course
 from ..term.facts import SeenInLms, Sent, last_of
 from ..term.ledger import append
-from ..term.rules.doubts import Doubt
-from ..term.rules.mark import DROPPED, HELD, MISSING, Mark
+from ..term.rules.doubts import nothing_collected
+from ..term.rules.mark import DROPPED, MISSING, Mark
 from ..term.sync import sync
 from ..term.term import Term
 from ..term.times import from_written, parse_time
@@ -63,6 +63,8 @@ def export(course: Course, assignment: Assignment, wanted: Wanted) -> list[str]:
     name, file = assignment.name, read_lms_file(wanted.into) if wanted.into else None
     with course.lock(name), course.gradebook() as gradebook:
         term = sync(Term(course, gradebook, assignment), name)
+        if file and name not in term.begun():
+            raise CourseError(nothing_collected(name))
         if file and file.lms == "moodle":
             require_worksheet_for_export(term, name, file, term.marks(name))
             term = _with_news_from(file, term, name)
@@ -77,8 +79,8 @@ class _Export:
         self.notes = left_blank(self.everyone)
         if file:
             self.everyone = [m for m in self.everyone if not m.student.startswith(SAMPLE_PREFIX)]
-            if file.lms == "canvas" and not term.policy.deducted_by:
-                self.everyone = list(map(_held_if_penalised, self.everyone))
+            if file.lms == "canvas":
+                self.everyone = list(map(term.rules.for_canvas_file, self.everyone))
             others, marks = (
                 [each for each in term.names if each != name],
                 self.everyone + term.dropped(name),
@@ -138,13 +140,16 @@ class _Export:
         lines.append(f"Feedback for {counted(len(told), 'student')} is in {wanted.feedback}")
         if read_before := len(readers - unread):
             lines.append(
-                f"  For {read_before} of them it is as in an earlier export. If you uploaded that, "
-                "add --only-changed, or they will get the same feedback twice."
+                f"  For {read_before} of them it has not changed since an earlier export. If you "
+                "uploaded that, add --only-changed, or they will get the same feedback twice."
             )
         if self.file and self.file.lms != "blackboard":
             lines += _feedback_by_hand(self.file.lms, told)
-        if self.file and not told:
-            lines += [f"Upload only {wanted.out.name}."] if changed else []
+        if self.file and not changed:
+            lines.append(f"{wanted.out.name} has no new mark, so do not import it.")
+            lines += [f"Upload only {wanted.feedback.name}."] if told else []
+        elif self.file and not told:
+            lines.append(f"Upload only {wanted.out.name}.")
         elif self.file:
             lines.append(
                 SYSTEMS[self.file.lms].advice.format(
@@ -217,18 +222,6 @@ class _Export:
         self.term.gradebook.db.commit()
 
 
-def _held_if_penalised(mark: Mark) -> Mark:
-    if mark.score is None or not (mark.penalty or mark.lateness.free_days):
-        return mark
-    cause = "It is late, and Canvas would deduct again if its own late policy is on."
-    advice = (
-        'Under [late] in course.toml, put deducted_by = "course" if that policy is off, or '
-        'deducted_by = "lms" to leave deductions to it.'
-    )
-    doubt = Doubt(mark.assignment, mark.student, "policy", cause, advice, "")
-    return replace(mark, status=HELD, doubts=[doubt])
-
-
 def _keep_the_last_export(
     wanted: Wanted, pending: list[Sent], taken_out: list[Sent], changed: set[str], unread: set[str]
 ) -> list[str]:
@@ -251,8 +244,8 @@ def _keep_the_last_export(
             names = (path.with_stem(f"{path.stem}-earlier-{n}") for n in count(1))
             aside = path.rename(next(each for each in names if not each.exists()))
             lines.append(
-                f"The earlier {path.name} is now {aside.name}. If you never uploaded it, upload "
-                "it before the new one."
+                f"The earlier {path.name} is now {aside.name}. If you never uploaded it, export "
+                "again without --only-changed."
             )
     return lines
 

@@ -153,6 +153,8 @@ def _sheets(path: Path) -> list[LmsFile]:
 
     try:
         with zipfile.ZipFile(path) as archive:
+            if "[Content_Types].xml" not in archive.namelist():
+                raise ValueError("it is a zip of other files, and a gradebook file is needed here.")
             if sum(info.file_size for info in archive.infolist()) > LARGEST_MB * MB:
                 raise ValueError(f"it holds more than {LARGEST_MB} MB")
         found = []

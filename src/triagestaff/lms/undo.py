@@ -52,7 +52,7 @@ def undo_collect(course: Course, name: str = "", download: Path | None = None) -
     students = len({each.student for each in arrivals})
     return [
         f"{name}: took back the collect of {collect.download}{when}.",
-        f"  It had brought work or times for {counted(students, 'student')}."
+        f"  This affects {counted(students, 'student')}."
         if students
         else "  It had brought no work, and only changed the roster, its dates or its groups.",
         *(f"  {doubt.student}: {doubt}" for doubt in still_there),

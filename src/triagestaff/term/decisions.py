@@ -30,9 +30,11 @@ def find_student(term: Term, typed: str, in_advance: bool = False) -> tuple[str,
     said = f"Nobody on the roster has the id {typed!r}."
     if close := named[:3] or get_close_matches(typed, sorted(on_roster), 3):
         said += f" Did you mean {' or '.join(close)}?"
+    elif typed in term.names:
+        said += " That is an assignment's name."
     if student not in known and (not in_advance or not 0 < len(typed) <= 128):
         raise CourseError(said)
-    return student, f"\n{said} Your decision is kept, in case they join the course later."
+    return student, f"{said} Your decision is kept, in case they join the course later.\n"
 
 
 def extend(term: Term, name: str, typed: str, hours: float, days: int = 0, until: str = "") -> str:
@@ -57,7 +59,10 @@ def extend(term: Term, name: str, typed: str, hours: float, days: int = 0, until
         "\n".join(lines)
         or f"{student}: the extension is noted. It will count once course.toml gives a due date."
     )
-    return said + warning if hours or days or until else said
+    if warning and (hours or days or until):
+        withdraw = command("extend", name, student, "--hours", 0)
+        return f"{warning}{said}\nTo withdraw it, run {withdraw}."
+    return said
 
 
 def drop(term: Term, typed: str, undo: bool = False) -> str:
@@ -81,7 +86,7 @@ def excuse(term: Term, name: str, typed: str, undo: bool = False) -> str:
     if undo:
         return f"{student}: {name} counts again."
     return (
-        f"{student} is excused from {name}. It gets no mark, and is left out of the total.{warning}"
+        f"{warning}{student} is excused from {name}. It gets no mark, and is left out of the total."
     )
 
 

@@ -8,6 +8,7 @@ from ..engine.grade import cores
 from ..model.assignment import Assignment
 from .course import SAMPLE_PREFIX, Course
 from .grader import Grader, StudentRun
+from .rules.doubts import nothing_collected
 from .rules.mark import HELD, MISSING, UNREADABLE, Mark
 from .sync import sync
 from .term import Term
@@ -125,6 +126,8 @@ def grade_class(
             if (own or mark.status == MISSING) and not mark.student.startswith(SAMPLE_PREFIX):
                 marks.setdefault(mark.student, replace(mark, doubts=own))
     notes = list(grader.notes)
+    if not course.students("submitted", name):
+        notes.append(nothing_collected(name))
     if skipped := sorted(passed_over & wanted):
         notes.append(f"Dropped, excused or in a group, and not graded: {', '.join(skipped)}.")
     return Summary(assignment, rows, marks, notes, grader.confined_by)

@@ -34,6 +34,10 @@ def command(*words: object) -> str:
     return f"`course {shlex.join(map(str, words))}`"
 
 
+def nothing_collected(assignment: str) -> str:
+    return f"No work has been collected for {assignment}. Run `course collect` first."
+
+
 @dataclass(frozen=True)
 class Doubt:
     assignment: str
@@ -50,7 +54,7 @@ class Doubt:
 
     def __str__(self) -> str:
         accept = command("accept", self.assignment, self.student, "--doubt", self.kind)
-        last = f"{ACCEPTING.get(self.kind, 'If it is right as it stands')}, run {accept}."
+        last = f"{ACCEPTING.get(self.kind, 'If nothing needs to change')}, run {accept}."
         if not self.can_be_accepted or self.kind == "person":  # whose advice covers both answers
             last = ""
         return " ".join(filter(None, [self.cause, self.advice, last]))

@@ -269,6 +269,19 @@ class Marks:
                 fewest, most = max(0, fewest - at_most), max(0, most - at_least)
         return fewest, most
 
+    def for_canvas_file(self, mark: Mark) -> Mark:
+        """A gradebook file does not say whether Canvas deducts for late work too."""
+        is_late = mark.score is not None and (mark.penalty or mark.lateness.free_days)
+        if self.policy.deducted_by or not is_late:
+            return mark
+        cause = "It is late, and Canvas would deduct again if its own late policy is on."
+        advice = (
+            'Under [late] in course.toml, put deducted_by = "course" if that policy is off, or '
+            'deducted_by = "lms" to leave deductions to it.'
+        )
+        doubt = Doubt(mark.assignment, mark.student, "policy", cause, advice, "")
+        return replace(mark, status=HELD, doubts=[doubt])
+
     def withdrawn(self, mark: Mark) -> list[Doubt]:
         """A mark that an LMS was given, and that the student no longer has."""
         sent = mark.last_sent("lms")
