@@ -1,12 +1,15 @@
 """The marking page, Formgrader, feedback, the report and the Validate button, in Chromium."""
 
+import io
 import re
 import shutil
 from collections import Counter
 
 import nbformat
+import numpy as np
 import psutil
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 from browsing import CHROMIUM, chromium, open_as, serving
@@ -358,3 +361,16 @@ def test_under_a_prefix_validate_works_and_so_does_marking(browser, graded, tmp_
         expect(page.locator("#answer")).to_contain_text("I am")
         page.keyboard.type("f\n")
         expect(page.locator("#progress")).to_have_text("1 of 20 marked")
+
+
+def test_the_feedback_shows_every_time_that_it_is_opened(open_desk):
+    page = open_desk()
+    for _ in range(3):
+        page.keyboard.press("v")
+        expect(page.frame_locator("#feedback").locator("h1")).to_be_visible()
+        # The frame can hold the page and still paint nothing, so look at the pixels.
+        page.wait_for_timeout(300)
+        inside = np.asarray(Image.open(io.BytesIO(page.locator("#feedback").screenshot())))
+        assert inside[10:-10, 10:-30].std() > 5
+        page.click("#close")
+        expect(page.locator("#work")).to_be_hidden()

@@ -6,9 +6,16 @@ let work = null;
 let tests = [];
 const chosen = () => tests.find((test) => test.id === $("test").value);
 
-function draw(loaded, wanted) {
+function showFeedback(page) {
+  // A new frame each time: Chromium leaves one blank that is loaded again in a closed dialog.
+  const frame = $("feedback").cloneNode();
   // Its links are to its own sections, which a srcdoc page would look for in this one.
-  if (loaded.feedback) $("feedback").srcdoc = loaded.feedback.replaceAll('href="#', 'href="about:srcdoc#');
+  frame.srcdoc = page.replaceAll('href="#', 'href="about:srcdoc#');
+  $("feedback").replaceWith(frame);
+}
+
+function draw(loaded, wanted) {
+  if (loaded.feedback) showFeedback(loaded.feedback);
   tests = loaded.tests;
   $("test").replaceChildren(
     ...tests.map((test) => {
