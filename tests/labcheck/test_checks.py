@@ -80,8 +80,7 @@ def test_in_a_real_kernel_a_mistake_is_explained_and_hints_come_one_at_a_time(tm
 
     assert printed(explained).splitlines()[-2:] == [
         "✗ standardize([[1.0], [3.0]], [[3.0]]) returned [[0.707]], expected [[1.0]].",
-        "  Some of your results match a known mistake, so this may be the cause: "
-        "Your spread is a little too wide, as if it divides by n - 1. "
+        "  Your spread is a little too wide, as if it divides by n - 1. "
         "Some libraries do that unless they are told otherwise.",
     ]
     assert {output.name for output in warned.outputs} == {"stdout"} and "✓" in printed(warned)

@@ -13,7 +13,6 @@ from functools import cache
 from pathlib import Path
 
 from labcheck import CheckFailed, lesson
-from labcheck.explain.cause import in_part
 from labcheck.failures.plain_words import MEANINGS
 from lesson_code import checked_references
 from scratch_course import ASSIGNMENTS, REPOSITORY
@@ -72,8 +71,7 @@ def in_feedback(catalogue, exercise, **answers):
     catalogue.explain(result)
     if found := result.exercises.get(exercise):
         test, message = next(iter(found.messages.items()))
-        known = [in_part(text) if found.alike_in_part else text for text in found.mistakes.values()]
-        why = "\n".join([*known, found.explanation(test)]).strip()
+        why = "\n".join([*found.mistakes.values(), found.explanation(test)]).strip()
         return _told(message, why, found.outcomes[test])
 
 

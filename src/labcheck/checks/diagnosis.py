@@ -81,7 +81,8 @@ def fitting_mistakes(
 ) -> dict[Mistake, int]:
     """The mistakes that explain the failed tests, each with the first call that it explains.
 
-    A mistake fits if it alone does the same on every call, or returns the same telling value.
+    A mistake fits if it alone does the same on every call. It also fits if it alone returns the
+    same telling value, and the answer passes none of the calls that the mistake fails.
     """
     calls = [(test, i, each) for test, made in outcomes.items() for i, each in enumerate(made)]
     failed = [call for call in calls if call[2] != RIGHT]
@@ -93,9 +94,18 @@ def fitting_mistakes(
     found: dict[Mistake, int] = {}
     for number, (test, i, outcome) in enumerate(failed):
         alike = [m for m in known if outcome in known[m].get(test, [])[i : i + 1]]
-        if outcome.startswith(TELLING) and len(alike) == 1:
+        if outcome.startswith(TELLING) and len(alike) == 1 and fails_too(outcomes, known[alike[0]]):
             found.setdefault(alike[0], number)
     return found if 0 in found.values() else {}  # The first failure is the one that is shown.
+
+
+def fails_too(outcomes: Outcomes, theirs: Outcomes) -> bool:
+    """Whether the answer fails every call that a mistake does, as it must if it has that mistake."""
+    return all(
+        test in outcomes
+        and all(a != RIGHT or b == RIGHT for a, b in zip(outcomes[test], made, strict=False))
+        for test, made in theirs.items()
+    )
 
 
 def recognise(outcomes: Sequence[str], known: Mapping[str, Sequence[str]]) -> str | None:

@@ -45,8 +45,8 @@ def failure(
             slip = find_slip(function, again, [n for part in now.parts for n in part.names])
         known = diagnosis.recognise(outcomes, now.diagnoses.get(name, {}))
         if known:
-            if outcomes != now.diagnoses[name][known]:
-                known = in_part(known) + (f"\n{sentence_about(slip, name)}" if slip else "")
+            if slip and outcomes != now.diagnoses[name][known]:  # It has a second mistake.
+                known += f"\n{sentence_about(slip, name)}"
             failed = CheckFailed(observed, outcomes, known)
         else:
             parameters = parameters_of(function) or now.parameters.get(name, [])
@@ -55,11 +55,6 @@ def failure(
             failed = CheckFailed(observed, outcomes, why)
     failed.guarded = now.quotable is not None
     return failed
-
-
-def in_part(known: str) -> str:
-    """A known mistake's sentence, for an answer that shares only some of its results."""
-    return f"Some of your results match a known mistake, so this may be the cause: {known}"
 
 
 def pointer_to_hints(name: str) -> str:

@@ -53,12 +53,11 @@ class Catalogue:
 
     def explain(self, result: Result) -> bool:
         """Give the result today's sentences, and say whether that changed it. No mark changes."""
-        before = [(each.mistakes, each.alike_in_part) for each in result.exercises.values()]
+        before = [each.mistakes for each in result.exercises.values()]
         for name, each in result.exercises.items():
             found = self.recognise(name, each.outcomes)
             each.mistakes = {mistake.name: mistake.sentence for mistake in found}
-            each.alike_in_part = any(self.known[mistake] != each.outcomes for mistake in found)
-        return before != [(e.mistakes, e.alike_in_part) for e in result.exercises.values()]
+        return before != [each.mistakes for each in result.exercises.values()]
 
     def on_visible_tests(self) -> dict[str, dict[str, list[str]]]:
         """For a release: by exercise and sentence, the outcomes on the first example that fails."""

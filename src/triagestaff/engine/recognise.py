@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import TypeVar
 
-from labcheck.checks.diagnosis import fitting_mistakes
+from labcheck.checks.diagnosis import TELLING, fails_too, fitting_mistakes
 
 from ..model.exercise import Exercise
 
@@ -20,7 +20,14 @@ def recognised(
         return list(found)
     examples = {mistake: {"": first_example(exercise, theirs)} for mistake, theirs in known.items()}
     found = fitting_mistakes({"": first_example(exercise, outcomes)}, examples)
-    return [mistake for mistake, failure in found.items() if failure == 0]
+    return [m for m, failure in found.items() if failure == 0 and _borne_out(outcomes, known[m])]
+
+
+def _borne_out(outcomes: Outcomes, theirs: Outcomes) -> bool:
+    """Small examples can match by chance, and the hidden tests then show that."""
+    own = {each for made in outcomes.values() for each in made}
+    telling = {each for made in theirs.values() for each in made if each.startswith(TELLING)}
+    return bool(telling & own) if telling else fails_too(outcomes, theirs)
 
 
 def first_example(exercise: Exercise, outcomes: Outcomes) -> list[str]:

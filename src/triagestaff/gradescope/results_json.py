@@ -1,7 +1,5 @@
 """A `Result` as Gradescope's results.json."""
 
-from labcheck.explain.cause import in_part
-
 from ..model.assignment import PRIVATE, Assignment
 from ..model.causes import cause_of, explanation_of
 from ..model.exercise import Test
@@ -106,9 +104,6 @@ def _told(test: Test, found: ExerciseResult, at_once: bool) -> str:
     if earlier and at_once:  # The message is from a process that has seen a solution.
         return f"{own_fault} Mend {earlier} first, and your next upload will say more."
     advice = list(found.mistakes.values()) if test.id == next(iter(found.messages), "") else []
-    advice = [
-        in_part(text) if found.alike_in_part and not i else text for i, text in enumerate(advice)
-    ]
     message, why = found.messages.get(test.id, ""), found.explanation(test.id)
     if at_once and (test.hidden or test.id in found.causes):  # They can still upload.
         message, why = cause_of(found, test.id, test.title), explanation_of(found, test.id)

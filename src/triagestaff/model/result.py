@@ -31,7 +31,6 @@ class ExerciseResult:
     slip: str = ""  # where one small change would make the first of them pass
     outcomes: dict[str, list[str]] = field(default_factory=dict)  # of those tests' calls
     mistakes: dict[str, str] = field(default_factory=dict)  # name -> sentence
-    alike_in_part: bool = False  # whether it shares only some results with those mistakes
     behaviour: str = ""  # the same for answers that fail alike
     replaced_by_reference: list[str] = field(default_factory=list)  # earlier exercises
 
@@ -119,6 +118,8 @@ class Result:
             findings = stored.pop("findings")
             for each in findings.values():
                 each["replaced_by_reference"] = each.pop(REPLACED_KEY, [])
+                if each.pop("alike_in_part", False):  # Format 2 stored guesses too.
+                    each["mistakes"] = {}
             exercises = {name: ExerciseResult(**each) for name, each in findings.items()}
             measured = {name: _score(each) for name, each in stored.pop("measured", {}).items()}
             return cls(**stored, exercises=exercises, measured=measured)

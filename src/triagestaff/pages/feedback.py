@@ -5,7 +5,6 @@ from typing import Self
 
 from nbformat import NotebookNode
 
-from labcheck.explain.cause import in_part
 
 from ..model.assignment import Assignment
 from ..model.causes import cause_of, explanation_of
@@ -322,8 +321,6 @@ def _set_by_hand(part: FeedbackPart, work: Contender) -> list[str]:
 
 def _advice(result: ExerciseResult) -> list[str]:
     advice = list(result.mistakes.values())
-    if result.alike_in_part:
-        advice[0] = in_part(advice[0])
     if result.replaced_by_reference and result.messages:
         earlier = " and ".join(f"`{name}`" for name in result.replaced_by_reference)
         advice.append(
