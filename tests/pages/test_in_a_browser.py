@@ -367,7 +367,7 @@ def test_the_feedback_shows_every_time_that_it_is_opened(open_desk):
     page = open_desk()
     for _ in range(3):
         page.keyboard.press("v")
-        expect(page.frame_locator("#feedback").locator("h1")).to_be_visible()
+        expect(page.frame_locator("#feedback").locator("h1").first).to_be_visible()
         # The frame can hold the page and still paint nothing, so look at the pixels.
         page.wait_for_timeout(300)
         inside = np.asarray(Image.open(io.BytesIO(page.locator("#feedback").screenshot())))

@@ -7,7 +7,7 @@ let tests = [];
 const chosen = () => tests.find((test) => test.id === $("test").value);
 
 function showFeedback(page) {
-  // A new frame each time: Chromium leaves one blank that is loaded again in a closed dialog.
+  // A new frame each time, in the open dialog. Chromium can leave one blank that loads out of sight.
   const frame = $("feedback").cloneNode();
   // Its links are to its own sections, which a srcdoc page would look for in this one.
   frame.srcdoc = page.replaceAll('href="#', 'href="about:srcdoc#');
@@ -44,11 +44,11 @@ export async function openWork(id, whose) {
   const draft = recall(`override/${id}`);
   work = id;
   $("whose").textContent = whose;
+  $("work").showModal();
   draw(loaded, draft?.test);
   $("new-score").value = draft?.score ?? "";
   $("reason").value = draft?.reason ?? "";
   $("override-said").textContent = draft ? "This override is not saved yet." : "";
-  $("work").showModal();
 }
 
 function keepDraft() {
