@@ -3,12 +3,13 @@
 import pytest
 
 from explanations import in_feedback, in_the_notebook, load
+from labcheck.checks.diagnosis import recognise
 from lesson_code import graded_on, swept
 
 FIRST = {attempt["id"]: attempt for attempt in load("first")}
 
 
-ALL = FIRST | {attempt["id"]: attempt for attempt in load("fourth") + load("fifth")}
+ALL = FIRST | {attempt["id"]: attempt for attempt in load("fourth") + load("fifth") + load("sixth")}
 
 
 def told(attempt, tell=in_the_notebook, where=None):
@@ -45,11 +46,31 @@ def test_the_notebook_gives_a_cause_for_eight_failures_in_ten(name):
         ("H097", "returned [1, 2, 1]", "between 0 and 1"),
         ("H099", "`len(in_group)`", "largest value"),
         ("H100", "Was it ever added", "iloc"),
+        ("S001", "which axis `len(readings)` counts", "which way round"),
+        ("S021", "consciousness", "the number in"),
+        ("S090", "exactly 0", "equally likely"),
+        ("S157", "In fit, look at how far `return self` is indented", "hint("),
+        ("S159", "In predict_proba, look at", "In fit"),
+        ("S160", "Your `fit` is right", "no intercept"),
+        ("S163", "predict_proba never uses its argument X", "In fit"),
+        ("S164", "works on a copy", "type of value"),
+        ("S181", "drew no line or marker, but the exercise asks for the points (0.01", "parts"),
     ],
 )
 def test_what_is_said_is_true_of_the_code(attempt, true, untrue):
     text = told(ALL[attempt]).text
     assert true in text and untrue not in text
+
+
+def test_feedback_names_the_method_and_the_place_too():
+    result = graded_on("08-logistic", "LogisticModel", LogisticModel=ALL["S157"]["code"])
+    assert "In fit, look at how far `return self`" in result.exercises["LogisticModel"].slip
+
+
+def test_a_mistake_is_not_named_for_an_answer_that_passes_a_call_which_it_fails():
+    known = {"no intercept": ["~1111", "~2222"]}
+    assert recognise(["~1111", "~3333"], known) == "no intercept"
+    assert recognise(["right", "~2222"], known) is None
 
 
 def test_a_right_answer_is_told_which_earlier_one_to_mend():

@@ -16,10 +16,10 @@ from labcheck import CheckFailed, lesson
 from labcheck.failures.plain_words import MEANINGS
 from lesson_code import checked_references
 from scratch_course import ASSIGNMENTS, REPOSITORY
-from triagestaff.engine.catalogue import Catalogue
 from triagestaff.engine.grade import grade_answers
 from triagestaff.engine.job import Options
 from triagestaff.engine.launch import launching
+from triagestaff.term.course import Course
 
 ATTEMPTS = Path(__file__).parents[1] / "labcheck" / "attempts"
 # These say where to look next, and name no cause.
@@ -86,22 +86,25 @@ def _told(observed, why, outcomes):
 
 @cache
 def _catalogue(name):
-    return Catalogue.of(ASSIGNMENTS[name], Options(), REPOSITORY / ".course" / f"told-{name}.json")
+    course = Course.find(REPOSITORY)
+    return course.catalogue(course.assignment(name))
 
 
 def main(path):
     failures = []
-    for attempt in (
-        each for each in json.loads(Path(path).read_bytes()) if each["kind"] == "wrong"
-    ):
+    for attempt in json.loads(Path(path).read_bytes()):
         name, exercise = attempt["assignment"], attempt["function"]
         answer = {exercise: attempt["code"]}
         place, told = "notebook", in_the_notebook(name, exercise, **answer)
         if not told:
             place, told = "feedback", in_feedback(_catalogue(name), exercise, **answer)
+        if attempt["kind"] == "right" and not told:
+            continue
         if told:
             failures.append(told)
-        print(f"=== {attempt['id']}: {attempt['cause']}\n{attempt['code'].strip()}")
+        print(
+            f"=== {attempt['id']}: {attempt['cause'] or 'A right answer.'}\n{attempt['code'].strip()}"
+        )
         print(f"--- {place}\n{told.text}\n" if told else "--- earns full marks\n")
     print(f"{sum(told.has_cause for told in failures)} of {len(failures)} failures get a cause.")
 

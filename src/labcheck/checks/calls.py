@@ -7,7 +7,7 @@ import sys
 import warnings
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -29,6 +29,19 @@ class Expecting(enum.Enum):
 
 
 ANYTHING: Any = Expecting.ANYTHING  # as `expected`: the call has only to return
+
+
+@dataclass(eq=False)
+class Member:
+    """Stands for a method or an attribute of the object that an earlier call made."""
+
+    maker: "Call"
+    name: str
+    is_method: bool
+
+    def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
+        found = getattr(self.maker.returned, self.name)
+        return found(*arguments, **keywords) if self.is_method else found
 
 
 @dataclass
@@ -67,6 +80,11 @@ class Call:
         keywords = {name: swap(_as_now(value)) for name, value in self.keywords.items()}
         wanted = self.expected, self.within, self.measure, self.raises
         return Call(swap(self.function), arguments, keywords, *wanted)
+
+    @property
+    def answer(self) -> Any:
+        """The student's function, or their class."""
+        return self.function.maker.function if type(self.function) is Member else self.function
 
     @property
     def failed(self) -> bool:
@@ -120,11 +138,27 @@ class Call:
     def _wanted(self) -> str:
         if self.raises:
             return self.raises.__name__
+        if self._of_a_picture:
+            return getattr(self.measure, "needs", "")
         return "no error" if self.expected is ANYTHING else self._measured + show(self.expected)
 
     @property
     def _measured(self) -> str:
         return self.measure.__name__.replace("_", " ") + " " if self.measure else ""
+
+    @property
+    def _of_a_picture(self) -> bool:
+        return getattr(self.measure, "of_a_picture", False)
+
+    def _drawn(self, got: Any) -> str:
+        """A measure of a picture gives a value, or a phrase for each of its parts."""
+        if isinstance(self.expected, Mapping):
+            pairs = [(got[part], asked) for part, asked in self.expected.items()]
+        else:
+            words = (each if isinstance(each, str) else show(each) for each in (got, self.expected))
+            pairs = [tuple(self._measured + each for each in words)]
+        said = (f"drew {a}, but the exercise asks for {b}." for a, b in pairs if a != b)
+        return "\n  It ".join(said)
 
     def _may_quote(self, value: Any) -> bool:
         if (quotable := lesson.current.quotable) is None:
@@ -166,8 +200,9 @@ class Call:
         except Exception as error:  # A result of the wrong form cannot be measured.
             self.unmeasurable = error
             needed = getattr(measure, "needs", "something")
+            needed += "" if self._of_a_picture else f" with {self._wanted}"
             seen = show(got) if self._may_quote(got) else "something else"
-            complaint = f"returned {seen}, expected {needed} with {self._wanted}."
+            complaint = f"returned {seen}, expected {needed}."
             return diagnosis.wrong_value(got), complaint
         if not (found := difference(measured, self.expected, self.within)):
             self.measured = measured
@@ -175,8 +210,11 @@ class Call:
         # Many wrong results share one measure, so it cannot name a mistake by itself.
         outcome = diagnosis.wrong_value(measured, summary=bool(measure))
         if not self._may_quote(measured) and not (measure and self._may_quote(got)):
-            return outcome, f"returned something else than was expected: {self._wanted}."
+            wanted = "" if self._of_a_picture else f": {self._wanted}"
+            return outcome, f"returned something else than was expected{wanted}."
         self.measured = measured
+        if self._of_a_picture and (said := self._drawn(measured)):
+            return outcome, said
         verb = f"gave {self._measured}" if measure else "returned "
         return outcome, f"{verb}{found.got}, expected {found.expected}." + self._row(found.row)
 
@@ -197,6 +235,15 @@ class Call:
             place = next(i for i, each in enumerate(self.arguments, 1) if each is tables[0])
             return f"\n  Row {row} of argument {place} is {show(tables[0][row])}."
         return ""
+
+
+def repeated(calls: Sequence[Call], swap: Callable[[Any], Any] = lambda value: value) -> list[Call]:
+    """Each call's `again`. A method is then called on the new object, and not on the old one."""
+    copies = {id(call): call.again(swap) for call in calls}
+    for call in copies.values():
+        if type(member := call.function) is Member:
+            call.function = replace(member, maker=copies[id(member.maker)])
+    return list(copies.values())
 
 
 class _Noticing:

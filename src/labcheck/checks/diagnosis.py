@@ -100,7 +100,7 @@ def fitting_mistakes(
 
 
 def fails_too(outcomes: Outcomes, theirs: Outcomes) -> bool:
-    """Whether the answer fails every call that a mistake does, as it must if it has that mistake."""
+    """Whether the answer fails every call that a mistake does, as one with that mistake must."""
     return all(
         test in outcomes
         and all(a != RIGHT or b == RIGHT for a, b in zip(outcomes[test], made, strict=False))

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 from types import CodeType, FunctionType
 from typing import Any
 
+Definition = ast.FunctionDef | ast.ClassDef
+
 
 def names_in(code: CodeType) -> Iterator[str]:
     yield from code.co_names
@@ -42,17 +44,33 @@ def reached_from(items: Iterable[Any]) -> dict[str, Any]:
     return found
 
 
-def definition_of(function: Any) -> tuple[ast.FunctionDef, list[str]] | None:
-    """A plain function of the notebook as a tree, and the lines of its cell."""
-    if type(function) is not FunctionType or function.__module__ != "__main__":
+def function_in(item: Any) -> FunctionType | None:
+    """A function of the notebook itself, or the first method of one of its classes."""
+    members = vars(item).values() if isinstance(item, type) else [item]
+    own = (m for m in members if type(m) is FunctionType and m.__module__ == "__main__")
+    return next(own, None)
+
+
+def definition_of(item: Any) -> tuple[Definition, list[str]] | None:
+    """A plain function or class of the notebook as a tree, and the lines of its cell."""
+    if not (function := function_in(item)):
         return None
-    code = function.__code__
-    lines = linecache.getlines(code.co_filename)
+    lines, start = (
+        linecache.getlines(function.__code__.co_filename),
+        function.__code__.co_firstlineno,
+    )
     with contextlib.suppress(SyntaxError):
         for node in ast.parse("".join(lines)).body:
-            if isinstance(node, ast.FunctionDef) and node.lineno == code.co_firstlineno:
-                return node, lines
+            is_it = isinstance(node, ast.FunctionDef if function is item else ast.ClassDef)
+            if is_it and any(each.lineno == start for each in functions_of(node)):
+                return node, lines  # type: ignore[return-value]
     return None
+
+
+def functions_of(tree: Any) -> list[ast.FunctionDef]:
+    """The function itself, or a class's methods."""
+    nodes = tree.body if isinstance(tree, ast.ClassDef) else [tree]
+    return [node for node in nodes if isinstance(node, ast.FunctionDef)]
 
 
 def parameters_of(function: Any) -> list[str]:
@@ -71,5 +89,5 @@ def unused_parameters(tree: ast.FunctionDef) -> list[str]:
     return (
         []
         if used & {"locals", "vars", "eval"}
-        else [a.arg for a in tree.args.args if a.arg not in used]
+        else [a.arg for a in tree.args.args if a.arg not in {*used, "self"}]
     )

@@ -5,7 +5,7 @@ from typing import Any
 
 from .. import lesson
 from ..checks import diagnosis
-from ..checks.calls import Call
+from ..checks.calls import Call, Member
 from ..checks.student_code import parameters_of, reached_from
 from ..failures import CheckFailed, stopped_with
 from .cases import contrast
@@ -41,7 +41,7 @@ def failure(
         slip: list[Place] = []
         # A judge looks for it later, in the student's process. A changed argument needs no more.
         if not lesson.being_graded() and call.outcome != "changed":
-            again = worth_repeating([each for each in calls if each.function is function])
+            again = worth_repeating(calls)
             slip = find_slip(function, again, [n for part in now.parts for n in part.names])
         known = diagnosis.recognise(outcomes, now.diagnoses.get(name, {}))
         if known:
@@ -75,8 +75,10 @@ def _most_telling(
     complaints: Sequence[tuple[Call, str]], calls: Sequence[Call], parameters: Sequence[str]
 ) -> tuple[Call, str, str]:
     """The first failure, unless a later one shows a cause or has an input small enough to read."""
-    found = []
-    for call, observed in sorted(complaints, key=lambda each: each[0].size > READABLE)[:MOST_TRIED]:
+    found, of_an_object = [], any(type(call.function) is Member for call in calls)
+    by_size = sorted(complaints, key=lambda each: each[0].size > READABLE)
+    # An object's later failures may only follow from its first.
+    for call, observed in complaints[:1] if of_an_object else by_size[:MOST_TRIED]:
         try:
             related = relation(call, calls, parameters)
         except Exception:  # An odd result must not keep its failure from showing.

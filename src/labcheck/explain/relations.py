@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..checks.calls import ANYTHING, Call
-from ..checks.values import as_array, difference, is_sequence
+from ..checks.calls import ANYTHING, Call, Member
+from ..checks.values import ABSOLUTE_TOLERANCE, as_array, difference, is_sequence
 from ..wording import show
 from .wrong_shapes import shape_relations
 from .wrong_values import Pair, number_relations
@@ -20,6 +20,16 @@ class Compared:
     got: Any
     expected: Any
     inputs: Mapping[str, Any]  # the call's arguments, by the names that the student knows
+    within: float
+
+    def as_array(self) -> np.ndarray | None:
+        """What was returned, rounded to the expected values where an example has rounded those."""
+        got, wanted = as_array(self.got), as_array(self.expected)
+        if got is None or wanted is None or self.within <= ABSOLUTE_TOLERANCE:
+            return got
+        for value in wanted.ravel()[:100] if got.dtype == wanted.dtype == float else ():
+            got = np.where(np.abs(got - value) <= self.within, value, got)
+        return got
 
     def part(self, key: Any) -> "Compared":
         listed = isinstance(self.expected, tuple | list)
@@ -48,14 +58,17 @@ def relation(call: Call, calls: Sequence[Call], parameters: Sequence[str]) -> st
             parameters, (f"argument {n}" for n in range(len(parameters) + 1, 99))
         )
         inputs = dict(zip(names, each.arguments, strict=False)) | dict(each.keywords)
-        return Compared(each.measured, each.expected, inputs)
+        return Compared(each.measured, each.expected, inputs, each.within)
 
-    alike = [c for c in calls if c.measure is call.measure and c.measured is not ANYTHING]
+    alike = [c for c in calls if c.looks_at == call.looks_at and c.measured is not ANYTHING]
     others = [compared(each) for each in alike if each is not call]
     with np.errstate(all="ignore"):
         if call.measure:  # Only its kind can be read from a summary.
             return next(_wrong_kind(call.returned), "")
-        return next(_relations(compared(call), others), "")
+        said = next(_relations(compared(call), others), "")
+    if type(member := call.function) is Member and not member.is_method:
+        return said.replace("You return", "It holds").replace("Your result", "It")
+    return said
 
 
 def _unusable(call: Call) -> str:
@@ -89,12 +102,12 @@ def _relations(this: Compared, others: list[Compared]) -> Iterator[str]:
         yield f"You return {len(got)} results. Only result {at[0] + 1} is wanted."
     elif (wanted := as_array(expected)) is None:
         return
-    elif (actual := as_array(got)) is None:
+    elif (actual := this.as_array()) is None:
         yield from _not_an_array(got)
     elif actual.shape != wanted.shape:
         yield from shape_relations(actual, wanted, this.inputs)
     else:
-        pairs = [Pair(as_array(c.got), as_array(c.expected), c.inputs) for c in others]  # type: ignore[arg-type]
+        pairs = [Pair(c.as_array(), as_array(c.expected), c.inputs) for c in others]  # type: ignore[arg-type]
         usable = [p for p in pairs if p.got is not None and p.wanted is not None]
         yield from number_relations(Pair(actual, wanted, this.inputs), usable)
 
@@ -173,3 +186,5 @@ def _first_wrong_part(
     lead = f"Only {names[key]} is wrong." if only else f"Look at {names[key]}."
     if found := next(_relations(parts[key], alike), ""):
         yield f"{lead} {found}"
+    if only and isinstance(this.expected, tuple):
+        yield lead

@@ -13,7 +13,7 @@ from typing import Any, Self
 import numpy as np
 
 from .. import lesson
-from ..checks.calls import ANYTHING, Call, Measure, as_state
+from ..checks.calls import ANYTHING, Call, Measure, Member, as_state
 from ..checks.values import ABSOLUTE_TOLERANCE
 from ..explain.cause import failure
 from ..failures import is_blank, not_attempted
@@ -61,11 +61,11 @@ class checking:
         """An object of the class. Calls of its methods are checked, and may expect nothing."""
         call = self._call(self.function, *arguments, **keywords)
         self._make(call, self.name)
-        return Instance(self, call.returned, [f"obj = {call.shown(self.name)}"])
+        return Instance(self, call, [f"obj = {call.shown(self.name)}"])
 
     def attribute(self, instance: "Instance", name: str, *, expected: Any, **options: Any) -> None:
         """Assert that an object from `new` now holds this value."""
-        call = self._call(lambda: getattr(instance._object, name), expected=expected, **options)
+        call = self._call(Member(instance._maker, name, False), expected=expected, **options)
         self._make(call, f"obj.{name}", instance._steps, called=False)
 
     def __exit__(self, _: object, error: BaseException | None, trace: TracebackType | None) -> None:
@@ -98,7 +98,7 @@ class checking:
 
     def _as_passed(self, argument: Any) -> Any:
         if isinstance(argument, Instance):
-            return argument._object
+            return argument._maker.returned
         listed = isinstance(argument, list) and not any(isinstance(x, np.ndarray) for x in argument)
         return np.array(argument) if listed and self.arrays else argument
 
@@ -110,7 +110,7 @@ class checking:
             complaint += f"\n  An object keeps a value when a method sets `{kept}`."
         self.outcomes.append(outcome)
         self.calls.append(call)
-        if lesson.current.calls is not None and call.function is self.function:
+        if lesson.current.calls is not None:
             lesson.current.calls.append(call)
         if complaint:
             said = f"{call.shown(name)} {complaint}" if called else f"{name} {as_state(complaint)}"
@@ -127,18 +127,15 @@ class Instance:
     """An object under test. Its methods take the same options as a check."""
 
     _check: checking
-    _object: Any
+    _maker: Call
     _steps: list[str]
 
     def __getattr__(self, name: str) -> Callable[..., None]:
         if name.startswith("_"):
             raise AttributeError(name)
 
-        def method(*arguments: Any, **keywords: Any) -> Any:
-            return getattr(self._object, name)(*arguments, **keywords)
-
         def checked(*arguments: Any, **options: Any) -> None:
-            call = self._check._call(method, *arguments, **options)
+            call = self._check._call(Member(self._maker, name, True), *arguments, **options)
             self._check._make(call, f"obj.{name}", self._steps)
             self._steps.append(call.shown(f"obj.{name}"))
 

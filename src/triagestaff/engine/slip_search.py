@@ -19,18 +19,17 @@ def add_slip(result: ExerciseResult, best: Try, assignment: Assignment, source: 
     private = any(name.casefold().startswith(f"{PRIVATE}/") for name in assignment.files)
     secret = {test.id for test in assignment.tests if test.hidden and private}
     name, failed = next((name, test) for name, test in best.tests.items() if test.lost)
-    function = next((call.function for call in failed.calls if call.failed), None)
+    function = next((call.answer for call in failed.calls if call.failed), None)
     if name in secret or type(function) is not Handle or "changed" in failed.outcomes:
         return
     calls = list(failed.calls)
     for other, test in best.tests.items():  # A test's own functions need that test's names.
         if not test.lost and other not in secret:
-            calls += [call for call in test.calls if not call.measure]
-    if not (
-        again := worth_repeating(
-            [c for c in calls if getattr(c.function, "_reference", "") == function._reference]
-        )
-    ):
+            stateless = all(call.answer is call.function for call in test.calls)
+            if stateless or not any(call.measure for call in test.calls):
+                calls += [call for call in test.calls if not call.measure]
+    own = [call for call in calls if getattr(call.answer, "_reference", "") == function._reference]
+    if not (again := worth_repeating(own)):
         return
     with contextlib.suppress(Exception, GraderFault), contextlib.redirect_stdout(io.StringIO()):
         failed.resume()

@@ -5,7 +5,6 @@ from typing import Self
 
 from nbformat import NotebookNode
 
-
 from ..model.assignment import Assignment
 from ..model.causes import cause_of, explanation_of
 from ..model.cells import ADDED, AFTER_HIDDEN, cell_id, is_exercise, is_question, is_test

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...checks.calls import Call
+from ...checks.calls import Call, repeated
 from ...checks.diagnosis import RAISED, RIGHT
+from ...checks.student_code import Definition, function_in, functions_of
 from ...checks.values import as_array, fresh_copy
 from .edits import Edit
 from .places import NOT_FINITE, Place
@@ -18,7 +19,7 @@ from .places import NOT_FINITE, Place
 CALL_SECONDS = 0.3  # A change can make a loop endless.
 COPY = "<changed copy>"
 
-Definitions = dict[Any, tuple[ast.FunctionDef, list[str]]]  # see `definition_of`
+Definitions = dict[Any, tuple[Definition, list[str]]]  # see `definition_of`
 
 
 class Stop(NamedTuple):
@@ -51,6 +52,15 @@ class Copies:
             _allow(0)
         return None
 
+    def failing(self) -> list[Call]:
+        """Those of the calls that the unchanged code fails."""
+        try:
+            return [call for call in self._calls_of(self.compiled) if call.make(())[0] != RIGHT]
+        except (Exception, _TooLong):
+            return []
+        finally:
+            _allow(0)
+
     def first_warning(self) -> list[Place]:
         """Where NumPy first has to make a NaN or an infinity, in a call whose result holds one."""
         try:
@@ -71,7 +81,8 @@ class Copies:
     def place(self, kind: str, item: Any, node: Any) -> Place:
         tree, lines = self.own[item]
         quoted = ast.get_source_segment("".join(lines), node) or ""
-        return Place(kind, tree.name, quoted.partition("\n")[0].strip()[:120])
+        above = [each.name for each in functions_of(tree) if each.lineno <= node.lineno]
+        return Place(kind, [tree.name, *above][-1], quoted.partition("\n")[0].strip()[:120])
 
     def _place_of(self, error: FloatingPointError) -> list[Place]:
         said = str(error).replace("scalar ", "")
@@ -89,7 +100,7 @@ class Copies:
 
     def _calls_of(self, compiled: dict[Any, Any]) -> Iterator[Call]:
         space = {name: fresh_copy(value) for name, value in self.reached.items()}
-        space = self.function.__globals__ | space | {"_np": np}
+        space = getattr(function_in(self.function), "__globals__", {}) | space | {"_np": np}
         copies: dict[int, Any] = {}
 
         def swap(value: Any) -> Any:
@@ -99,11 +110,11 @@ class Copies:
 
         for item, code in compiled.items():
             exec(code, space, made := {})  # type: ignore[var-annotated]
-            copies[id(item)] = made[item.__code__.co_name]
+            copies[id(item)] = made[self.own[item][0].name]
         space |= {name: copies[id(v)] for name, v in self.reached.items() if id(v) in copies}
-        for call in self.calls:
+        for call in repeated(self.calls, swap):
             _allow(CALL_SECONDS)
-            yield call.again(swap)
+            yield call
 
 
 def _allow(seconds: float) -> None:
@@ -121,7 +132,7 @@ def _is_finite(value: Any) -> bool:
     return all(np.isfinite(a).all() for a in arrays if a is not None and a.dtype.kind == "f")
 
 
-def _compiled(tree: ast.FunctionDef) -> Any:
+def _compiled(tree: Definition) -> Any:
     return compile(ast.Module([tree], []), COPY, "exec")
 
 

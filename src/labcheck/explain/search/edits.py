@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from ...checks.student_code import Definition, functions_of
 from .places import TO_LOOK_AT
 from .rewrites import AROUND, rewrites
 
@@ -29,6 +30,8 @@ OPTIONS = {
     "sorted": "reverse=True",
     "cut": "right=False",
     "value_counts": "normalize=True",
+    "reindex": "fill_value=0",
+    "unstack": "fill_value=0",
     **dict.fromkeys(("zeros_like", "empty_like", "full"), "dtype=float"),
     **dict.fromkeys(("zeros", "empty"), "dtype=int"),
 }
@@ -44,8 +47,11 @@ class Edit:
     changes: list[tuple[ast.AST, str, Any]]  # a node, a field of it, and that field's new value
 
 
-def edits_of(function: ast.FunctionDef) -> list[Edit]:
-    found = list(_Edits(function).all())
+def edits_of(tree: Definition) -> list[Edit]:
+    found = [edit for function in functions_of(tree) for edit in _Edits(function).all()]
+    for method in functions_of(tree) if isinstance(tree, ast.ClassDef) else ():
+        for inner in (each for each in method.body if isinstance(each, ast.FunctionDef)):
+            found.append(Edit("indent", inner, [(tree, "body", [*tree.body, inner])]))
     return sorted(found, key=lambda edit: list(TO_LOOK_AT).index(edit.kind))
 
 
@@ -78,7 +84,7 @@ class _Edits:
         body = function.body[ast.get_docstring(function) is not None :]
         self.nodes = [node for statement in body for node in ast.walk(statement)]
         self.parents = {c: n for n in [function, *self.nodes] for c in ast.iter_child_nodes(n)}
-        self.parameters = [argument.arg for argument in function.args.args]
+        self.parameters = [each.arg for each in function.args.args if each.arg != "self"]
         stored = (n.id for n in self.nodes if isinstance(n, ast.Name) and type(n.ctx) is ast.Store)
         self.variables = list(dict.fromkeys([*self.parameters, *stored]))
 
@@ -89,6 +95,10 @@ class _Edits:
                 if len(some) > 1:
                     kind = "axes" if "axis" in option else "kept axis"
                     yield Edit(kind, some[0], [_with_option(call, option) for call in some])
+        for name, option in OPTIONS.items():
+            alike = [n for n in self.nodes if isinstance(n, ast.Call) and _called(n) == name]
+            if len(alike) > 1:
+                yield Edit("options", alike[0], [_with_option(call, option) for call in alike])
         for name in self.parameters:
             yield from self._wherever_read(name)
         for node in [self.function, *self.nodes]:
@@ -129,7 +139,7 @@ class _Edits:
         parent = self.parents[node]
         while isinstance(parent, ast.Tuple | ast.Slice | ast.UnaryOp | ast.Attribute | ast.List):
             parent = self.parents[parent]
-        return parent if hasattr(parent, "lineno") else node
+        return parent if getattr(parent, "lineno", 0) == getattr(node, "lineno", -1) else node
 
     def _in_block(self, node: Any) -> Iterator[Edit]:
         body = node.body
@@ -144,7 +154,8 @@ class _Edits:
                 )
         for i, statement in enumerate(body):
             if statement in self.nodes and len(body) > 1:
-                yield Edit("statement", statement, [(node, "body", body[:i] + body[i + 1 :])])
+                kind = "branch" if isinstance(statement, ast.If) else "statement"
+                yield Edit(kind, statement, [(node, "body", body[:i] + body[i + 1 :])])
             if isinstance(statement, ast.Break | ast.Continue):
                 other = "break" if isinstance(statement, ast.Continue) else "continue"
                 yield self._swap("leaving", statement, ast.parse(other).body[0])
@@ -190,6 +201,9 @@ class _Edits:
                 yield self._swap("overwrite", node.value, f"{target} {operator} ({value})", node)
         if value in self.parameters:
             yield self._swap("copy", node.value, f"{value}.copy()", node)
+        if len(node.targets) > 1:
+            apart = "; ".join(f"{ast.unparse(each)} = {value}" for each in node.targets)
+            yield self._swap("shared names", node, ast.parse(f"if True: {apart}").body[0])
 
     def _in_AugAssign(self, node: ast.AugAssign) -> Iterator[Edit]:
         target, value = ast.unparse(node.target), ast.unparse(node.value)
@@ -201,8 +215,9 @@ class _Edits:
     def _operators(self, node: ast.BinOp | ast.AugAssign) -> Iterator[Edit]:
         own = type(node.op)
         others = [other for group in OPERATORS if own in group for other in group if other != own]
-        for other in [*others, *filter(None, [MISTYPED.get(own)])]:
-            yield Edit("operator", node, [(node, "op", other())])
+        yield from (Edit("operator", node, [(node, "op", other())]) for other in others)
+        if own in MISTYPED:
+            yield Edit("mistyped", node, [(node, "op", MISTYPED[own]())])
 
     def _in_BinOp(self, node: ast.BinOp) -> Iterator[Edit]:
         yield from self._operators(node)
@@ -245,8 +260,9 @@ class _Edits:
         for i, own in enumerate(node.ops):
             for other in COMPARISONS if type(own) in COMPARISONS else ():
                 if other is not type(own):
+                    same_way = COMPARISONS.index(other) // 2 == COMPARISONS.index(type(own)) // 2
                     yield Edit(
-                        "comparison",
+                        "comparison" if same_way else "reversed",
                         node,
                         [(node, "ops", [*node.ops[:i], other(), *node.ops[i + 1 :]])],
                     )

@@ -18,6 +18,11 @@ AROUND = {
 def rewrites(node: ast.AST, parent: ast.AST, variables: Sequence[str]) -> Iterator[tuple[str, str]]:
     """Each with its kind. `variables` are the function's own."""
     read = isinstance(node, ast.Name) and node.id in variables and type(node.ctx) is ast.Load
+    read |= (
+        ast.unparse(node).startswith("self.")
+        and type(node) is ast.Attribute
+        and type(node.ctx) is ast.Load
+    )
     if read or isinstance(node, ast.Call | ast.BinOp):
         yield from ((kind, text) for kind, texts in AROUND.items() for text in texts)
         if isinstance(parent, ast.Slice | ast.Subscript) or _is_call(parent, "range", "arange"):
@@ -26,7 +31,7 @@ def rewrites(node: ast.AST, parent: ast.AST, variables: Sequence[str]) -> Iterat
             for text in ("_.items()", "_.values()", "enumerate(_)", "range(len(_))", "range(_)"):
                 yield "loop over", text
     if read:
-        yield "element type", "_.astype(float)"
+        yield "element type", "_.astype(float, copy=False)"
         yield from (("positions", f"{name}[_]") for name in variables)
     if _is_call(node, *MAKERS):
         yield from (("element type", f"_.astype({kind})") for kind in ("float", "int", "object"))
@@ -47,6 +52,14 @@ def _pitfalls(node: ast.AST) -> Iterator[tuple[str, str]]:
             yield "index", f"{text(table)}[range(len({text(table)})), {text(columns)}]"
         case ast.Call(ast.Name("max" | "min" | "sorted" as name), [ast.Name(tally)], []):
             yield "option", f"{name}({tally}, key={tally}.get)"
+        case ast.BoolOp(ast.Or(), [ast.Compare(left, [ast.Eq()], [first]), *rest]) if all(
+            isinstance(each, ast.Constant) for each in rest
+        ):
+            yield "either", f"{text(left)} in [{', '.join(map(text, [first, *rest]))}]"
+        case ast.Call(ast.Name("len"), [table], []):
+            yield "length", f"_np.shape({text(table)})[-1]"
+        case ast.Call(ast.Attribute(table, "reshape"), _, _):
+            yield "reshape", f"{text(table)}.T"
         case ast.Call(_, [left, right], []):
             yield from (("function", f"({text(left)}) {sign} ({text(right)})") for sign in "+*")
 

@@ -1,7 +1,8 @@
 """Find where a slip is, by trying small changes to a copy of the student's code.
 
-A place is named only if a change there, alone or with one other, makes every call pass. Mending
-only some calls proves little: among hundreds of changes, one will do that by chance.
+A place is named only if a change there, alone or with one other, makes every call pass. Among
+hundreds of changes, one can mend a single call by chance. So a change that is found on one failing
+call must be confirmed by a second, unless the expected values are too unusual to hit by luck.
 """
 
 import ast
@@ -14,9 +15,9 @@ import numpy as np
 import pandas as pd
 
 from ... import lesson
-from ...checks.calls import Call
+from ...checks.calls import Call, Member, repeated
 from ...checks.diagnosis import EXPLAINED, RAISED, is_hard_to_hit
-from ...checks.student_code import definition_of, reached_from, unused_parameters
+from ...checks.student_code import definition_of, functions_of, reached_from, unused_parameters
 from .edited_copies import Copies, Definitions, Stop
 from .edits import Edit, edits_of
 from .forked import run_forked
@@ -33,13 +34,23 @@ OUTWARD |= {"save", "savefig", "savetxt", "to_csv", "plot", "display", "sleep", 
 # These can hit a few round numbers by luck.
 NEED_SEVERAL_VALUES = ("step", "transposed", "new axis", "positions", "statement")
 NEED_A_TELLING_VALUE = ("factor", "arithmetic")
+# These only try another value. The other kinds mend a pitfall that the code itself shows.
+NEED_CONFIRMING = (
+    *NEED_SEVERAL_VALUES,
+    "reversed",
+    *("number", "name", "operator", "surplus", "function", "index", "off by one", "argument order"),
+)
 
 
 def worth_repeating(calls: Sequence[Call]) -> list[Call]:
     """The small ones, not yet made, with the failing ones first. None, if none of them fails."""
-    quick = sorted((c for c in calls if c.size <= LARGEST), key=lambda c: (not c.failed, c.size))
+    quick = [call for call in calls if call.size <= LARGEST]
+    if not any(type(call.function) is Member for call in calls):
+        quick.sort(key=lambda call: (not call.failed, call.size))
+    elif len(quick) < len(calls):  # An object needs all its calls, in their order.
+        return []
     hopeless = any(call.outcome.startswith(EXPLAINED) for call in calls)
-    return [call.again() for call in quick] if quick and quick[0].failed and not hopeless else []
+    return repeated(quick) if any(call.failed for call in quick) and not hopeless else []
 
 
 def find_slip(function: Any, calls: Sequence[Call], answers: Collection[str]) -> list[Place]:
@@ -53,29 +64,37 @@ def find_slip(function: Any, calls: Sequence[Call], answers: Collection[str]) ->
         return []
     nodes = [node for tree, _ in own.values() for node in ast.walk(tree)]
     if not OUTWARD & {getattr(node, "id", getattr(node, "attr", "")) for node in nodes}:
-        editable = [item for item in own if item is function or item.__name__ not in answers]
+        given_code = lesson.current.provided.keys()
+        editable = [
+            item
+            for item, (tree, lines) in own.items()
+            if item is function
+            or not (tree.name in answers or "".join(lines).strip() in given_code)
+        ]
         search = _Search(Copies(function, own, reached, calls), editable)
         if found := run_forked(search.run, 2 * SECONDS):
             return [Place(*place) for place in found]
-    unused = unused_parameters(own[function][0])
-    return [Place(UNUSED, function.__name__, " or ".join(unused))] if unused else []
+    return [
+        Place(UNUSED, tree.name, " or ".join(unused))
+        for tree in functions_of(own[function][0])
+        if (unused := unused_parameters(tree))
+    ][:1]
 
 
 class _Search:
     def __init__(self, copies: Copies, editable: list[Any]) -> None:
         self.copies, self.editable = copies, editable
-        expected = [call.expected for call in copies.calls]
-        several = list | tuple | dict | np.ndarray | pd.DataFrame | pd.Series
-        self.telling = is_hard_to_hit(expected)
-        self.several = len(expected) > 3 or any(isinstance(value, several) for value in expected)
+        self.telling = False
 
     def run(self) -> list[Place]:
         lesson.current.silent, began = True, time.process_time()
         if not (before := self.copies.first_failure()):
             return []  # It fails only by chance, or for what ran before it.
+        expected = [call.expected for call in self.copies.failing()]
+        self.telling = is_hard_to_hit(expected)
         stops: dict[Any, dict[Edit, Stop]] = {item: {} for item in self.editable}
         warned = self.copies.first_warning()
-        singles = self._singles(divides_by_zero=any("in divide" in place.kind for place in warned))
+        singles = self._singles(expected, any("in divide" in place.kind for place in warned))
         for item, edits in itertools.chain(singles, self._pairs(before, stops)):
             if time.process_time() - began > (SECONDS if len(edits) == 1 else SECONDS_FOR_PAIRS):
                 break
@@ -87,9 +106,17 @@ class _Search:
                 stops[item][edits[0]] = stop
         return warned
 
-    def _singles(self, divides_by_zero: bool) -> Iterator[tuple[Any, list[Edit]]]:
-        unsure: tuple[str, ...] = () if self.telling else NEED_A_TELLING_VALUE
-        unsure += () if self.telling or self.several else NEED_SEVERAL_VALUES
+    def _singles(
+        self, expected: list[Any], divides_by_zero: bool
+    ) -> Iterator[tuple[Any, list[Edit]]]:
+        """`expected` is what the failing calls should give."""
+        tables = list | tuple | dict | np.ndarray | pd.DataFrame | pd.Series
+        several = len(expected) > 3 or any(isinstance(value, tables) for value in expected)
+        unsure: tuple[str, ...] = ()
+        if not self.telling:
+            unsure += NEED_A_TELLING_VALUE
+            unsure += () if several else NEED_SEVERAL_VALUES
+            unsure += () if len(expected) > 1 else NEED_CONFIRMING
         unsure += () if divides_by_zero else ("zero",)
         for item in self.editable:
             edits = edits_of(self.copies.own[item][0])
