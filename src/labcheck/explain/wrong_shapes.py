@@ -63,7 +63,7 @@ def _not_collapsed(got: np.ndarray, wanted: np.ndarray, inputs: Mapping[str, Any
             if got.dtype.kind == "f" and got.shape[axis] and same(summary(got, axis=axis), wanted)
         ]
         if found:
-            yield f"One step is missing: your values have yet to be combined along axis {axis}."
+            yield f"Your values give the expected ones when they are combined along axis {axis}."
     if wanted.ndim == 0:
         each = _one_for_each(len(got), inputs).replace(" is wanted", "")
         which = f": {each}" if each and got.ndim == 1 else ""
@@ -88,7 +88,7 @@ def _other_lengths(got: np.ndarray, wanted: np.ndarray, inputs: Mapping[str, Any
                 yours, theirs = ("column", "row")[:: 1 if len(table) == need else -1]
                 yield (
                     f"You return as many values as {name} has {yours}s, and one for each {theirs} "
-                    "is wanted. Along which axis do you work?"
+                    "is wanted."
                 )
         if have > need and same(got[np.sort(np.unique(got, return_index=True)[1])], wanted):
             yield "The values are right, but some are repeated."

@@ -16,12 +16,11 @@ FORMULAS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "Your values are the square roots of the expected ones.": np.sqrt,
     "Your values have lost their signs.": np.abs,
     "Your values are 1 minus the expected ones.": lambda x: 1 - x,
-    "Your values are 1 over the expected ones: is a fraction upside down?": lambda x: 1 / x,
+    "Your values are 1 over the expected ones.": lambda x: 1 / x,
     "Your values are the logarithms of the expected ones.": np.log,
     "The expected values are the logarithms of yours.": np.exp,
-    "Your values are the expected ones with the fractions cut off. An array of integers does "
-    "that, and so does //.": np.trunc,
-    "Your values are the expected ones rounded down, as // does.": np.floor,
+    "Your values are the expected ones with the fractions cut off.": np.trunc,
+    "Your values are the expected ones rounded down.": np.floor,
     **{
         f"Your values are the expected ones rounded to {places} decimals.": (
             lambda x, places=places: np.round(x, places)  # type: ignore[misc]
@@ -75,26 +74,18 @@ def number_relations(pair: Pair, others: list[Pair]) -> Iterator[str]:
     if got.ndim == 2 and same(got.T, wanted):
         yield "Your result is transposed: its rows should be its columns."
     yield from _shares(pair, alike)
-    yield from _formulas([pair, *alike], enough=2)
-    yield from _formulas([pair], enough=3)
+    failing = [p for p in others if not same(p.got, p.wanted)]
+    if all(any(p is each for each in alike) for p in failing):
+        yield from _formulas([pair, *failing])
     yield from _broken_rules(pair, alike)
     yield from _reordered(got, wanted)
     yield from _where_wrong(got, wanted)
-    if (
-        not same(wanted, wanted.round())
-        and np.allclose(got, wanted, rtol=0.02)
-        and wanted.size < 25
-    ):
-        yield (
-            "Your result is close, but further off than rounding would make it. That is the mark "
-            "of an approximation, or of a small term that is added, left out or misplaced."
-        )
 
 
 def _labels(pair: Pair, others: list[Pair]) -> Iterator[str]:
     got, wanted = pair.got, pair.wanted
     if got.dtype.kind == wanted.dtype.kind == "U" and np.char.startswith(wanted, got).all():
-        yield "Your strings are cut short. An array of strings keeps the width it was made with."
+        yield "Your strings are the expected ones cut short."
     if got.dtype.kind == "U" and wanted.dtype.kind == "f":
         yield "You return strings, and numbers are wanted."
 
@@ -152,15 +143,17 @@ def _reordered(got: np.ndarray, wanted: np.ndarray) -> Iterator[str]:
     yield "You have the right values, but some are in the wrong places."
 
 
-def _formulas(pairs: list[Pair], enough: int) -> Iterator[str]:
-    """Those that hold in every pair, if `enough` different values show it, or one unusual one."""
+def _formulas(pairs: list[Pair]) -> Iterator[str]:
+    """Those that hold in every pair, if two different values show it, or one unusual one."""
     got, wanted = (
         np.concatenate([getattr(p, s).ravel() for p in pairs]) for s in ("got", "wanted")
     )
     wrong = wanted[~np.isclose(got, wanted, 1e-6, 1e-9) & np.isfinite(wanted)]
     count = len(np.unique(wrong.round(9)))
-    if count < enough and np.allclose(wrong * 2520, np.round(wrong * 2520), 0, 1e-4):
+    if count < 2 and np.allclose(wrong * 2520, np.round(wrong * 2520), 0, 1e-4):
         return
+    if np.allclose(got[~np.isclose(got, wanted, 1e-6, 1e-9)], 0):
+        return  # A 0 is many a small value rounded, or cut off.
     for sentence, formula in FORMULAS.items():
         if same(got, formula(wanted)):
             yield sentence
@@ -174,7 +167,7 @@ def _formulas(pairs: list[Pair], enough: int) -> Iterator[str]:
         if same(got, wanted * factor):
             yield sentence
     labels = any(_among(pairs[0].wanted, each) for each in pairs[0].inputs.values())
-    if count >= enough + labels and np.isfinite(got).all() and np.isfinite(wanted).all():
+    if count >= 2 + labels and np.isfinite(got).all() and np.isfinite(wanted).all():
         at = np.argmax(np.abs(wanted))
         if same(got, wanted + (gap := got[at] - wanted[at])):
             yield f"Each of your values is {abs(gap):.4g} too {'high' if gap > 0 else 'low'}."
@@ -230,6 +223,10 @@ def _broken_rules(pair: Pair, others: list[Pair]) -> Iterator[str]:
 
 
 def _where_wrong(got: np.ndarray, wanted: np.ndarray) -> Iterator[str]:
+    if got.ndim == 1 and len(got) > 2:
+        right = np.isclose(got, wanted, 1e-6, 1e-9)
+        if right[0] and not right[1:].any() and not same(wanted, wanted.round()):
+            yield "The first value is right, and all the later ones are wrong."
     if got.ndim != 2 or min(got.shape) < 2:
         return
     wrong, gap = ~np.isclose(got, wanted, 1e-6, 1e-9), got - wanted
