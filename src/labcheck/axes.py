@@ -1,10 +1,12 @@
 """What a matplotlib Axes shows. Each function is a `measure` for a check of a picture."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Any
 
 import numpy as np
+
+from .wording import shorten
 
 
 def _of_axes(measure: Callable[[Any], Any]) -> Callable[[Any], Any]:
@@ -13,7 +15,7 @@ def _of_axes(measure: Callable[[Any], Any]) -> Callable[[Any], Any]:
         ax.get_xlim()  # This fails for a Figure, which has an empty list of lines.
         return measure(ax)
 
-    checked.needs = "the Axes of a picture"  # type: ignore[attr-defined]
+    vars(checked).update(needs="the Axes of a picture", of_a_picture=True)
     return checked
 
 
@@ -46,3 +48,40 @@ def labels(ax: Any) -> str:
     if x and y:
         return "on both axes"
     return f"on the {'x' if x else 'y'} axis only" if x or y else "on neither axis"
+
+
+def log_curve(x: Sequence[float], y: Sequence[float], title: str) -> dict[str, Any]:
+    """A check's `measure` and `expected`, for labelled points over a logarithmic x axis."""
+    asked = {
+        "points": _points_in_words(np.c_[x, y]),
+        "scale": "a logarithmic x axis",
+        "labels": "labels on both axes",
+        "title": f"the title {title!r}",
+    }
+
+    @_of_axes
+    def picture(ax: Any) -> dict[str, str]:
+        lines = [line for line in line_points(ax) if len(line) > 1]  # One point makes no line.
+        drawn = np.vstack([np.reshape(scatter_points(ax), (-1, 2)), *lines])
+        as_given, *as_logs = (
+            all(np.isclose(drawn, point).all(axis=1).any() for point in np.c_[across, y])
+            for across in (x, np.log10(x), np.log(x))
+        )
+        scale = str(ax.get_xscale())
+        by_hand = any(as_logs) and scale == "linear"
+        titles = [ax.figure.get_suptitle(), *map(ax.get_title, ["left", "center", "right"])]
+        shown = " ".join(filter(None, titles))
+        other_title = f"the title {shown!r}" if shown else "no title"
+        return {
+            "points": asked["points"] if as_given or by_hand else _points_in_words(drawn),
+            "scale": asked["scale"] if by_hand or scale == "log" else f"a {scale} x axis",
+            "labels": f"labels {labels(ax)}",
+            "title": asked["title"] if title in shown else other_title,
+        }
+
+    return {"measure": picture, "expected": asked}
+
+
+def _points_in_words(points: np.ndarray) -> str:
+    listed = ", ".join(f"({x:g}, {y:g})" for x, y in np.unique(points, axis=0))
+    return shorten(f"the points {listed}") if listed else "no line or marker"

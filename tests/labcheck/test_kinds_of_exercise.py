@@ -63,18 +63,18 @@ WRONG = [
         changed("Forecaster", "self.typical_ =", "readings.sort(); self.typical_ ="),
         "changed argument 1",
     ),
-    ("draw_week", DRAWING, "returned nothing (None), expected bar heights [4, 7]."),
+    ("draw_week", DRAWING, "returned nothing (None), expected the Axes of a picture."),
     (
         "draw_week",
         DRAWING + "    return plt.gcf()",
-        "expected the Axes of a picture with bar heights",
+        "with 1 Axes>, expected the Axes of a picture.",
     ),
     (
         "draw_week",
         DRAWING + "    return plt.gca()",
-        "gave labels 'on neither axis', expected 'on both axes'",
+        "drew labels on neither axis, but the exercise asks for labels on both axes",
     ),
-    ("draw_week", changed("draw_week", "ax.bar", "ax.plot"), "gave bar heights [] of shape (0,)"),
+    ("draw_week", changed("draw_week", "ax.bar", "ax.plot"), "drew bar heights [], but"),
 ]
 
 
@@ -172,7 +172,7 @@ def test_lines_and_markers_are_measured_without_their_guides(tmp_path):
     assignment = assignment_of(tmp_path / "a", ("draw", answer, "answer"), ("t", test, "test", 1))
     assert graded(notebook_of(assignment), assignment).points == 1
     wrong = notebook_of(assignment, draw=answer.replace("plot(y)", "plot(y[::-1])"))
-    assert "gave line points" in told(graded(wrong, assignment), "draw")
+    assert "drew line points" in told(graded(wrong, assignment), "draw")
 
 
 STACK = """
