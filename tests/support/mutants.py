@@ -102,31 +102,37 @@ def mutants(reference):
             vars(node).update(original)
 
 
-def passes(name, exercise, source):
-    return exercise not in graded_on(name, exercise, **{exercise: source}).exercises
+def failed_tests(name, exercise, source):
+    found = graded_on(name, exercise, **{exercise: source}).exercises.get(exercise)
+    return set(found.messages) if found else set()
 
 
 def main(names):
-    total, survivors = 0, []
+    total, survivors, hidden_only = 0, [], []
     with launching(), ThreadPoolExecutor(cores()) as pool:
         for name in names:
             for exercise in checked_exercises(ASSIGNMENTS[name]).values():
                 if exercise.name in open_ended(ASSIGNMENTS[name]):  # Another model is no mistake.
                     continue
-                assert passes(name, exercise.name, exercise.reference), "The reference fails."
+                assert not failed_tests(name, exercise.name, exercise.reference), exercise.name
                 tried = [
-                    (change, pool.submit(passes, name, exercise.name, source))
+                    (change, pool.submit(failed_tests, name, exercise.name, source))
                     for source, change in mutants(exercise.reference)
                 ]
                 total += len(tried)
-                survivors += [(exercise.name, change) for change, run in tried if run.result()]
+                examples = {test.id for test in exercise.tests if not test.hidden}
+                for change, run in tried:
+                    if not run.result() & examples:
+                        (hidden_only if run.result() else survivors).append((exercise.name, change))
+    for mutant in hidden_only:
+        print("passed the examples:", mutant)
     unexplained = [survivor for survivor in survivors if survivor not in EQUIVALENT]
     for survivor in unexplained:
         print("survived:", survivor)
     equivalent = len(survivors) - len(unexplained)
     print(
         f"{total} mutants: {total - len(survivors)} caught, {equivalent} equivalent, "
-        f"{len(unexplained)} missed"
+        f"{len(unexplained)} missed, {len(hidden_only)} caught only by hidden tests"
     )
     return bool(unexplained)
 
