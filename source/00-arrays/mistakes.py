@@ -234,3 +234,32 @@ def gap_to_top__fastest_as_top(ward, bed):
 def gap_to_top__backwards(ward, bed):
     """Your gap has the wrong sign. Which pulse does the docstring take from which?"""
     return ward["pulse"].loc[bed] - ward["pulse"].iloc[0]
+
+
+def patient_swings__carried_over(readings):
+    """Your first patient is right, but each later swing takes in the earlier patients' readings
+    too. Each patient starts afresh.
+    """
+    swings = []
+    top = -np.inf
+    bottom = np.inf
+    for patient in readings:
+        for beat in patient:
+            top = max(top, beat)
+            bottom = min(bottom, beat)
+        swings.append(top - bottom)
+    return np.array(swings)
+
+
+def visiting_order__ranks_as_positions(beds, rates):
+    """Your order is what indexing `beds` by each patient's rank gives. A rank says where a bed
+    goes, and you need to know which bed comes next.
+    """
+    place = [int((rates > r).sum()) for r in rates]
+    return beds[place]
+
+
+def count_in_range__whole_numbers_only(readings, low, high):
+    """Readings with decimals are not counted. Compare each reading with the two limits."""
+    allowed = range(int(low), int(high) + 1)
+    return np.array([sum(1 for r in row if r in allowed) for row in readings])

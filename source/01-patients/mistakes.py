@@ -305,3 +305,32 @@ def split_patients__cut_by_position(patients, seed):
     """
     X, y, cut = patients[FEATURES], patients.level, len(patients) * 3 // 4
     return X[:cut], X[cut:], y[:cut], y[cut:]
+
+
+def early_warning_score__consciousness_multiplied(patients):
+    """Your score grows with the level of consciousness. Every level other than alert earns the same
+    points.
+    """
+    bands = {
+        "resp_rate": ([8, 11, 20, 24], [3, 1, 0, 2, 3]),
+        "spo2": ([91, 93, 95], [3, 2, 1, 0]),
+        "systolic_bp": ([90, 100, 110, 219], [3, 2, 1, 0, 3]),
+        "heart_rate": ([40, 50, 90, 110, 130], [3, 1, 0, 1, 2, 3]),
+        "temperature": ([35, 36, 38, 39], [3, 1, 0, 1, 2]),
+    }
+    total = 3 * patients["consciousness"].to_numpy()
+    for sign, (limits, points) in bands.items():
+        total = total + np.array(points)[np.searchsorted(limits, patients[sign])]
+    return total
+
+
+def protocol_level__young_chest_pain_forgotten(patients, score):
+    """A patient under 45 with chest pain gets no level for it. Read the yellow row of the protocol
+    again.
+    """
+    p = patients
+    red = (score >= 9) | (p["consciousness"] >= 2) | (p["systolic_bp"] <= 80)
+    orange = (score >= 6) | ((p["chest_pain"] == 1) & (p["age"] >= 45)) | (p["spo2"] <= 91)
+    yellow = (score >= 4) | (p["pain"] >= 7) | (p["temperature"] >= 39)
+    green = (score >= 1) | (p["pain"] >= 4) | (p["trauma"] == 1)
+    return np.select([red, orange, yellow, green], [1, 2, 3, 4], default=5)

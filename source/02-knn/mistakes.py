@@ -358,3 +358,10 @@ def precision_recall__second_class_only(counts):
     class takes its turn as the positive one.
     """
     return counts[1, 1] / max(counts[:, 1].sum(), 1), counts[1, 1] / max(counts[1].sum(), 1)
+
+
+def manhattan__signs_dropped_first(a, b):
+    """Your distance is too small for points on opposite sides of 0, as it is when the signs are
+    dropped before subtracting. Take the gap first.
+    """
+    return np.abs(np.abs(a) - np.abs(b)).sum(axis=-1)

@@ -351,3 +351,56 @@ def add_noise__added_to_the_values(X, n_columns, rng):
     noise is to be features of its own.
     """
     return X + rng.normal(size=(len(X), n_columns))
+
+
+def min_max_scale__narrow_range_widened(X_train, X):
+    """A column whose range is below 1 is divided by 1. Only a range of exactly 0 should be
+    replaced.
+    """
+    lowest = np.amin(X_train, 0)
+    width = np.maximum(np.amax(X_train, 0) - lowest, 1)
+    return (X - lowest) / width
+
+
+def robust_scale__centred_between_quartiles(X_train, X):
+    """Your values are centred halfway between the two quartiles. In a lopsided column, that is not
+    the median.
+    """
+    q1, q3 = np.percentile(X_train, [25, 75], axis=0)
+    middle = (q1 + q3) / 2
+    return (X - middle) / np.where(q3 == q1, 1, q3 - q1)
+
+
+def robust_scale__one_zero_for_all(X_train, X):
+    """When one column has a quartile range of 0, your other columns are divided by 1 too. Each
+    column has its own divisor.
+    """
+    iqr = np.quantile(X_train, 0.75, axis=0) - np.quantile(X_train, 0.25, axis=0)
+    if (iqr == 0).any():
+        iqr = 1
+    return (X - np.median(X_train, axis=0)) / iqr
+
+
+def compare_scalers__names_sorted_alone(X, y, scalers, cv):
+    """Your scores are right, but they stand under the wrong names when the names are not in
+    alphabetical order. Keep each name with its own scaler.
+    """
+    names = sorted(scalers)
+    scores = [cv_accuracy(X, y, f, 5, "euclidean", cv) for f in scalers.values()]
+    return dict(zip(names, scores, strict=False))
+
+
+def choose_k__scores_rounded(ks, scores):
+    """You treat scores that are very close as a tie. Only exactly equal scores are tied."""
+    rounded = [round(s, 3) for s in scores]
+    return min(k for k, s in zip(ks, rounded, strict=False) if s == max(rounded))
+
+
+def add_noise__noise_cut_to_whole(X, n_columns, rng):
+    """When `X` holds integers, your noise loses its decimals. An array that is made from `X` keeps
+    its type.
+    """
+    rows, old = X.shape
+    out = np.pad(X, ((0, 0), (0, n_columns)))
+    out[:, old:] = rng.normal(size=(rows, n_columns))
+    return out

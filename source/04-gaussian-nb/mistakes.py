@@ -299,3 +299,11 @@ def gaussian_nb_predict__labels_cut_short(X_train, y_train, X_new):
     scores = gaussian_log_likelihood(X_new, *fit_gaussian(X_train, y_train))
     scores, classes = scores + np.log(class_priors(y_train)), np.unique(y_train)
     return np.apply_along_axis(lambda row: classes[row.argmax()], 1, scores)
+
+
+def class_priors__shares_sorted(y):
+    """Your shares rise from the smallest to the largest. It is the labels that should be sorted,
+    and each share follows its label.
+    """
+    shares = pd.Series(y).value_counts(normalize=True)
+    return shares.sort_values().to_numpy()

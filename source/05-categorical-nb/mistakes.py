@@ -257,3 +257,37 @@ def repeat_evidence__probability_multiplied(log_scores, term, copies):
     alike. What does one more copy of a feature do to the product?
     """
     return log_scores + np.log(copies)
+
+
+def cut_points__equal_to_an_end_dropped(values, n_intervals):
+    """A cut that equals the smallest or the largest value is lost. The docstring keeps it: leave
+    out the two ends by position.
+    """
+    edges = np.unique(np.quantile(values, np.linspace(0, 1, n_intervals + 1)))
+    return edges[1:-1]
+
+
+def count_table__alpha_for_each_class(values, y, n_values, alpha):
+    """Your rows do not sum to 1: the total below the line gains alpha once for each class. How many
+    cells of a row gain alpha above the line?
+    """
+    classes = np.unique(y)
+    rows = []
+    for c in classes:
+        mine = values[y == c]
+        rows.append(
+            [
+                ((mine == v).sum() + alpha) / (len(mine) + alpha * len(classes))
+                for v in range(n_values)
+            ]
+        )
+    return np.array(rows)
+
+
+def count_table__alpha_cut_to_whole(values, y, n_values, alpha):
+    """An alpha with decimals loses them. A table of integers cuts off whatever you store in it."""
+    labels = sorted(set(y))
+    counts = np.full((len(labels), n_values), alpha, dtype=int)
+    for v, label in zip(values, y, strict=False):
+        counts[labels.index(label), v] += 1
+    return counts / counts.sum(axis=1, keepdims=True)

@@ -255,3 +255,36 @@ def under_triage_by_group__levels_missed(y_true, y_pred, groups):
     """
     short = np.maximum(y_pred - y_true, 0)
     return {g: (np.sum(groups == g), short[groups == g].mean()) for g in set(groups)}
+
+
+def mcnemar__one_outcome_only(y, first, second):
+    """Your p-value counts only this exact number of wins. A p-value also counts every result that
+    is more lopsided.
+    """
+    b = c = 0
+    for truth, one, two in zip(y, first, second, strict=False):
+        if one == truth and two != truth:
+            b += 1
+        elif two == truth and one != truth:
+            c += 1
+    return 2 * binom.pmf(min(b, c), b + c, 0.5)
+
+
+def bootstrap_interval__ends_not_interpolated(values, n_resamples, rng):
+    """Your ends are two of the resampled means, picked by position. `np.percentile` interpolates
+    between neighbours.
+    """
+    picks = rng.integers(len(values), size=(n_resamples, len(values)))
+    means = np.sort(values[picks].mean(axis=1))
+    return means[int(0.025 * n_resamples)], means[int(0.975 * n_resamples)]
+
+
+def under_triage_by_group__safe_group_left_out(y_true, y_pred, groups):
+    """A group in which nobody is under-triaged is missing from your result. It should be there,
+    with a share of 0.
+    """
+    from collections import Counter
+
+    sizes = Counter(groups)
+    under = Counter(groups[y_pred > y_true])
+    return {g: (sizes[g], n / sizes[g]) for g, n in under.items()}

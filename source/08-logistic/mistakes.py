@@ -495,3 +495,164 @@ def draw_search__empty_axes(Cs, losses, title):
     plt.gca().set(xlabel="C", ylabel="loss", title=title)
     plt.close()
     return plt.gca()
+
+
+def loss_gradient__means_multiplied(X, y, weights):
+    """Your slopes are the mean error times each column's mean. Multiply each row's error by that
+    row's values first, and then take the mean.
+    """
+    errors = sigmoid(np.matmul(X, weights)) - y
+    return errors.mean() * X.mean(axis=0)
+
+
+class LogisticModel__steps_used_up:
+    """Your first `fit` is right, but a second takes no steps. Does `fit` change `self.n_steps`?"""
+
+    def __init__(self, rate, n_steps):
+        self.rate = rate
+        self.n_steps = n_steps
+
+    def fit(self, X, y):
+        X1 = with_ones(X)
+        self.weights_ = np.zeros(X1.shape[1])
+        losses = []
+        while self.n_steps > 0:
+            self.weights_ = self.weights_ - self.rate * loss_gradient(X1, y, self.weights_)
+            losses.append(logistic_loss(X1, y, self.weights_))
+            self.n_steps -= 1
+        self.losses_ = np.array(losses)
+        return self
+
+    def predict_proba(self, X):
+        urgent = sigmoid(with_ones(X).dot(self.weights_))
+        return np.array([1 - urgent, urgent]).T
+
+
+class LogisticModel__intercept_unused:
+    """Your `fit` is right, but `predict_proba` gives what leaving the intercept out of the score
+    gives. It needs the column of 1s too.
+    """
+
+    def __init__(self, rate, n_steps):
+        self.rate = rate
+        self.n_steps = n_steps
+
+    def fit(self, X, y):
+        full = with_ones(X)
+        w = np.zeros(X.shape[1] + 1)
+        trail = []
+        for _ in range(self.n_steps):
+            w = w - self.rate * loss_gradient(full, y, w)
+            trail.append(logistic_loss(full, y, w))
+        self.weights_ = w
+        self.losses_ = np.array(trail)
+        return self
+
+    def predict_proba(self, X):
+        z = X @ self.weights_[1:]  # the shapes did not match otherwise
+        return np.column_stack([sigmoid(-z), sigmoid(z)])
+
+
+class LogisticModel__one_weight_at_a_time:
+    """In `fit`, your later weights move by a gradient that has already seen the earlier ones move.
+    Work out the gradient once for each step.
+    """
+
+    def __init__(self, rate, n_steps):
+        self.rate = rate
+        self.n_steps = n_steps
+
+    def fit(self, X, y):
+        A = with_ones(X)
+        w = np.zeros(A.shape[1])
+        self.losses_ = []
+        for _step in range(self.n_steps):
+            for j in range(len(w)):
+                w[j] -= self.rate * loss_gradient(A, y, w)[j]
+            self.losses_.append(logistic_loss(A, y, w))
+        self.weights_ = w
+        return self
+
+    def predict_proba(self, X):
+        return np.array([[1 - p, p] for p in sigmoid(with_ones(X) @ self.weights_)])
+
+
+class LogisticModel__stops_early:
+    """Your `fit` stops when the loss no longer falls. It should always take `n_steps` steps."""
+
+    def __init__(self, rate, n_steps):
+        self.rate = rate
+        self.n_steps = n_steps
+
+    def fit(self, X, y):
+        A = with_ones(X)
+        w = np.zeros(A.shape[1])
+        losses = []
+        for i in range(self.n_steps):
+            w = w - self.rate * loss_gradient(A, y, w)
+            losses.append(logistic_loss(A, y, w))
+            if i > 0 and abs(losses[-2] - losses[-1]) < 1e-5:
+                break  # converged
+        self.weights_ = w
+        self.losses_ = np.array(losses)
+        return self
+
+    def predict_proba(self, X):
+        p = sigmoid(with_ones(X) @ self.weights_)
+        return np.vstack([1 - p, p]).T
+
+
+def cv_loss__decisions_scored(X, y, C, cv):
+    """Your loss is that of decisions of 0 or 1, so each wrong one costs a huge amount. Log loss
+    needs the model's probabilities.
+    """
+    losses = []
+    for a, b in cv.split(X, y):
+        pipe = Pipeline([("s", StandardScaler()), ("m", LogisticRegression(C=C))]).fit(X[a], y[a])
+        losses.append(log_loss(y[b], pipe.predict(X[b])))
+    return np.mean(losses)
+
+
+def cv_loss__only_number_of_folds(X, y, C, cv):
+    """Your loss is right for a plain splitter, but not for one that shuffles. Use the splitter that
+    is passed in, and not only its number of folds.
+    """
+    steps = [("scale", StandardScaler()), ("logistic", LogisticRegression(C=C))]
+    scores = cross_val_score(Pipeline(steps), X, y, cv=cv.get_n_splits(), scoring="neg_log_loss")
+    return abs(scores.mean())
+
+
+def draw_search__positions_across(Cs, losses, title):
+    """Your points stand at 0, 1, 2, ... across. They should stand at the Cs themselves, on a
+    logarithmic scale.
+    """
+    fig, ax = plt.subplots(figsize=(7, 4))
+    spots = range(len(Cs))
+    ax.plot(spots, losses, marker="o")
+    ax.set_xticks(spots, [f"{c:g}" for c in Cs])
+    ax.set(xlabel="C", ylabel="loss", title=title)
+    return ax
+
+
+def draw_search__logarithm_twice(Cs, losses, title):
+    """Your points stand at the logarithms of the Cs, on an axis that is logarithmic too. The scale
+    alone does that job.
+    """
+    _, ax = plt.subplots()
+    ax.plot(np.log10(Cs), losses, ".-")
+    ax.set_xscale("log")
+    ax.set_xlabel("C (log scale)")
+    ax.set_ylabel("Mean log loss")
+    ax.set_title(title)
+    return ax
+
+
+def draw_search__both_returned(Cs, losses, title):
+    """You return both things that `plt.subplots()` gives. Only the second, the Axes, is wanted."""
+    ax = plt.subplots()
+    plt.scatter(Cs, losses)
+    plt.xscale("log")
+    plt.xlabel("C")
+    plt.ylabel("cross-validated loss")
+    plt.title(title)
+    return ax

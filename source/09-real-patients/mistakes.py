@@ -184,3 +184,62 @@ def predict_urgent__new_reasons_unanswered(train, visits):
     """
     known = train[train["IMMEDR"].between(1, 5)]
     return visits["RFV1"].map((known["IMMEDR"] <= 2).groupby(known["RFV1"]).mean())
+
+
+def to_celsius__cold_readings_blanked(tenths):
+    """A reading below freezing gives NaN. Only a negative code stands for no reading, so test the
+    codes before you convert them.
+    """
+    celsius = (tenths.to_numpy() / 10 - 32) * 5 / 9
+    celsius[celsius < 0] = np.nan
+    return celsius
+
+
+def blank_impossible__whole_visit_blanked(visits, ranges):
+    """One impossible reading blanks that visit's other columns too. Name the column as well as the
+    rows.
+    """
+    clean = visits.copy()
+    for name, (lo, hi) in ranges.items():
+        bad = (clean[name] < lo) | (clean[name] > hi)
+        clean.loc[bad] = np.nan
+    return clean
+
+
+def missing_by_level__complete_visits_counted(readings, levels):
+    """Your share is that of the visits with every reading. The share that lack one is wanted."""
+    shares = {}
+    for level in levels.unique():
+        part = readings[levels == level]
+        shares[level] = len(part.dropna()) / len(part)
+    return shares
+
+
+def recall_by_group__all_flagged_counted(urgent, flagged, groups):
+    """Your k also counts flagged visits that are not urgent, so a recall can pass 1. Count the
+    visits that are both.
+    """
+    z = 1.96
+    result = {}
+    for g in np.unique(groups):
+        n = urgent[groups == g].sum()
+        k = flagged[groups == g].sum()
+        if n == 0:
+            continue
+        half = z * np.sqrt(k * (n - k) / n + z**2 / 4)
+        result[g] = (k / n, (k + z**2 / 2 - half) / (n + z**2), (k + z**2 / 2 + half) / (n + z**2))
+    return result
+
+
+def recall_by_group__centred_on_recall(urgent, flagged, groups):
+    """Your interval has the right width, but it is centred on the recall. Wilson's centre lies a
+    little nearer to one half.
+    """
+    z = 1.96
+    df = pd.DataFrame({"group": groups, "hit": flagged})[urgent]
+    answer = {}
+    for name, part in df.groupby("group"):
+        k, n = part["hit"].sum(), len(part)
+        margin = z * (k * (n - k) / n + z * z / 4) ** 0.5 / (n + z * z)
+        answer[name] = (k / n, k / n - margin, k / n + margin)
+    return answer
