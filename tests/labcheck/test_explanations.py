@@ -5,11 +5,15 @@ import pytest
 from explanations import in_feedback, in_the_notebook, load
 from labcheck.checks.diagnosis import recognise
 from lesson_code import graded_on, swept
+from scratch_course import ASSIGNMENTS
+from triagestaff.engine.grade import grade_answers
+from triagestaff.engine.job import Options
 
 FIRST = {attempt["id"]: attempt for attempt in load("first")}
 
 
-ALL = FIRST | {attempt["id"]: attempt for attempt in load("fourth") + load("fifth") + load("sixth")}
+LATER = "fourth", "fifth", "sixth", "seventh"
+ALL = FIRST | {attempt["id"]: attempt for name in LATER for attempt in load(name)}
 
 
 def told(attempt, tell=in_the_notebook, where=None):
@@ -54,6 +58,11 @@ def test_the_notebook_gives_a_cause_for_eight_failures_in_ten(name):
         ("S160", "Your `fit` is right", "no intercept"),
         ("S163", "predict_proba never uses its argument X", "In fit"),
         ("S164", "works on a copy", "type of value"),
+        ("T026", "fails when it is made again", "wrong on None"),
+        ("T032", "shown or closed", "After `plt.show()`"),
+        ("T066", "the starting value in `bestScore = 0`", "positions"),
+        ("T070", "Look at `scores`: lists", "`max(scores)`"),
+        ("T117", "both sides of `count > best_count`", "hint("),
         ("S181", "drew no line or marker, but the exercise asks for the points (0.01", "parts"),
     ],
 )
@@ -63,7 +72,9 @@ def test_what_is_said_is_true_of_the_code(attempt, true, untrue):
 
 
 def test_feedback_names_the_method_and_the_place_too():
-    result = graded_on("08-logistic", "LogisticModel", LogisticModel=ALL["S157"]["code"])
+    assignment = ASSIGNMENTS["08-logistic"]
+    answers = assignment.references | {"LogisticModel": ALL["S157"]["code"]}
+    result = grade_answers(assignment, answers, Options(only="LogisticModel"))
     assert "In fit, look at how far `return self`" in result.exercises["LogisticModel"].slip
 
 

@@ -102,9 +102,8 @@ def main(path):
             continue
         if told:
             failures.append(told)
-        print(
-            f"=== {attempt['id']}: {attempt['cause'] or 'A right answer.'}\n{attempt['code'].strip()}"
-        )
+        print(f"=== {attempt['id']}: {attempt['cause'] or 'A right answer.'}")
+        print(attempt["code"].strip())
         print(f"--- {place}\n{told.text}\n" if told else "--- earns full marks\n")
     print(f"{sum(told.has_cause for told in failures)} of {len(failures)} failures get a cause.")
 

@@ -1,12 +1,21 @@
 """Which case the failing calls try, beside those that pass."""
 
+import contextlib
+import io
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from .. import lesson
 from ..checks.calls import Call
+from ..checks.diagnosis import RIGHT
+
+NOT_REPEATABLE = (
+    "The first call passed, but it fails when it is made again. So your result depends on more "
+    "than the arguments, such as a variable that outlasts the call."
+)
 
 
 def _floats(value: Any) -> np.ndarray:
@@ -31,6 +40,15 @@ UNUSUAL: dict[str, Callable[[Any], Any]] = {
     "is 2-D": lambda value: isinstance(value, np.ndarray) and value.ndim == 2,
     "is 1-D": lambda value: isinstance(value, np.ndarray) and value.ndim == 1,
 }
+
+
+def depends_on_earlier_calls(calls: Sequence[Call]) -> bool:
+    """Then the failing case is not to blame. An extra call in grading could cost a mark."""
+    of_an_object = any(call.answer is not call.function for call in calls)
+    if lesson.being_graded() or calls[0].failed or calls[0].measure or of_an_object:
+        return False
+    with contextlib.redirect_stdout(io.StringIO()):
+        return calls[0].again().make(())[0] != RIGHT
 
 
 def contrast(call: Call, calls: Sequence[Call], parameters: Sequence[str]) -> str:

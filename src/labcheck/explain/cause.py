@@ -8,7 +8,7 @@ from ..checks import diagnosis
 from ..checks.calls import Call, Member
 from ..checks.student_code import parameters_of, reached_from
 from ..failures import CheckFailed, stopped_with
-from .cases import contrast
+from .cases import NOT_REPEATABLE, contrast, depends_on_earlier_calls
 from .examples import failing, mend_first
 from .relations import relation
 from .search.places import UNUSED, Place, sentence_about
@@ -51,7 +51,10 @@ def failure(
         else:
             parameters = parameters_of(function) or now.parameters.get(name, [])
             call, observed, related = _most_telling(complaints, calls, parameters)
-            why = _in_general(name, call, related, contrast(call, calls, parameters), slip)
+            case = contrast(call, calls, parameters)
+            if depends_on_earlier_calls(calls):
+                case, slip = NOT_REPEATABLE, []
+            why = _in_general(name, call, related, case, slip)
             failed = CheckFailed(observed, outcomes, why)
     failed.guarded = now.quotable is not None
     return failed

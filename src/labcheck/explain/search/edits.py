@@ -1,6 +1,7 @@
 """The small changes that undo a usual slip, as edits of a function's syntax tree."""
 
 import ast
+import builtins
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -122,7 +123,7 @@ class _Edits:
         for kind in ("container", "transposed"):
             anew = ast.parse(f"{name} = {ast.unparse(_filled(AROUND[kind][0], first))}").body
             body = [*anew, *self.function.body]
-            yield Edit(kind, self._around(first), [(self.function, "body", body)])
+            yield Edit(kind, first, [(self.function, "body", body)])
 
     def _swap(self, kind: str, old: ast.AST, new: Any, at: ast.AST | None = None) -> Edit:
         new, parent = _expression(new) if isinstance(new, str) else new, self.parents[old]
@@ -201,6 +202,8 @@ class _Edits:
                 yield self._swap("overwrite", node.value, f"{target} {operator} ({value})", node)
         if value in self.parameters:
             yield self._swap("copy", node.value, f"{value}.copy()", node)
+        if isinstance(node.value, ast.Constant) and type(node.value.value) in (int, float):
+            yield from (self._swap("start", node.value, f"{s}_np.inf", node) for s in "+-")
         if len(node.targets) > 1:
             apart = "; ".join(f"{ast.unparse(each)} = {value}" for each in node.targets)
             yield self._swap("shared names", node, ast.parse(f"if True: {apart}").body[0])
@@ -253,6 +256,12 @@ class _Edits:
             "operator", node, [(node, "op", ast.Or() if type(node.op) is ast.And else ast.And())]
         )
 
+    def _in_If(self, node: ast.If) -> Iterator[Edit]:
+        match node.test:
+            case ast.Compare(left, [_], [ast.Name(best)]) if best not in self.parameters:
+                kept = ast.parse(f"{best} = {ast.unparse(left)}").body
+                yield Edit("never updated", node.test, [(node, "body", [*kept, *node.body])])
+
     def _in_UnaryOp(self, node: ast.UnaryOp) -> Iterator[Edit]:
         yield self._swap("surplus", node, node.operand)
 
@@ -285,6 +294,8 @@ class _Edits:
             yield Edit("stable", node, [_with_option(node, "kind='stable'")])
         for other in {other: 0 for group in RELATED if name in group for other in group}:
             if other != name:
+                if plain and not hasattr(builtins, other):
+                    yield Edit("function", node, [(node, "func", _expression(f"_np.{other}"))])
                 yield Edit("function", node, [(node.func, "id" if plain else "attr", other)])
         for option in filter(None, [OPTIONS.get(name), *(f"{p}={p}" for p in self.parameters)]):
             if option.partition("=")[0] not in self.used or option in OPTIONS.values():
@@ -321,6 +332,9 @@ class _Edits:
         if isinstance(index, ast.Tuple) and len(index.elts) == 2:
             yield Edit("index", node, [(index, "elts", index.elts[::-1])])
             yield from (Edit("index", node, [(node, "slice", part)]) for part in index.elts)
+            for part in (each for each in index.elts if isinstance(each, ast.Slice)):
+                for bound in filter(None, [part.lower, part.upper]):
+                    yield self._swap("index", part, bound, node)
         elif isinstance(index, ast.Slice):
             for bound in filter(None, [index.lower, index.upper]):
                 end = ast.unparse(bound).lstrip("-")

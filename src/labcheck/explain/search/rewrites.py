@@ -32,7 +32,6 @@ def rewrites(node: ast.AST, parent: ast.AST, variables: Sequence[str]) -> Iterat
                 yield "loop over", text
     if read:
         yield "element type", "_.astype(float, copy=False)"
-        yield from (("positions", f"{name}[_]") for name in variables)
     if _is_call(node, *MAKERS):
         yield from (("element type", f"_.astype({kind})") for kind in ("float", "int", "object"))
     yield from _pitfalls(node)

@@ -32,7 +32,7 @@ LARGEST = 20_000  # values in a call that is made again
 OUTWARD = {"open", "input", "os", "sys", "shutil", "subprocess", "Path", "get_ipython", "plt"}
 OUTWARD |= {"save", "savefig", "savetxt", "to_csv", "plot", "display", "sleep", "exec", "eval"}
 # These can hit a few round numbers by luck.
-NEED_SEVERAL_VALUES = ("step", "transposed", "new axis", "positions", "statement")
+NEED_SEVERAL_VALUES = ("step", "transposed", "new axis", "statement")
 NEED_A_TELLING_VALUE = ("factor", "arithmetic")
 # These only try another value. The other kinds mend a pitfall that the code itself shows.
 NEED_CONFIRMING = (
