@@ -334,3 +334,14 @@ def protocol_level__young_chest_pain_forgotten(patients, score):
     yellow = (score >= 4) | (p["pain"] >= 7) | (p["temperature"] >= 39)
     green = (score >= 1) | (p["pain"] >= 4) | (p["trauma"] == 1)
     return np.select([red, orange, yellow, green], [1, 2, 3, 4], default=5)
+
+
+def generate_patients__global_generator(n, seed):
+    """Your patients are right, but their judgements are those of NumPy's global generator. Draw
+    them from the same `rng` as the patients.
+    """
+    np.random.seed(seed)
+    cohort = draw_patients(n, np.random.default_rng(seed))
+    nurse = np.random.choice([-1, 0, 1], size=n, p=[0.05, 0.9, 0.05])
+    cohort["level"] = np.clip(protocol_level(cohort, early_warning_score(cohort)) + nurse, 1, 5)
+    return cohort

@@ -365,3 +365,15 @@ def manhattan__signs_dropped_first(a, b):
     dropped before subtracting. Take the gap first.
     """
     return np.abs(np.abs(a) - np.abs(b)).sum(axis=-1)
+
+
+def knn_predict__votes_carried_over(X_train, y_train, X_new, k, distance):
+    """Your first row is right, but later rows get the vote of all the neighbours so far. Each row
+    starts with no votes.
+    """
+    answers, votes = [], []
+    for x in X_new:
+        for row in nearest_neighbors(X_train, x, k, distance):
+            votes.append(y_train[row])
+        answers.append(majority_vote(np.array(votes)))
+    return np.array(answers)

@@ -404,3 +404,37 @@ def add_noise__noise_cut_to_whole(X, n_columns, rng):
     out = np.pad(X, ((0, 0), (0, n_columns)))
     out[:, old:] = rng.normal(size=(rows, n_columns))
     return out
+
+
+def cv_accuracy__always_five_folds(X, y, scale, k, metric, cv):
+    """Your figure is the folds' total divided by 5. This splitter has another number of folds."""
+    if scale is None:
+
+        def scale(train, rows):
+            return rows
+
+    total = 0.0
+    for learn, held_out in cv.split(X, y):
+        model = KNeighborsClassifier(k, metric=metric)
+        model.fit(scale(X[learn], X[learn]), y[learn])
+        total += model.score(scale(X[learn], X[held_out]), y[held_out])
+    return total / 5
+
+
+def choose_k__ks_sorted_alone(ks, scores):
+    """Your k is the one that you get by sorting `ks` and leaving `scores` as it is. Each score must
+    stay with its own k.
+    """
+    ks = sorted(ks)  # so that the smallest wins a tie
+    return ks[scores.index(max(scores))]
+
+
+def standardize__one_zero_for_all(X_train, X):
+    """When one column has a deviation of 0, your other columns are divided by 1 too. Each column
+    has its own divisor.
+    """
+    mu = np.mean(X_train, axis=0)
+    sigma = np.std(X_train, axis=0)
+    if (sigma == 0).any():
+        sigma = 1
+    return (X - mu) / sigma

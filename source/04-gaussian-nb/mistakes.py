@@ -307,3 +307,13 @@ def class_priors__shares_sorted(y):
     """
     shares = pd.Series(y).value_counts(normalize=True)
     return shares.sort_values().to_numpy()
+
+
+def gaussian_nb_predict__position_in_labels(X_train, y_train, X_new):
+    """Your labels are those that stand in `y_train` at the winning positions. A position counts the
+    sorted, distinct labels.
+    """
+    scores = gaussian_log_likelihood(X_new, *fit_gaussian(X_train, y_train))
+    scores = scores + np.log(class_priors(y_train))
+    best = np.argmax(to_probabilities(scores), axis=1)
+    return y_train[best]

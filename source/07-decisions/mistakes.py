@@ -288,3 +288,17 @@ def under_triage_by_group__safe_group_left_out(y_true, y_pred, groups):
     sizes = Counter(groups)
     under = Counter(groups[y_pred > y_true])
     return {g: (sizes[g], n / sizes[g]) for g, n in under.items()}
+
+
+def mcnemar__both_wrong_counted(y, first, second):
+    """Your p-value is what you get when a patient on whom both models are wrong counts as a win for
+    one of them. A win needs one model to be right.
+    """
+    b = c = 0
+    for truth, one, two in zip(y, first, second, strict=False):
+        if one != two:
+            if one == truth:
+                b += 1
+            else:
+                c += 1
+    return min(1.0, 2 * binom.cdf(min(b, c), b + c, 0.5))

@@ -488,7 +488,7 @@ def draw_search__swapped(Cs, losses, title):
 
 
 def draw_search__empty_axes(Cs, losses, title):
-    """The Axes that you return is empty. After `plt.show()`, asking for the current Axes makes a
+    """The Axes that you return is empty. Once a figure is shown or closed, the current Axes is a
     new one: keep the one that you drew on, and return that.
     """
     plt.semilogx(Cs, losses)
@@ -654,5 +654,16 @@ def draw_search__both_returned(Cs, losses, title):
     plt.xscale("log")
     plt.xlabel("C")
     plt.ylabel("cross-validated loss")
+    plt.title(title)
+    return ax
+
+
+def draw_search__lines_returned(Cs, losses, title):
+    """You return the list of lines that `plot` gives. The Axes that holds them is wanted."""
+    plt.figure(figsize=(6, 4))
+    ax = plt.plot(Cs, losses, color="teal")
+    plt.xscale("log")
+    plt.xlabel("penalty setting C")
+    plt.ylabel("loss")
     plt.title(title)
     return ax

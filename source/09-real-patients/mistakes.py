@@ -243,3 +243,18 @@ def recall_by_group__centred_on_recall(urgent, flagged, groups):
         margin = z * (k * (n - k) / n + z * z / 4) ** 0.5 / (n + z * z)
         answer[name] = (k / n, k / n - margin, k / n + margin)
     return answer
+
+
+def urgent_labels__low_codes_urgent(codes):
+    """The codes below 1 count as urgent. Only the codes 1 and 2 are urgent, and a code outside 1 to
+    5 is no level.
+    """
+    labels = []
+    for code in codes:
+        if code <= 2:
+            labels.append(1.0)
+        elif code <= 5:
+            labels.append(0.0)
+        else:
+            labels.append(np.nan)
+    return np.array(labels)
