@@ -36,6 +36,7 @@ def test_a_variable_whose_cell_fails_is_told_the_error():
 @pytest.fixture
 def chain(tmp_path):
     check = "with checking(outer) as check:\n    check([1.0, 4.0], 3, expected=[5, 11])"
+    check += "\n    check([2.0], 6, expected=[10])"
     return assignment_of(
         tmp_path / "a",
         ("inner", "def inner(x):\n    return sum([x, x])", "answer"),

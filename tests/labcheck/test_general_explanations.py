@@ -96,7 +96,6 @@ def test_errors_and_omissions_in_plain_words(body, said):
         ("t = [[0] * 3] * 2; t[0][1] = a[1, 2]; return t", [[0, 11, 0], [0] * 3], "same list"),
         ("return (a / (a > 2) * (a > 2) != np.nan).sum(0)", [1, 1, 2], "NaN equals nothing"),
         ("return a[0].tolist() * 2", [2, 4, 14], "lists, arrays and pandas"),
-        ("return a[:, [2, 0]]", [7, 3], "the indices in `a[:, [2, 0]]`"),
         ("return 1 - np.log(a / 12)", np.log(1 - TABLE / 12), "which step comes first"),
         ("return a.min(0) - np.log2(a)", TABLE[1] - np.log(TABLE), "A small change in each"),
         ("return np.sqrt(2 - a) + 17", TABLE, "`np.sqrt(2 - a)` takes the root of a negative"),
@@ -105,6 +104,12 @@ def test_errors_and_omissions_in_plain_words(body, said):
 )
 def test_the_place_of_a_slip(body, expected, said):
     assert said in told(defined(f"def f(a):\n    {body}"), [TABLE, expected])
+
+
+def test_a_change_that_fits_a_few_round_numbers_needs_a_second_call_to_confirm_it():
+    function, first = defined("def f(a):\n    return a[:, [2, 0]]"), [TABLE, [7, 3]]
+    assert "Look at" not in told(function, first)
+    assert "the indices in `a[:, [2, 0]]`" in told(function, first, [TABLE[::-1], [11, 1]])
 
 
 def test_a_class_is_told_of_self_and_not_of_cases_that_tried_something_else():
