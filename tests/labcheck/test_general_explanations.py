@@ -178,3 +178,12 @@ def test_code_that_writes_files_is_never_run_in_changed_forms(tmp_path):
     )
     told(defined(source), [5, 6])
     assert path.read_text() == "x"
+
+
+def test_an_object_from_an_earlier_block_still_gets_its_message():
+    made = defined("class f:\n    def fit(self, n):\n        self.rate = n")
+    with checking(made) as check:
+        model = check.new()
+        model.fit(1)
+    with pytest.raises(CheckFailed, match="obj.rate is 1, expected 2"), checking(made) as check:
+        check.attribute(model, "rate", expected=2)

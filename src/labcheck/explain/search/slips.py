@@ -47,10 +47,20 @@ def worth_repeating(calls: Sequence[Call]) -> list[Call]:
     quick = [call for call in calls if call.size <= LARGEST]
     if not any(type(call.function) is Member for call in calls):
         quick.sort(key=lambda call: (not call.failed, call.size))
-    elif len(quick) < len(calls):  # An object needs all its calls, in their order.
+    elif len(quick) < len(calls) or not _each_object_is_made(calls):
         return []
     hopeless = any(call.outcome.startswith(EXPLAINED) for call in calls)
     return repeated(quick) if any(call.failed for call in quick) and not hopeless else []
+
+
+def _each_object_is_made(calls: Sequence[Call]) -> bool:
+    """An object needs all its calls in their order, and one from an earlier test lacks some."""
+    earlier = set[int]()
+    for call in calls:
+        if type(call.function) is Member and id(call.function.maker) not in earlier:
+            return False
+        earlier.add(id(call))
+    return True
 
 
 def find_slip(function: Any, calls: Sequence[Call], answers: Collection[str]) -> list[Place]:
