@@ -82,6 +82,10 @@ class Call:
         return Call(swap(self.function), arguments, keywords, *wanted)
 
     @property
+    def is_on_object(self) -> bool:
+        return type(self.function) is Member
+
+    @property
     def answer(self) -> Any:
         """The student's function, or their class."""
         return self.function.maker.function if type(self.function) is Member else self.function
@@ -237,13 +241,16 @@ class Call:
         return ""
 
 
-def repeated(calls: Sequence[Call], swap: Callable[[Any], Any] = lambda value: value) -> list[Call]:
+def repeated(
+    calls: Sequence[Call], swap: Callable[[Any], Any] = lambda value: value
+) -> Iterator[Call]:
     """Each call's `again`. A method is then called on the new object, and not on the old one."""
-    copies = {id(call): call.again(swap) for call in calls}
-    for call in copies.values():
+    copies: dict[int, Call] = {}
+    for call in calls:
+        again = copies[id(call)] = call.again(swap)
         if type(member := call.function) is Member:
-            call.function = replace(member, maker=copies[id(member.maker)])
-    return list(copies.values())
+            again.function = replace(member, maker=copies[id(member.maker)])
+        yield again
 
 
 class _Noticing:

@@ -44,7 +44,7 @@ UNUSUAL: dict[str, Callable[[Any], Any]] = {
 
 def depends_on_earlier_calls(calls: Sequence[Call]) -> bool:
     """Then the failing case is not to blame. An extra call in grading could cost a mark."""
-    of_an_object = any(call.answer is not call.function for call in calls)
+    of_an_object = any(call.is_on_object for call in calls)
     if lesson.being_graded() or calls[0].failed or calls[0].measure or of_an_object:
         return False
     with contextlib.redirect_stdout(io.StringIO()):

@@ -5,7 +5,7 @@ from typing import Any
 
 from .. import lesson
 from ..checks import diagnosis
-from ..checks.calls import Call, Member
+from ..checks.calls import Call
 from ..checks.student_code import parameters_of, reached_from
 from ..failures import CheckFailed, stopped_with
 from .cases import NOT_REPEATABLE, contrast, depends_on_earlier_calls
@@ -78,7 +78,7 @@ def _most_telling(
     complaints: Sequence[tuple[Call, str]], calls: Sequence[Call], parameters: Sequence[str]
 ) -> tuple[Call, str, str]:
     """The first failure, unless a later one shows a cause or has an input small enough to read."""
-    found, of_an_object = [], any(type(call.function) is Member for call in calls)
+    found, of_an_object = [], any(call.is_on_object for call in calls)
     by_size = sorted(complaints, key=lambda each: each[0].size > READABLE)
     # An object's later failures may only follow from its first.
     for call, observed in complaints[:1] if of_an_object else by_size[:MOST_TRIED]:

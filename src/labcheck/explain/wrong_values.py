@@ -148,11 +148,12 @@ def _formulas(pairs: list[Pair]) -> Iterator[str]:
     got, wanted = (
         np.concatenate([getattr(p, s).ravel() for p in pairs]) for s in ("got", "wanted")
     )
-    wrong = wanted[~np.isclose(got, wanted, 1e-6, 1e-9) & np.isfinite(wanted)]
+    differs = ~np.isclose(got, wanted, 1e-6, 1e-9)
+    wrong = wanted[differs & np.isfinite(wanted)]
     count = len(np.unique(wrong.round(9)))
     if count < 2 and np.allclose(wrong * 2520, np.round(wrong * 2520), 0, 1e-4):
         return
-    if np.allclose(got[~np.isclose(got, wanted, 1e-6, 1e-9)], 0):
+    if np.allclose(got[differs], 0):
         return  # A 0 is many a small value rounded, or cut off.
     for sentence, formula in FORMULAS.items():
         if same(got, formula(wanted)):

@@ -25,7 +25,7 @@ def add_slip(result: ExerciseResult, best: Try, assignment: Assignment, source: 
     calls = list(failed.calls)
     for other, test in best.tests.items():  # A test's own functions need that test's names.
         if not test.lost and other not in secret:
-            stateless = all(call.answer is call.function for call in test.calls)
+            stateless = not any(call.is_on_object for call in test.calls)
             if stateless or not any(call.measure for call in test.calls):
                 calls += [call for call in test.calls if not call.measure]
     own = [call for call in calls if getattr(call.answer, "_reference", "") == function._reference]

@@ -63,7 +63,7 @@ def export(course: Course, assignment: Assignment, wanted: Wanted) -> list[str]:
     name, file = assignment.name, read_lms_file(wanted.into) if wanted.into else None
     with course.lock(name), course.gradebook() as gradebook:
         term = sync(Term(course, gradebook, assignment), name)
-        if file and name not in term.begun():
+        if file and not term.begun(name):
             raise CourseError(nothing_collected(name))
         if file and file.lms == "moodle":
             require_worksheet_for_export(term, name, file, term.marks(name))

@@ -23,12 +23,11 @@ def show_points(notebook: NotebookNode) -> None:
         elif is_question(cell):
             prompt = cell if cell.metadata.nbgrader.get("task") else cells[-1]
             asks = prompt.cell_type == "markdown" and (prompt is cell or not is_question(prompt))
+            worth = counted(points_of(cell), "point")
             if asks:
-                prompt.source = _with_points(
-                    prompt.source, f"({counted(points_of(cell), 'point')})"
-                )
+                prompt.source = _with_points(prompt.source, f"({worth})")
             else:
-                text = f"**{counted(points_of(cell), 'point')}**"
+                text = f"**{worth}**"
         if text:
             cells.append(locked_cell(notebook, "markdown", f"points-{cell_id(cell)}"[:64], text))
         cells.append(cell)

@@ -195,12 +195,12 @@ class Term:
         found = self.marks(name, sorted(self.people.dropped))
         return [replace(mark, status=DROPPED, doubts=()) for mark in found]
 
-    def begun(self) -> set[str]:
-        """The assignments for which somebody in the class has work."""
+    def begun(self, *among: str) -> set[str]:
+        """The assignments, of these or of all, for which somebody in the class has work."""
         students = set(self.students(*self.names)) | self.people.teams
         return {
             name
-            for name in self.names
+            for name in among or self.names
             if students.intersection(
                 map(self.people.main, [*self.with_work(name), *self.submissions(name)])
             )

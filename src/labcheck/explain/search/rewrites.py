@@ -19,9 +19,9 @@ def rewrites(node: ast.AST, parent: ast.AST, variables: Sequence[str]) -> Iterat
     """Each with its kind. `variables` are the function's own."""
     read = isinstance(node, ast.Name) and node.id in variables and type(node.ctx) is ast.Load
     read |= (
-        ast.unparse(node).startswith("self.")
-        and type(node) is ast.Attribute
+        type(node) is ast.Attribute
         and type(node.ctx) is ast.Load
+        and ast.unparse(node).startswith("self.")
     )
     if read or isinstance(node, ast.Call | ast.BinOp):
         yield from ((kind, text) for kind, texts in AROUND.items() for text in texts)

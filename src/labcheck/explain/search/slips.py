@@ -45,12 +45,12 @@ NEED_CONFIRMING = (
 def worth_repeating(calls: Sequence[Call]) -> list[Call]:
     """The small ones, not yet made, with the failing ones first. None, if none of them fails."""
     quick = [call for call in calls if call.size <= LARGEST]
-    if not any(type(call.function) is Member for call in calls):
+    if not any(call.is_on_object for call in calls):
         quick.sort(key=lambda call: (not call.failed, call.size))
     elif len(quick) < len(calls) or not _each_object_is_made(calls):
         return []
     hopeless = any(call.outcome.startswith(EXPLAINED) for call in calls)
-    return repeated(quick) if any(call.failed for call in quick) and not hopeless else []
+    return list(repeated(quick)) if any(call.failed for call in quick) and not hopeless else []
 
 
 def _each_object_is_made(calls: Sequence[Call]) -> bool:
@@ -94,18 +94,20 @@ def find_slip(function: Any, calls: Sequence[Call], answers: Collection[str]) ->
 class _Search:
     def __init__(self, copies: Copies, editable: list[Any]) -> None:
         self.copies, self.editable = copies, editable
-        self.telling = False
 
     def run(self) -> list[Place]:
         lesson.current.silent, began = True, time.process_time()
         if not (before := self.copies.first_failure()):
             return []  # It fails only by chance, or for what ran before it.
         expected = [call.expected for call in self.copies.failing()]
-        self.telling = is_hard_to_hit(expected)
+        telling = is_hard_to_hit(expected)
         stops: dict[Any, dict[Edit, Stop]] = {item: {} for item in self.editable}
         warned = self.copies.first_warning()
-        singles = self._singles(expected, any("in divide" in place.kind for place in warned))
-        for item, edits in itertools.chain(singles, self._pairs(before, stops)):
+        singles = self._singles(
+            expected, telling, any("in divide" in place.kind for place in warned)
+        )
+        pairs = self._pairs(before, stops) if telling else ()
+        for item, edits in itertools.chain(singles, pairs):
             if time.process_time() - began > (SECONDS if len(edits) == 1 else SECONDS_FOR_PAIRS):
                 break
             stop = self.copies.first_failure(item, edits)
@@ -117,13 +119,13 @@ class _Search:
         return warned
 
     def _singles(
-        self, expected: list[Any], divides_by_zero: bool
+        self, expected: list[Any], telling: bool, divides_by_zero: bool
     ) -> Iterator[tuple[Any, list[Edit]]]:
         """`expected` is what the failing calls should give."""
         tables = list | tuple | dict | np.ndarray | pd.DataFrame | pd.Series
         several = len(expected) > 3 or any(isinstance(value, tables) for value in expected)
         unsure: tuple[str, ...] = ()
-        if not self.telling:
+        if not telling:
             unsure += NEED_A_TELLING_VALUE
             unsure += () if several else NEED_SEVERAL_VALUES
             unsure += () if len(expected) > 1 else NEED_CONFIRMING
@@ -135,9 +137,8 @@ class _Search:
     def _pairs(
         self, before: Stop, stops: dict[Any, dict[Edit, Stop]]
     ) -> Iterator[tuple[Any, list[Edit]]]:
-        if self.telling:
-            pairs = ((item, p) for item in stops for p in _likely_pairs(before, stops[item]))
-            yield from itertools.islice(pairs, MOST_PAIRS)
+        pairs = ((item, p) for item in stops for p in _likely_pairs(before, stops[item]))
+        yield from itertools.islice(pairs, MOST_PAIRS)
 
 
 def _likely_pairs(before: Stop, stops: dict[Edit, Stop]) -> Iterator[list[Edit]]:
