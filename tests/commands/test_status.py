@@ -6,6 +6,7 @@ import pytest
 
 from scratch_course import records
 from term_course import FILE, NAME, OTHER, WRONG, collect, exported, mark_all, set_policy, work
+from triagestaff.commands import status
 from triagestaff.model.files import read_tree
 
 pytestmark = pytest.mark.sweep
@@ -75,3 +76,22 @@ def test_totals_count_what_is_due_and_make_no_false_zero(course):
 def test_no_output_overwrites_the_courses_own_files(course, command):
     for own in ("gradebook.db", "course.toml", f"source/{NAME}/{FILE}"):
         assert "course's own files" in course.call(*command, "--out", own, ok=False)
+
+
+def test_a_class_that_is_shared_between_cores_has_the_same_status(course, monkeypatch):
+    set_policy(course, 'timezone = "UTC"\n')
+    collect(course, {f"a_{s}_{s}_{FILE}": work(course) for s in (1, 2)})
+    course.call("grade", NAME)
+    course.mark(NAME, "1", "why-logs", 3)
+    alone = course.call("status")
+    monkeypatch.setattr(status, "MARKS_WORTH_A_PROCESS", 1)
+    monkeypatch.setattr(status, "cores", lambda: 2)
+    assert course.call("status") == alone and f"course review {NAME}" in alone
+
+
+def test_status_loads_neither_nbgraders_classes_nor_pandas(course):
+    collect(course, {f"a_1_1_{FILE}": work(course)})
+    course.call("grade", NAME)
+    said = course.run("course", "status", PYTHONPROFILEIMPORTTIME="1")
+    assert f"course review {NAME}" in said and re.search(r"\| +sqlalchemy$", said, re.MULTILINE)
+    assert not re.search(r"\| +(nbgrader\.api|nbconvert|pandas|numpy)$", said, re.MULTILINE)

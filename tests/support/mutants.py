@@ -10,8 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 from lesson_code import checked_exercises, graded_on, open_ended
 from scratch_course import ASSIGNMENTS
-from triagestaff.engine.grade import cores
 from triagestaff.engine.launch import launching
+from triagestaff.sandbox.launcher import cores
 
 OPERATORS = {
     ast.Add: [ast.Sub, ast.Mult], ast.Sub: [ast.Add], ast.Mult: [ast.Div, ast.Add],

@@ -25,12 +25,12 @@ def opened(name: str) -> "tuple[Course, Assignment]":
 
 
 @contextmanager
-def this_term() -> "Iterator[Term]":
+def this_term(only_read: bool = False) -> "Iterator[Term]":
     from ..term.course import Course
     from ..term.term import Term
 
     course = Course.find()
-    with course.gradebook() as gradebook:
+    with course.gradebook_to_read() if only_read else course.gradebook() as gradebook:
         yield Term(course, gradebook)
 
 

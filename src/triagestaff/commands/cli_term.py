@@ -25,15 +25,16 @@ def status(
     ] = False,
 ) -> None:
     """Show what to run next. Name a student to see their term."""
-    from .status import class_status, student_status
-
     if why and not student:
         raise CourseError("--why needs a student's id.")
     gc.disable()  # All that it reads stays in use until it ends.
     try:
-        with this_term() as term:
+        from .status import class_status, student_status
+
+        with this_term(only_read=True) as term:
             say(student_status(term, student, why) if student else class_status(term))
     finally:
+        gc.freeze()
         gc.enable()
 
 

@@ -4,10 +4,16 @@ import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
+from functools import partial
+from itertools import chain, pairwise
+from pathlib import Path
+from typing import NamedTuple
 
 from ..model.errors import CourseError
 from ..model.wording import counted, points
+from ..sandbox.launcher import FORKS, cores
 from ..term.accepting import doubts_in, out_of_date
+from ..term.course import Course
 from ..term.decisions import find_student
 from ..term.facts import Chosen, Extended, Graded, last_of, of_kind
 from ..term.rules.doubts import Doubt, command
@@ -18,6 +24,7 @@ from ..term.times import duration, shown
 from .why import reasons
 
 MOST_NAMED = 4
+MARKS_WORTH_A_PROCESS = 500
 A_MINUTE = timedelta(minutes=1)
 
 
@@ -33,41 +40,21 @@ def aligned(rows: Sequence[Sequence[object]]) -> list[str]:
     ]
 
 
-def class_status(term: Term) -> list[str]:
-    students, notes, first = term.students(*term.names), [], ""
-    rows: list[list[object]] = [
-        ["Assignment", "Due", "Handed in", "Graded", "Marked", "Exported", "Changed since", "Next"]
-    ]
-    for name in term.names:
-        due = term.rules.due(name)
-        row: list[object] = [name, shown(due, term.policy.zone) if due else "-"]
-        try:
-            marks = term.marks(name, students)
-            doubts = doubts_in(term, name, [*students, *term.people.dropped])
-        except CourseError as error:  # One broken draft must not hide the rest.
-            rows.append([*row, *[""] * 5, "mend it"])
-            notes.append(f"{name}: {error}")
-            continue
-        place = _place(marks)
-        handed = [mark for mark in marks if mark.attempts and mark.status not in (MISSING, EXCUSED)]
-        graded = [mark for mark in handed if mark.is_graded]
-        marked = [mark for mark in graded if mark.status != NOT_MARKED]
-        out = [mark for mark in marks if mark.last_sent(place)]
-        changed = [mark for mark in out if _has_changed(term, mark, place)]
-        unsent = [*changed, *(mark for mark in marked if not mark.last_sent(place))]
-        waiting = _waiting_for_policy(term, name, unsent)
-        unsent = [mark for mark in unsent if mark.student not in waiting]
-        step = _next_step(term, name, handed, doubts, unsent, bool(out))
-        rows.append(
-            [*row, *map(len, (handed, graded, marked, out, changed)), step.partition(" ")[0]]
-        )
-        first = first or (step and f"Next: course {step}")
-        notes += [*_other_dates(term, name, marks), *_listed(name, [*doubts, *waiting.values()])]
-        if stale := out_of_date(marks):
-            notes.append(
-                f"{name}: the marks that the LMS was given are out of date for {_some(stale)}"
-            )
+class Standing(NamedTuple):
+    """Of one assignment."""
 
+    row: list[object]
+    notes: list[str]
+    step: str = ""
+
+
+def class_status(term: Term) -> list[str]:
+    students = term.students(*term.names)
+    heading = "Assignment,Due,Handed in,Graded,Marked,Exported,Changed since,Next".split(",")
+    found = _standings(term, students)
+    rows: list[Sequence[object]] = [heading, *(each.row for each in found)]
+    notes = [note for each in found for note in each.notes]
+    first = next((f"Next: course {each.step}" for each in found if each.step), "")
     known = {*students, *term.people.dropped, *term.people.teams}
     if strangers := sorted(
         s for s in term.of_class.of_person.keys() - known if _is_provided_for(term, s)
@@ -76,6 +63,54 @@ def class_status(term: Term) -> list[str]:
     size = counted(len(students), "student")
     size += f", and {len(term.people.dropped)} dropped" if term.people.dropped else ""
     return [size, "", *aligned(rows), "", *notes, first or "There is nothing to run now."]
+
+
+def _standings(term: Term, students: list[str]) -> list[Standing]:
+    """A large class's assignments are shared between the cores."""
+    jobs = min(cores(), len(students) * len(term.names) // MARKS_WORTH_A_PROCESS)
+    if jobs < 2 or not FORKS:
+        return [_standing(term, name, students) for name in term.names]
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    bounds = [len(term.names) * share // jobs for share in range(jobs + 1)]
+    *shares, last = (term.names[start:end] for start, end in pairwise(bounds))
+    with ProcessPoolExecutor(len(shares), get_context("fork")) as pool:
+        others = pool.map(partial(_standings_in_a_fork, term.course.root, students), shares)
+        own = [_standing(term, name, students) for name in last]
+        return [*chain.from_iterable(others), *own]
+
+
+def _standings_in_a_fork(root: Path, students: list[str], names: list[str]) -> list[Standing]:
+    course = Course.find(root)
+    with course.gradebook_to_read() as gradebook:  # A connection must not cross a fork.
+        term = Term(course, gradebook)
+        return [_standing(term, name, students) for name in names]
+
+
+def _standing(term: Term, name: str, students: list[str]) -> Standing:
+    due = term.rules.due(name)
+    row: list[object] = [name, shown(due, term.policy.zone) if due else "-"]
+    try:
+        marks = term.marks(name, students)
+        doubts = doubts_in(term, name, [*students, *term.people.dropped])
+    except CourseError as error:  # One broken draft must not hide the rest.
+        return Standing([*row, *[""] * 5, "mend it"], [f"{name}: {error}"])
+    place = _place(marks)
+    handed = [mark for mark in marks if mark.attempts and mark.status not in (MISSING, EXCUSED)]
+    graded = [mark for mark in handed if mark.is_graded]
+    marked = [mark for mark in graded if mark.status != NOT_MARKED]
+    out = [mark for mark in marks if mark.last_sent(place)]
+    changed = [mark for mark in out if _has_changed(term, mark, place)]
+    unsent = [*changed, *(mark for mark in marked if not mark.last_sent(place))]
+    waiting = _waiting_for_policy(term, name, unsent)
+    unsent = [mark for mark in unsent if mark.student not in waiting]
+    step = _next_step(term, name, handed, doubts, unsent, bool(out))
+    row += [*map(len, (handed, graded, marked, out, changed)), step.partition(" ")[0]]
+    notes = [*_other_dates(term, name, marks), *_listed(name, [*doubts, *waiting.values()])]
+    if stale := out_of_date(marks):
+        notes.append(f"{name}: the marks that the LMS was given are out of date for {_some(stale)}")
+    return Standing(row, notes, step)
 
 
 def _waiting_for_policy(term: Term, name: str, unsent: Sequence[Mark]) -> dict[str, Doubt]:

@@ -12,8 +12,9 @@ from ..model.errors import CourseError
 from ..model.files import digest, write_whole
 from ..model.result import Result
 from ..model.variants import Variant, mistakes
+from ..sandbox.launcher import cores
 from ..sandbox.watchdog import GraderFault
-from .grade import assignment_inputs, cores, grade_answers
+from .grade import assignment_inputs, grade_answers
 from .job import Options
 from .launch import launching
 from .recognise import Outcomes, first_example, recognised

@@ -1,7 +1,6 @@
 """`grade(assignment, submission)`: the one way in which anything is graded."""
 
 import json
-import os
 import pickle
 import re
 import tempfile
@@ -139,7 +138,3 @@ def _libraries(modules: Iterable[str], assignment: Assignment) -> dict[str, str]
 def inputs_of(assignment: Assignment, submission: Path) -> Result:
     files = submission_digest(submission, assignment.limits)
     return replace(assignment_inputs(assignment), submission=files)
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -28,6 +28,10 @@ ONE_THREAD = [
 FORKS = sys.platform == "linux"  # On macOS, the system's libraries are not safe after a fork.
 
 
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def bare_environment(scratch: Path) -> dict[str, str]:
     return {
         **{name: os.environ[name] for name in PASSED_ON if name in os.environ},

@@ -67,7 +67,8 @@ class AttemptFolder:
 def attempts_in(folder: Path) -> list[AttemptFolder]:
     """The latest comes last, and has the first number that no other has."""
     kept = attempts_folder(folder)
-    numbers = sorted(int(n) for n in os.listdir(kept) if n.isdecimal()) if kept.is_dir() else []
+    names = os.listdir(kept) if os.path.isdir(kept) else []
+    numbers = sorted(int(name) for name in names if name.isdecimal())
     found = [AttemptFolder(n, kept / str(n), False) for n in numbers]
     if folder.is_dir():
         found.append(AttemptFolder(next(n for n in count(1) if n not in numbers), folder, True))

@@ -11,16 +11,16 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from itertools import product
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any, Self, cast
 from urllib.parse import quote
 
 import nbformat
 from filelock import BaseFileLock, FileLock, Timeout
 from nbformat import NotebookNode
 from nbformat.v4 import new_notebook
-from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
-from sqlalchemy import make_url
+from sqlalchemy import NullPool, create_engine, inspect, make_url
 from traitlets.config import Config, PyFileConfigLoader
 
 from ..engine.job import Options
@@ -33,11 +33,14 @@ from ..model.limits import Limits
 from ..model.settings import importing_from
 from ..model.template import CONFIG_FILE, RECORD_FILE, template_folder
 from .facts import Graded
+from .ledger import FACTS
 from .policy import POLICY_FILE, Policy
 from .rules.records import Folder
 
 # The methods that grade or build import what they need, which a command that only reads does not.
 if TYPE_CHECKING:
+    from nbgrader.api import Gradebook
+
     from ..engine.catalogue import Catalogue
 
 SAMPLE_PREFIX = "sample-"
@@ -261,8 +264,22 @@ class Course:
         """For the work in progress of whoever holds the assignment's lock."""
         return self.workspace / "staging" / assignment
 
-    def gradebook(self) -> Gradebook:
+    def gradebook(self) -> "Gradebook":
+        from nbgrader.api import Gradebook
+
         return Gradebook(self.directories.db_url, self.directories.course_id or "default_course")
+
+    @contextlib.contextmanager
+    def gradebook_to_read(self) -> "Iterator[Gradebook]":
+        """Only its `db.connection()`, which is all that reading needs, and opens much sooner."""
+        if self.database.is_file():
+            with create_engine(self.directories.db_url, poolclass=NullPool).connect() as connection:
+                if inspect(connection).has_table(FACTS.name):
+                    session = SimpleNamespace(connection=lambda: connection)
+                    yield cast("Gradebook", SimpleNamespace(db=session))
+                    return
+        with self.gradebook() as gradebook:  # It has to be made, or migrated.
+            yield gradebook
 
     def convert(self, converter: Any, assignment: str, **directories: Path) -> list[str]:
         """Run one of nbgrader's converters afresh, with some `CourseDirectory` settings changed."""

@@ -2,10 +2,11 @@
 
 from difflib import get_close_matches
 
-from nbgrader.api import Student
+from sqlalchemy import select
 
 from ..model.errors import CourseError
 from .facts import EVERY, Chosen, Dropped, Excused, Extended, Fact, Joined, Timed, last_of
+from .nbgrader_tables import STUDENTS
 from .rules.doubts import command
 from .sync import record
 from .term import Term
@@ -19,7 +20,7 @@ def find_student(term: Term, typed: str, in_advance: bool = False) -> tuple[str,
     on_roster = {own for each in (*names, *with_work) for own in term.people.ids(each)}
     known = on_roster.union(term.of_class.of_person)
     fitting = [s for s in known if s.casefold() == typed.casefold()]
-    emails = term.gradebook.db.query(Student.id, Student.email)
+    emails = term.gradebook.db.connection().execute(select(STUDENTS.c.id, STUDENTS.c.email)).all()
     fitting = fitting or [s for s, email in emails if (email or "").casefold() == typed.casefold()]
     if typed not in known and len(set(map(term.people.main, fitting))) > 1:
         raise CourseError(f"{typed!r} could be any of {', '.join(sorted(fitting))}.")

@@ -4,13 +4,16 @@ import json
 from collections.abc import Iterable
 from dataclasses import fields, replace
 from datetime import datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from nbgrader.api import Gradebook, Student
 from sqlalchemy import JSON, Column, Float, Index, Integer, MetaData, String, Table, Text, false
 
 from .facts import KINDS, OF_THE_CLASS, Fact
+from .nbgrader_tables import STUDENTS
 from .times import now
+
+if TYPE_CHECKING:
+    from nbgrader.api import Gradebook
 
 FORMAT = 3
 TABLES = MetaData()
@@ -42,12 +45,12 @@ OPEN = Table(
 CLASS_KINDS = [kind.__name__ for kind in OF_THE_CLASS]
 
 
-def take_write_lock(gradebook: Gradebook) -> None:
+def take_write_lock(gradebook: "Gradebook") -> None:
     """Until the transaction ends, so that what is read next is still so when it is written."""
-    gradebook.db.query(Student).filter(false()).update({"id": Student.id}, False)
+    gradebook.db.execute(STUDENTS.update().where(false()).values(id=STUDENTS.c.id))
 
 
-def append(gradebook: Gradebook, facts: Iterable[Fact]) -> list[Fact]:
+def append(gradebook: "Gradebook", facts: Iterable[Fact]) -> list[Fact]:
     """As part of the caller's transaction. Returns them with their ids."""
     stored, connection = [], gradebook.db.connection()
     for fact in facts:
@@ -61,18 +64,18 @@ def append(gradebook: Gradebook, facts: Iterable[Fact]) -> list[Fact]:
     return stored
 
 
-def facts_of_the_class(gradebook: Gradebook) -> list[Fact]:
+def facts_of_the_class(gradebook: "Gradebook") -> list[Fact]:
     return _read(gradebook, FACTS.c.kind.in_(CLASS_KINDS))
 
 
-def facts_of_work(gradebook: Gradebook, assignment: str, student: str = "") -> list[Fact]:
+def facts_of_work(gradebook: "Gradebook", assignment: str, student: str = "") -> list[Fact]:
     """Everybody's, or the one's."""
     whose = [FACTS.c.student == student] if student else []
     wanted = FACTS.c.assignment == assignment, FACTS.c.kind.not_in(CLASS_KINDS), *whose
     return _read(gradebook, *wanted)
 
 
-def _read(gradebook: Gradebook, *conditions: Any) -> list[Fact]:
+def _read(gradebook: "Gradebook", *conditions: Any) -> list[Fact]:
     rows = gradebook.db.connection().execute(FACTS.select().where(*conditions)).all()
     return [
         KINDS[kind](
@@ -86,7 +89,7 @@ def _read(gradebook: Gradebook, *conditions: Any) -> list[Fact]:
     ]
 
 
-def replace_row(gradebook: Gradebook, table: Table, key: str, **values: Any) -> None:
+def replace_row(gradebook: "Gradebook", table: Table, key: str, **values: Any) -> None:
     """With no values, it is only removed."""
     gradebook.db.execute(table.delete().where(table.c.key == key))
     if values:

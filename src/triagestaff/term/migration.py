@@ -13,7 +13,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from nbgrader.api import Student
 from sqlalchemy import MetaData, Table, inspect
 
 from ..engine.submission import EARLIER, attempts_folder, submission_digest
@@ -41,6 +40,7 @@ from .facts import (
 from .graded_fact import as_fact
 from .ledger import FACTS, FORMAT, MIRROR, TABLES, append, replace_row, take_write_lock
 from .nbgrader_rows import Rows, SubmissionRow
+from .nbgrader_tables import STUDENTS
 from .rules.mark import Mark
 from .rules.people import LASTING_IDS
 
@@ -58,7 +58,7 @@ def migrate(term: "Term") -> None:
         if not inspect(gradebook.db.connection()).has_table(FACTS.name):  # by now
             _Migration(term).run()
         gradebook.db.commit()
-    first = gradebook.db.execute(FACTS.select().order_by(FACTS.c.id).limit(1)).one()
+    first = gradebook.db.connection().execute(FACTS.select().order_by(FACTS.c.id).limit(1)).one()
     if json.loads(first.says)["number"] > FORMAT:
         raise CourseError(
             "A newer version of the course has written this gradebook. Install that version to "
@@ -78,7 +78,7 @@ class _Migration:
         for table in self.tables:
             self.old[table.name.removeprefix("course_")] = list(connection.execute(table.select()))
         self.arranged = {student: each for student, each in self.old["arrangements"]}
-        self.enrolled = [student for (student,) in self.gradebook.db.query(Student.id)]
+        self.enrolled = [student for (student,) in self.gradebook.db.query(STUDENTS.c.id)]
         self.teams = {name: members for name, members in self.old["teams"]}
 
     def run(self) -> None:
@@ -103,7 +103,7 @@ class _Migration:
                 by = {"until": f"{by['until']}+00:00"} if "until" in by else by
                 yield Extended(assignment=name, student=student, **by)
         yield from (Grouped(assignment=name, teams=teams) for name, teams in self.teams.items())
-        linked = self.gradebook.db.query(Student.lms_user_id, Student.id)
+        linked = self.gradebook.db.query(STUDENTS.c.lms_user_id, STUDENTS.c.id)
         if also := {
             key: student
             for key, student in linked

@@ -5,27 +5,29 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from nbgrader.api import (
-    Assignment,
-    BaseCell,
-    Comment,
-    Grade,
-    Gradebook,
-    GradeCell,
-    Notebook,
-    SourceCell,
-    SubmittedAssignment,
-    SubmittedNotebook,
-    TaskCell,
-)
-from sqlalchemy import or_, select
+from sqlalchemy import Table, or_, select
 
 from ..model.cells import unique_keys
 from .facts import DueSet, Extended, Fact, Graded, Judgement, Timed, of_kind
 from .ledger import MIRROR
+from .nbgrader_tables import (
+    ASSIGNMENTS,
+    CELLS,
+    COMMENTS,
+    GRADE_CELLS,
+    GRADES,
+    NOTEBOOKS,
+    SOURCE_CELLS,
+    SUBMISSIONS,
+    SUBMITTED_NOTEBOOKS,
+    TASK_CELLS,
+)
 from .rules.cell_marks import test_digest
+
+if TYPE_CHECKING:
+    from nbgrader.api import Gradebook
 
 OVERRIDE = re.compile(r"^Mark for (?P<test>\S+) set to (?P<score>[\d.]+): (?P<reason>.*)\n?", re.M)
 UNTOUCHED = [None, None, False]
@@ -66,7 +68,7 @@ class SubmissionRow:
 class Rows:
     """Of one assignment."""
 
-    gradebook: Gradebook
+    gradebook: "Gradebook"
     name: str
 
     def _all(self, query: Any) -> Sequence[Any]:
@@ -75,7 +77,9 @@ class Rows:
     @cached_property
     def id(self) -> str:
         return str(
-            self.gradebook.db.scalar(select(Assignment.id).where(Assignment.name == self.name))
+            self.gradebook.db.connection().scalar(
+                select(ASSIGNMENTS.c.id).where(ASSIGNMENTS.c.name == self.name)
+            )
             or ""
         )
 
@@ -83,14 +87,16 @@ class Rows:
     def notebooks(self) -> dict[str, str]:
         """Each one's name, by its id."""
         return dict(
-            self._all(select(Notebook.id, Notebook.name).where(Notebook.assignment_id == self.id))
+            self._all(
+                select(NOTEBOOKS.c.id, NOTEBOOKS.c.name).where(NOTEBOOKS.c.assignment_id == self.id)
+            )
         )
 
     @cached_property
     def cells(self) -> dict[str, Cell]:
         """By the id of the row. A question has two, for its grade and for its comment."""
-        columns = BaseCell.id, BaseCell.notebook_id, BaseCell.name, BaseCell.type
-        rows = self._all(select(*columns).where(BaseCell.notebook_id.in_(self.notebooks)))
+        columns = CELLS.c.id, CELLS.c.notebook_id, CELLS.c.name, CELLS.c.type
+        rows = self._all(select(*columns).where(CELLS.c.notebook_id.in_(self.notebooks)))
         keys = unique_keys((self.notebooks[notebook], name) for _, notebook, name, _ in rows)
         return {
             row: Cell(
@@ -103,16 +109,15 @@ class Rows:
     def points(self) -> dict[str, float]:
         """At the last build."""
         queries = (
-            select(k.id, k.max_score).where(k.notebook_id.in_(self.notebooks))
-            for k in (GradeCell, TaskCell)
+            select(kind).where(kind.c.id.in_(self.cells)) for kind in (GRADE_CELLS, TASK_CELLS)
         )
         return {self.cells[row].key: most for query in queries for row, most in self._all(query)}
 
     @cached_property
     def sources(self) -> dict[str, str]:
         """At the last build."""
-        columns = SourceCell.notebook_id, SourceCell.name, SourceCell.source
-        rows = self._all(select(*columns).where(SourceCell.notebook_id.in_(self.notebooks)))
+        columns = SOURCE_CELLS.c.notebook_id, SOURCE_CELLS.c.name, SOURCE_CELLS.c.source
+        rows = self._all(select(*columns).where(SOURCE_CELLS.c.notebook_id.in_(self.notebooks)))
         keys = {(c.notebook, c.key.rpartition("/")[2]): c.key for c in self.cells.values()}
         return {keys[nb, name]: source for nb, name, source in rows if (nb, name) in keys}
 
@@ -120,34 +125,34 @@ class Rows:
     def tests(self) -> set[str]:
         return self.points.keys() - {cell.key for cell in self.cells.values() if cell.has_comment}
 
-    def of_work(self, kind: Any, student: str, *columns: Any) -> Any:
+    def of_work(self, kind: Table, student: str, *columns: Any) -> Any:
         """A query for the grades or comments: the submission's id, the cell's, and the columns."""
         return (
-            select(SubmittedNotebook.assignment_id, kind.cell_id, *columns)
-            .join(SubmittedNotebook, SubmittedNotebook.id == kind.notebook_id)
-            .where(SubmittedNotebook.assignment_id.in_(self.work(student, SubmittedAssignment.id)))
+            select(SUBMITTED_NOTEBOOKS.c.assignment_id, kind.c.cell_id, *columns)
+            .join(SUBMITTED_NOTEBOOKS, SUBMITTED_NOTEBOOKS.c.id == kind.c.notebook_id)
+            .where(SUBMITTED_NOTEBOOKS.c.assignment_id.in_(self.work(student, SUBMISSIONS.c.id)))
         )
 
     def work(self, student: str, *columns: Any) -> Any:
-        whose = [SubmittedAssignment.student_id == student] if student else []
-        return select(*columns).where(SubmittedAssignment.assignment_id == self.id, *whose)
+        whose = [SUBMISSIONS.c.student_id == student] if student else []
+        return select(*columns).where(SUBMISSIONS.c.assignment_id == self.id, *whose)
 
     def students(self) -> list[str]:
-        return [student for (student,) in self._all(self.work("", SubmittedAssignment.student_id))]
+        return [student for (student,) in self._all(self.work("", SUBMISSIONS.c.student_id))]
 
     def submissions(self, student: str = "") -> dict[str, SubmissionRow]:
         """By student: everybody's, or the one's."""
-        work = SubmittedAssignment
+        work = SUBMISSIONS.c
         columns = work.id, work.student_id, work.timestamp, work.extension
         found = {row[0]: SubmissionRow(*row) for row in self._all(self.work(student, *columns))}
         if not found:
             return {}
-        marks = Grade.manual_score, Grade.extra_credit, Grade.needs_manual_grade
-        entered = or_(Grade.manual_score.is_not(None), Grade.extra_credit.is_not(None))
-        for key, cell, *values in self._all(self.of_work(Grade, student, *marks).where(entered)):
+        marks = GRADES.c.manual_score, GRADES.c.extra_credit, GRADES.c.needs_manual_grade
+        entered = or_(GRADES.c.manual_score.is_not(None), GRADES.c.extra_credit.is_not(None))
+        for key, cell, *values in self._all(self.of_work(GRADES, student, *marks).where(entered)):
             found[key].grades[cell] = values
-        comments = self.of_work(Comment, student, Comment.manual_comment)
-        for key, cell, text in self._all(comments.where(Comment.manual_comment != "")):
+        comments = self.of_work(COMMENTS, student, COMMENTS.c.manual_comment)
+        for key, cell, text in self._all(comments.where(COMMENTS.c.manual_comment != "")):
             found[key].comments[cell] = text
         for key, shows in self._all(
             MIRROR.select().where(MIRROR.c.key.in_(self.work(student, work.id)))
@@ -156,7 +161,7 @@ class Rows:
         return {each.student: each for each in found.values()}
 
     def automatic_scores(self, student: str) -> dict[str, float | None]:
-        rows = self._all(self.of_work(Grade, student, Grade.auto_score))
+        rows = self._all(self.of_work(GRADES, student, GRADES.c.auto_score))
         return {self.cells[cell].key: score for _, cell, score in rows if cell in self.cells}
 
     def edits(
@@ -225,12 +230,12 @@ class Rows:
             )
 
 
-def due_date_edits(gradebook: Gradebook) -> list[Fact]:
+def due_date_edits(gradebook: "Gradebook") -> list[Fact]:
     """As `nbgrader db assignment add --duedate` makes them."""
-    rows = select(Assignment.name, Assignment.duedate, MIRROR.c.shows)
-    rows = rows.outerjoin(MIRROR, MIRROR.c.key == Assignment.id)
+    rows = select(ASSIGNMENTS.c.name, ASSIGNMENTS.c.duedate, MIRROR.c.shows)
+    rows = rows.outerjoin(MIRROR, MIRROR.c.key == ASSIGNMENTS.c.id)
     return [
         DueSet(assignment=name, time=f"{due}+00:00" if due else "", over=written or "")
-        for name, due, written in gradebook.db.execute(rows)
+        for name, due, written in gradebook.db.connection().execute(rows)
         if str(due or "") != (written or "")
     ]

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from ..engine.grade import cores
 from ..model.assignment import Assignment
+from ..sandbox.launcher import cores
 from .course import SAMPLE_PREFIX, Course
 from .grader import Grader, StudentRun
 from .rules.doubts import nothing_collected

@@ -5,28 +5,30 @@ import os
 import shutil
 from collections.abc import Collection, Iterable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
-from nbgrader.api import (
-    Assignment,
-    Comment,
-    Grade,
-    Gradebook,
-    Student,
-    SubmittedAssignment,
-    SubmittedNotebook,
-)
-from sqlalchemy import delete, insert, select, update
+from sqlalchemy import Table, delete, insert, select, update
 
 from ..model.files import replacing
 from ..model.result import RESULT_FILE
 from .facts import EVERY, Fact
 from .ledger import MIRROR, append, replace_row, take_write_lock
 from .nbgrader_rows import Rows, SubmissionRow, due_date_edits
+from .nbgrader_tables import (
+    ASSIGNMENTS,
+    COMMENTS,
+    GRADES,
+    STUDENTS,
+    SUBMISSIONS,
+    SUBMITTED_NOTEBOOKS,
+)
 from .rules.best_attempt import Contender
 from .rules.mark import MISSING, UNREADABLE, Mark, comments_on
 from .term import Term
+
+if TYPE_CHECKING:
+    from nbgrader.api import Gradebook
 
 
 def sync(term: Term, name: str, students: Collection[str] = ()) -> Term:
@@ -89,18 +91,18 @@ def _mirror(term: Term, name: str, students: Collection[str]) -> Term:
 
 def _mirror_due_dates(term: Term) -> None:
     session = term.gradebook.db
-    found = select(Assignment.id, Assignment.name, Assignment.duedate, MIRROR.c.shows)
+    found = select(ASSIGNMENTS.c.id, ASSIGNMENTS.c.name, ASSIGNMENTS.c.duedate, MIRROR.c.shows)
     for key, name, stored, written in session.execute(
-        found.outerjoin(MIRROR, MIRROR.c.key == Assignment.id)
+        found.outerjoin(MIRROR, MIRROR.c.key == ASSIGNMENTS.c.id)
     ).all():
         due = term.rules.due(name)
         if due != stored or str(due or "") != (written or ""):
-            _update(term.gradebook, Assignment, key, duedate=due)
+            _update(term.gradebook, ASSIGNMENTS, key, duedate=due)
             replace_row(term.gradebook, MIRROR, key, shows=str(due or ""))
 
 
-def _update(gradebook: Gradebook, kind: Any, key: str, **values: Any) -> None:
-    gradebook.db.connection().execute(update(kind).where(kind.id == key).values(**values))
+def _update(gradebook: "Gradebook", kind: Table, key: str, **values: Any) -> None:
+    gradebook.db.connection().execute(update(kind).where(kind.c.id == key).values(**values))
 
 
 class _Writer:
@@ -114,8 +116,13 @@ class _Writer:
             self._read(whose)
 
     def _read(self, student: str) -> None:
-        rows, notebook = self.rows, SubmittedNotebook
-        scores = Grade.auto_score, Grade.manual_score, Grade.extra_credit, Grade.needs_manual_grade
+        rows, notebook = self.rows, SUBMITTED_NOTEBOOKS.c
+        scores = (
+            GRADES.c.auto_score,
+            GRADES.c.manual_score,
+            GRADES.c.extra_credit,
+            GRADES.c.needs_manual_grade,
+        )
         columns = (
             notebook.assignment_id,
             notebook.notebook_id,
@@ -123,23 +130,27 @@ class _Writer:
             notebook.late_submission_penalty,
         )
         for kind, query in {
-            Grade: rows.of_work(Grade, student, Grade.id, *scores),
-            Comment: rows.of_work(
-                Comment, student, Comment.id, Comment.auto_comment, Comment.manual_comment
+            GRADES: rows.of_work(GRADES, student, GRADES.c.id, *scores),
+            COMMENTS: rows.of_work(
+                COMMENTS, student, COMMENTS.c.id, COMMENTS.c.auto_comment, COMMENTS.c.manual_comment
             ),
-            notebook: select(*columns).where(
-                notebook.assignment_id.in_(rows.work(student, SubmittedAssignment.id))
+            SUBMITTED_NOTEBOOKS: select(*columns).where(
+                notebook.assignment_id.in_(rows.work(student, SUBMISSIONS.c.id))
             ),
         }.items():
             for key, *values in self.run(query).all():
                 self.stored.setdefault(key, {}).setdefault(kind, []).append(values)
 
     def _add(self, student: str) -> SubmissionRow:
+        from nbgrader import api  # whose classes know the defaults of a new row
+
         rows, key = self.rows, uuid4().hex
-        if not self.run(select(Student.id).where(Student.id == student)).first():
-            self.run(insert(Student).values(id=student))
+        if not self.run(select(STUDENTS.c.id).where(STUDENTS.c.id == student)).first():
+            self.run(insert(api.Student).values(id=student))
         self.run(
-            insert(SubmittedAssignment).values(id=key, assignment_id=rows.id, student_id=student)
+            insert(api.SubmittedAssignment).values(
+                id=key, assignment_id=rows.id, student_id=student
+            )
         )
         notebooks = {each: uuid4().hex for each in rows.notebooks}
         cells = [
@@ -147,11 +158,11 @@ class _Writer:
             for row, c in rows.cells.items()
         ]
         for kind, values in {
-            SubmittedNotebook: [
+            api.SubmittedNotebook: [
                 {"id": own, "notebook_id": n, "assignment_id": key} for n, own in notebooks.items()
             ],
-            Grade: [each for cell, each in cells if cell.has_grade],
-            Comment: [each for cell, each in cells if cell.has_comment],
+            api.Grade: [each for cell, each in cells if cell.has_grade],
+            api.Comment: [each for cell, each in cells if cell.has_comment],
         }.items():
             if values:
                 self.run(insert(kind), values)
@@ -169,17 +180,17 @@ class _Writer:
         if (new.timestamp, new.extension) != (found.timestamp, found.extension):
             _update(
                 self.gradebook,
-                SubmittedAssignment,
+                SUBMISSIONS,
                 found.id,
                 timestamp=new.timestamp,
                 extension=new.extension,
             )
-        for notebook, key, penalty in stored.get(SubmittedNotebook, []):
+        for notebook, key, penalty in stored.get(SUBMITTED_NOTEBOOKS, []):
             if (wanted := work.penalties.get(self.rows.notebooks[notebook], 0)) != (penalty or 0):
                 _update(
-                    self.gradebook, SubmittedNotebook, key, late_submission_penalty=wanted or None
+                    self.gradebook, SUBMITTED_NOTEBOOKS, key, late_submission_penalty=wanted or None
                 )
-        for row, key, *values in stored.get(Grade, []):
+        for row, key, *values in stored.get(GRADES, []):
             cell = work.cell(cells[row].key)
             waits = cell.score is None or bool(mark.doubt_on(cells[row].key))
             entered = [
@@ -191,20 +202,20 @@ class _Writer:
                 names = "auto_score", "manual_score", "extra_credit", "needs_manual_grade"
                 _update(
                     self.gradebook,
-                    Grade,
+                    GRADES,
                     key,
                     **dict(zip(names, [cell.automatic, *entered], strict=True)),
                 )
             if entered[:2] != [None, None]:
                 new.grades[row] = entered
-        for row, key, *values in stored.get(Comment, []):
+        for row, key, *values in stored.get(COMMENTS, []):
             name, outdated = cells[row].key, work.cell(cells[row].key).outdated
             blank = "No response." if name in work.graded.untouched else None
             if text := comments.get(name) or (outdated and outdated.comment):
                 new.comments[row] = text
             if [blank, text or None] != values:
                 _update(
-                    self.gradebook, Comment, key, auto_comment=blank, manual_comment=text or None
+                    self.gradebook, COMMENTS, key, auto_comment=blank, manual_comment=text or None
                 )
         shows = {
             "student": work.graded.student,
@@ -215,11 +226,13 @@ class _Writer:
             replace_row(self.gradebook, MIRROR, found.id, shows=shows)
 
     def remove(self, found: SubmissionRow) -> None:
-        notebooks = select(SubmittedNotebook.id).where(SubmittedNotebook.assignment_id == found.id)
-        for kind in (Grade, Comment):
-            self.run(delete(kind).where(kind.notebook_id.in_(notebooks)))
-        self.run(delete(SubmittedNotebook).where(SubmittedNotebook.assignment_id == found.id))
-        self.run(delete(SubmittedAssignment).where(SubmittedAssignment.id == found.id))
+        notebooks = select(SUBMITTED_NOTEBOOKS.c.id).where(
+            SUBMITTED_NOTEBOOKS.c.assignment_id == found.id
+        )
+        for kind in (GRADES, COMMENTS):
+            self.run(delete(kind).where(kind.c.notebook_id.in_(notebooks)))
+        self.run(delete(SUBMITTED_NOTEBOOKS).where(SUBMITTED_NOTEBOOKS.c.assignment_id == found.id))
+        self.run(delete(SUBMISSIONS).where(SUBMISSIONS.c.id == found.id))
         replace_row(self.gradebook, MIRROR, found.id)
 
 

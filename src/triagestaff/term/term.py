@@ -6,9 +6,8 @@ from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
-from nbgrader.api import Gradebook, Student
 from sqlalchemy import select
 
 from ..engine.submission import Unreadable
@@ -25,16 +24,20 @@ from .facts import CellsAdded, Fact, Graded, Listed, of_kind
 from .late_plugin import late_plugin
 from .migration import migrate
 from .nbgrader_rows import Rows, SubmissionRow, due_date_edits
+from .nbgrader_tables import STUDENTS
 from .rules.mark import DROPPED, Mark
 from .rules.marks import ClassFacts, Marks
 from .rules.records import Folder, Points, WorkRecord
 from .times import now
 
+if TYPE_CHECKING:
+    from nbgrader.api import Gradebook
+
 
 class Term:
     """It reads each thing once, so take `again()` after a change."""
 
-    def __init__(self, course: Course, gradebook: Gradebook, *known: Assignment) -> None:
+    def __init__(self, course: Course, gradebook: "Gradebook", *known: Assignment) -> None:
         self.course, self.gradebook, self.policy = course, gradebook, course.policy()
         self.names, self.now = course.assignment_names(), now()
         self._assignments = {assignment.name: assignment for assignment in known}
@@ -69,7 +72,9 @@ class Term:
         )
 
     def _names_on_roster(self) -> dict[str, str]:
-        rows = self.gradebook.db.execute(select(Student.id, Student.first_name, Student.last_name))
+        rows = self.gradebook.db.connection().execute(
+            select(STUDENTS.c.id, STUDENTS.c.first_name, STUDENTS.c.last_name)
+        )
         return {student: " ".join(filter(None, names)) for student, *names in rows}
 
     def assignment(self, name: str) -> Assignment:
@@ -96,7 +101,7 @@ class Term:
         self, name: str, student: str
     ) -> tuple[dict[str, list[Fact]], dict[str, SubmissionRow]]:
         facts = defaultdict[str, list[Fact]](list)
-        with self.gradebook.db.begin_nested():  # so that no TA's mark comes in between
+        with self.gradebook.db.connection().begin_nested():  # so that no TA's mark comes in between
             for each in ledger.facts_of_work(self.gradebook, name, student):
                 facts[each.student].append(each)
             return facts, self.rows(name).submissions(student)

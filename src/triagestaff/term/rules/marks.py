@@ -263,7 +263,7 @@ class Marks:
         dated = [(due, name) for name in self.assignments if (due := self.due(name))]
         order = [name for _, name in sorted(dated)]
         for name in order[: order.index(before) if before in order else None]:
-            if not self.of_class.is_excused(name, student):
+            if most and not self.of_class.is_excused(name, student):
                 owner = self.people.team_of(name).get(student, student)
                 at_least, at_most = self.own(name, owner).free_days
                 fewest, most = max(0, fewest - at_most), max(0, most - at_least)
