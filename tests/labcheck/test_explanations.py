@@ -12,7 +12,7 @@ from triagestaff.engine.job import Options
 FIRST = {attempt["id"]: attempt for attempt in load("first")}
 
 
-LATER = "fourth", "fifth", "sixth", "seventh"
+LATER = "fourth", "fifth", "sixth", "seventh", "eighth"
 ALL = FIRST | {attempt["id"]: attempt for name in LATER for attempt in load(name)}
 
 
@@ -63,6 +63,11 @@ def test_the_notebook_gives_a_cause_for_eight_failures_in_ten(name):
         ("T066", "the starting value in `bestScore = 0`", "positions"),
         ("T070", "Look at `scores`: lists", "`max(scores)`"),
         ("T117", "both sides of `count > best_count`", "hint("),
+        ("E052", "is made once and then shared by every call", "hint("),
+        ("E070", "`self.weights_ = None`, which runs when the object is made", "hint("),
+        ("E143", "both sides of `scores[i] > best`", "indented"),
+        ("E163", "`losses_ = []`, which runs once for the class", "7 too many"),
+        ("E169", "the starting value in `best, best_score = 0, 0`", "step is missing"),
         ("S181", "drew no line or marker, but the exercise asks for the points (0.01", "parts"),
     ],
 )

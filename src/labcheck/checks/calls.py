@@ -209,14 +209,14 @@ class Call:
             complaint = f"returned {seen}, expected {needed}."
             return diagnosis.wrong_value(got), complaint
         if not (found := difference(measured, self.expected, self.within)):
-            self.measured = measured
+            self.measured = fresh_copy(measured)  # A later call may change what was returned.
             return None
         # Many wrong results share one measure, so it cannot name a mistake by itself.
         outcome = diagnosis.wrong_value(measured, summary=bool(measure))
         if not self._may_quote(measured) and not (measure and self._may_quote(got)):
             wanted = "" if self._of_a_picture else f": {self._wanted}"
             return outcome, f"returned something else than was expected{wanted}."
-        self.measured = measured
+        self.measured = fresh_copy(measured)
         if self._of_a_picture and (said := self._drawn(measured)):
             return outcome, said
         verb = f"gave {self._measured}" if measure else "returned "

@@ -3,6 +3,7 @@
 import ast
 import builtins
 import itertools
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -50,10 +51,21 @@ class Edit:
 
 def edits_of(tree: Definition) -> list[Edit]:
     found = [edit for function in functions_of(tree) for edit in _Edits(function).all()]
-    for method in functions_of(tree) if isinstance(tree, ast.ClassDef) else ():
-        for inner in (each for each in method.body if isinstance(each, ast.FunctionDef)):
-            found.append(Edit("indent", inner, [(tree, "body", [*tree.body, inner])]))
+    found += _of_class(tree) if isinstance(tree, ast.ClassDef) else ()
     return sorted(found, key=lambda edit: list(TO_LOOK_AT).index(edit.kind))
+
+
+def _of_class(tree: ast.ClassDef) -> Iterator[Edit]:
+    """A method inside another, and state that a method should set afresh."""
+    methods = functions_of(tree)
+    made = [line for method in methods if method.name == "__init__" for line in method.body]
+    for method in methods:
+        for inner in (each for each in method.body if isinstance(each, ast.FunctionDef)):
+            yield Edit("indent", inner, [(tree, "body", [*tree.body, inner])])
+        for kind, lines, owner in (("class attribute", tree.body, "self."), ("set once", made, "")):
+            for line in (each for each in lines if isinstance(each, ast.Assign)):
+                afresh = ast.parse(owner + ast.unparse(line)).body
+                yield Edit(kind, line, [(method, "body", [*afresh, *method.body])])
 
 
 def _expression(text: str) -> Any:
@@ -102,6 +114,12 @@ class _Edits:
                 yield Edit("options", alike[0], [_with_option(call, option) for call in alike])
         for name in self.parameters:
             yield from self._wherever_read(name)
+        given = self.function.args
+        for argument, default in zip(given.args[::-1], given.defaults[::-1], strict=False):
+            if isinstance(default, ast.List | ast.Dict):
+                afresh = ast.parse(f"{argument.arg} = {argument.arg}.copy()").body
+                body = [*afresh, *self.function.body]
+                yield Edit("shared default", self.function, [(self.function, "body", body)])
         for node in [self.function, *self.nodes]:
             yield from getattr(self, f"_in_{type(node).__name__}", lambda _: ())(node)
             if isinstance(getattr(node, "body", None), list):
@@ -175,12 +193,14 @@ class _Edits:
                     yield Edit("indent", earlier, [(statement, "body", [earlier, *statement.body])])
             if isinstance(statement, ast.If) and not statement.orelse:
                 yield from self._falling_through(node, i)
-            if isinstance(statement, ast.For) and body[i + 1 : i + 2]:
+            # A `return` in the loop would end it at once, which can be right only by luck.
+            following = body[i + 1] if i + 1 < len(body) else ast.Return()
+            if isinstance(statement, ast.For) and not isinstance(following, ast.Return):
                 into = [
-                    (statement, "body", [*statement.body, body[i + 1]]),
+                    (statement, "body", [*statement.body, following]),
                     (node, "body", body[: i + 1] + body[i + 2 :]),
                 ]
-                yield Edit("indent", body[i + 1], into)
+                yield Edit("indent", following, into)
 
     def _falling_through(self, node: Any, at: int) -> Iterator[Edit]:
         """An `if` that should end its loop, or whose followers should be `elif`."""
@@ -202,8 +222,9 @@ class _Edits:
                 yield self._swap("overwrite", node.value, f"{target} {operator} ({value})", node)
         if value in self.parameters:
             yield self._swap("copy", node.value, f"{value}.copy()", node)
-        if isinstance(node.value, ast.Constant) and type(node.value.value) in (int, float):
-            yield from (self._swap("start", node.value, f"{s}_np.inf", node) for s in "+-")
+        for start in node.value.elts if isinstance(node.value, ast.Tuple) else [node.value]:
+            if re.fullmatch(r"-?[\d.]+", ast.unparse(start)):
+                yield from (self._swap("start", start, f"{s}_np.inf", node) for s in "+-")
         if len(node.targets) > 1:
             apart = "; ".join(f"{ast.unparse(each)} = {value}" for each in node.targets)
             yield self._swap("shared names", node, ast.parse(f"if True: {apart}").body[0])
@@ -257,10 +278,11 @@ class _Edits:
         )
 
     def _in_If(self, node: ast.If) -> Iterator[Edit]:
-        match node.test:
-            case ast.Compare(left, [_], [ast.Name(best)]) if best not in self.parameters:
-                kept = ast.parse(f"{best} = {ast.unparse(left)}").body
-                yield Edit("never updated", node.test, [(node, "body", [*kept, *node.body])])
+        for test in ast.walk(node.test):
+            match test:
+                case ast.Compare(left, [_], [ast.Name(best)]) if best not in self.parameters:
+                    kept = ast.parse(f"{best} = {ast.unparse(left)}").body
+                    yield Edit("never updated", test, [(node, "body", [*kept, *node.body])])
 
     def _in_UnaryOp(self, node: ast.UnaryOp) -> Iterator[Edit]:
         yield self._swap("surplus", node, node.operand)

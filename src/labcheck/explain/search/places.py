@@ -7,6 +7,9 @@ from typing import NamedTuple
 TO_LOOK_AT = {
     "shared rows": "`{}`, whose items are all one and the same list",
     "shared names": "`{}`, which gives one and the same value several names",
+    "shared default": "the default in `{}`, which is made once and then shared by every call",
+    "class attribute": "`{}`, which runs once for the class, and is shared by all its objects",
+    "set once": "`{}`, which runs when the object is made, and not again at each call",
     "either": "`{}`: each side of `or` is a test by itself",
     "reshape": "`{}`, which keeps the values in the same order, row by row",
     "nan test": "`{}`: NaN equals nothing, not even NaN",
