@@ -57,7 +57,7 @@ def test_a_mistake_that_the_examples_catch_gets_its_sentence_from_the_release(na
             except CheckFailed as error:
                 assert recognise(error.outcomes, table[mistake.exercise]) == mistake.sentence
                 caught += 1
-    assert caught >= 0.9 * len(checkable)
+    assert caught >= len(checkable) - (name == "02-knn")  # One there shows only in rounding.
 
 
 @pytest.mark.parametrize(
