@@ -12,7 +12,7 @@ from triagestaff.engine.job import Options
 FIRST = {attempt["id"]: attempt for attempt in load("first")}
 
 
-LATER = "fourth", "fifth", "sixth", "seventh", "eighth"
+LATER = "fourth", "fifth", "sixth", "seventh", "eighth", "ninth"
 ALL = FIRST | {attempt["id"]: attempt for name in LATER for attempt in load(name)}
 
 
@@ -68,12 +68,40 @@ def test_the_notebook_gives_a_cause_for_eight_failures_in_ten(name):
         ("E143", "both sides of `scores[i] > best`", "indented"),
         ("E163", "`losses_ = []`, which runs once for the class", "7 too many"),
         ("E169", "the starting value in `best, best_score = 0, 0`", "step is missing"),
+        ("N010", "each rule overwrites the more urgent ones", "hint("),
+        ("N067", "Your priors are right", "hint("),
+        ("N095", "`np.median(X, axis=0)`", "spread"),
+        ("N168", "runs once before the loop", "indented"),
         ("S181", "drew no line or marker, but the exercise asks for the points (0.01", "parts"),
     ],
 )
 def test_what_is_said_is_true_of_the_code(attempt, true, untrue):
     text = told(ALL[attempt]).text
     assert true in text and untrue not in text
+
+
+@pytest.mark.parametrize(
+    ("exercise", "old", "new", "said"),
+    [
+        ("LogisticModel", "weights_", "weight_", "no `.weights_`. It has `.weight_`"),
+        ("LogisticModel", "losses_", "losses", "It has `.losses`"),
+        ("LogisticModel", "def predict_proba", "def predict_prob", "It has `.predict_prob`"),
+        ("search_penalty", "LogisticRegression()", "LogisticRegression", "needs parentheses"),
+        ("cv_loss", "StandardScaler()", "StandardScaler", "needs parentheses"),
+    ],
+)
+def test_a_misspelt_part_of_a_class_or_a_pipeline_is_named(exercise, old, new, said):
+    reference = ASSIGNMENTS["08-logistic"].references[exercise]
+    assert old in reference
+    answer = {exercise: reference.replace(old, new)}
+    assert said in in_the_notebook("08-logistic", exercise, **answer).text
+
+
+def test_a_call_with_a_star_does_not_stop_the_search():
+    answer = """def manhattan(a, b):
+    pair = a, b
+    return np.abs(np.subtract(*pair)).max(axis=-1) + np.add(0, *[0])"""
+    assert "which function" in in_the_notebook("02-knn", "manhattan", manhattan=answer).text
 
 
 def test_feedback_names_the_method_and_the_place_too():

@@ -374,3 +374,8 @@ def test_the_feedback_shows_every_time_that_it_is_opened(open_desk):
         assert inside[10:-10, 10:-30].std() > 5
         page.click("#close")
         expect(page.locator("#work")).to_be_hidden()
+    with page.expect_response("**/work/*"):  # Esc, typed before the pane has opened, closes it.
+        page.keyboard.press("v")
+        page.keyboard.press("Escape")
+    page.wait_for_selector("body:not([aria-busy])")
+    expect(page.locator("#work")).to_be_hidden()

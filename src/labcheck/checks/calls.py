@@ -86,6 +86,10 @@ class Call:
         return type(self.function) is Member
 
     @property
+    def lacks_member(self) -> bool:
+        return self.is_on_object and self.error_kind == "attribute" and not self.raised_in
+
+    @property
     def answer(self) -> Any:
         """The student's function, or their class."""
         return self.function.maker.function if type(self.function) is Member else self.function

@@ -10,6 +10,7 @@ import pandas as pd
 
 from ..checks.calls import ANYTHING, Call, Member
 from ..checks.values import ABSOLUTE_TOLERANCE, as_array, difference, is_sequence
+from ..failures.error_context import has_instead
 from ..wording import show
 from .wrong_shapes import shape_relations
 from .wrong_values import Pair, number_relations
@@ -48,6 +49,8 @@ def relation(call: Call, calls: Sequence[Call], parameters: Sequence[str]) -> st
             "`b = a` makes no copy, and +=, `a[i] = ...` and sort() work in place. "
             "Build a new array, or work on `a.copy()`."
         )
+    if call.lacks_member and type(lacked := call.function) is Member:
+        return has_instead(lacked.maker.returned, lacked.name)
     if call.unmeasurable:
         return _unusable(call)
     if call.measured is ANYTHING:
@@ -75,6 +78,11 @@ def _unusable(call: Call) -> str:
     as_index = isinstance(call.unmeasurable, IndexError) and "integer" in str(call.unmeasurable)
     if as_index and np.asarray(call.returned).dtype.kind == "f":
         return "Your result holds floats, so it cannot be used as positions, as integers can."
+    read = getattr(getattr(call.measure, "__code__", None), "co_names", ())
+    lacking = [name for name in read if f"has no attribute '{name}'" in str(call.unmeasurable)]
+    if lacking and call.is_on_object:
+        instead = has_instead(call.returned, lacking[0])
+        return f"What it returns has no `.{lacking[0]}`. {instead}".strip()
     return next(_wrong_kind(call.returned), "")
 
 

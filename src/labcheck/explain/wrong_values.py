@@ -217,10 +217,10 @@ def _broken_rules(pair: Pair, others: list[Pair]) -> Iterator[str]:
         yield "Your result repeats a value, in place of another that should be there."
     if sum(w.size for w in all_wanted) > 2:
         if all((w >= 0).all() for w in all_wanted) and (got < 0).any():
-            yield "No expected value is negative, and yours can be."
+            yield "No expected value is negative, but at least one of yours is."
         unit = all(((w >= 0) & (w <= 1)).all() for w in all_wanted)
         if unit and any(not same(w, w.round()) for w in all_wanted) and (got > 1 + 1e-9).any():
-            yield "Every expected value lies between 0 and 1, and yours can pass 1."
+            yield "Every expected value lies between 0 and 1, but at least one of yours is above 1."
 
 
 def _where_wrong(got: np.ndarray, wanted: np.ndarray) -> Iterator[str]:

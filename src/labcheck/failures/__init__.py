@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from .. import lesson
 from ..wording import shorten
 from .error_context import context_of
-from .plain_words import plain_words
+from .plain_words import message_of, plain_words
 
 
 class CheckFailed(AssertionError):
@@ -80,7 +80,7 @@ def not_attempted(error: BaseException, needed_by: str = "") -> CheckFailed:
 def describe_error(error: BaseException) -> tuple[str, list[str]]:
     """The kind of error, and lines that say what it was, where it arose and what it means."""
     context, quotable = context_of(error), lesson.current.quotable
-    name, message = type(error).__name__, shorten(str(error).strip())
+    name, message = type(error).__name__, shorten(message_of(error))
     if quotable is not None:
         context, message = context.quoting_only(quotable), ""
         name = name if hasattr(builtins, name) else "an error"

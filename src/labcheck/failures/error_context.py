@@ -138,6 +138,12 @@ def similar_name(missing: str, names: Any) -> str:
     return known[close[0]] if close and known[close[0]] != missing else ""
 
 
+def has_instead(owner: Any, missing: str) -> str:
+    """A sentence, if the object has an attribute with nearly that name."""
+    similar = "" if lesson.being_graded() else similar_name(missing, dir(owner))
+    return f"It has `.{similar}`, which is spelt differently." if similar else ""
+
+
 def _statements_around(frame: FrameType, number: int) -> tuple[list[str], list[str]]:
     try:
         cell = ast.parse(textwrap.dedent("".join(linecache.getlines(frame.f_code.co_filename))))

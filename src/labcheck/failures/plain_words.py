@@ -212,6 +212,11 @@ MEANINGS = {
         r"(\w+)\(\) got an unexpected keyword argument '(\w+)'",
         "`{1}=` stands inside the parentheses of `{0}`, which has no such option.",
     ),
+    "no-object": (
+        r"missing 1 required positional argument: 'self'|got estimator class instead",
+        "A class stands where an object of it is needed. A class's name needs parentheses after "
+        "it to make an object.",
+    ),
     "arguments": (
         r"(\w+)\(\) (?:missing \d+ required|takes .*(?:given|argument)|got multiple)",
         "The call of `{0}` does not match the arguments that it takes. Compare the two.",
@@ -285,6 +290,12 @@ MEANINGS = {
 }
 
 
+def message_of(error: BaseException) -> str:
+    """When every fit of a cross-validation fails, the cause comes after a long traceback."""
+    text = str(error).strip()
+    return text.splitlines()[-1] if re.match(r"All the \d+ fits failed", text) else text
+
+
 def plain_words(
     error: BaseException, context: ErrorContext, quotable: str | None = None
 ) -> tuple[str, str]:
@@ -292,7 +303,7 @@ def plain_words(
 
     With `quotable`, any word that is taken from the error must be a type's, or be in that text.
     """
-    said = f"{type(error).__name__}: {str(error)[:2000]}"
+    said = f"{type(error).__name__}: {message_of(error)[:2000]}"
     kind, sentence, parts = _meaning(said, context)
     allowed = f"{quotable} ndarray DataFrame Series float64 int64 list tuple dict set str numpy"
     if quotable is not None and not all(
@@ -321,6 +332,13 @@ def _meaning(said: str, context: ErrorContext) -> tuple[str, str, tuple[str, ...
     in_pandas = re.search("Series|DataFrame", str(context.values))
     if in_pandas and re.fullmatch(r"KeyError: (np.int64\()?-?\d+\)?", said):
         return "key", "pandas looks that number up as a label. For a position, use .iloc.", ()
+    called = re.findall(r"\b(?:plt|np|pd)\.\w+(?=\()", context.line)
+    if "'str' object is not callable" in said and len(called) == 1 == context.line.count("("):
+        sentence = (
+            f"`{called[0]}` is a string now, as it is after `{called[0]} = ...`. That lasts even "
+            "when the line is gone, until you restart the kernel."
+        )
+        return "not-callable", sentence, ()
     for kind, (pattern, sentence) in MEANINGS.items():
         if found := re.search(pattern, said):
             return kind, sentence.format(*found.groups()), found.groups()

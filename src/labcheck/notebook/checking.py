@@ -105,9 +105,11 @@ class checking:
     def _make(self, call: Call, name: str, after: Sequence[str] = (), called: bool = True) -> None:
         outcome, complaint = call.make(lesson.current.rebuilds(self.name))
         call.looks_at = f"{name} {getattr(call.measure, '__name__', '')}"
-        if not called and call.error_kind == "attribute":
-            kept = name.replace("obj.", "self.")
-            complaint += f"\n  An object keeps a value when a method sets `{kept}`."
+        if call.lacks_member:
+            how = f"An object keeps a value when a method sets `{name.replace('obj.', 'self.')}`."
+            if called:
+                how = "An object has a method when its `def` is indented directly under the class."
+            complaint += f"\n  {how}"
         self.outcomes.append(outcome)
         self.calls.append(call)
         if lesson.current.calls is not None:

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...checks.student_code import Definition, functions_of
-from .places import TO_LOOK_AT
 from .rewrites import AROUND, rewrites
 
 REDUCTIONS = """sum mean max min amax amin prod std var median ptp argmax argmin any all norm nansum
@@ -51,8 +50,7 @@ class Edit:
 
 def edits_of(tree: Definition) -> list[Edit]:
     found = [edit for function in functions_of(tree) for edit in _Edits(function).all()]
-    found += _of_class(tree) if isinstance(tree, ast.ClassDef) else ()
-    return sorted(found, key=lambda edit: list(TO_LOOK_AT).index(edit.kind))
+    return [*found, *(_of_class(tree) if isinstance(tree, ast.ClassDef) else ())]
 
 
 def _of_class(tree: ast.ClassDef) -> Iterator[Edit]:
@@ -190,7 +188,8 @@ class _Edits:
                 )
             for earlier in body[:i] if isinstance(statement, ast.For) else ():
                 if isinstance(earlier, ast.Assign):
-                    yield Edit("indent", earlier, [(statement, "body", [earlier, *statement.body])])
+                    again = [earlier, *statement.body]
+                    yield Edit("before the loop", earlier, [(statement, "body", again)])
             if isinstance(statement, ast.If) and not statement.orelse:
                 yield from self._falling_through(node, i)
             # A `return` in the loop would end it at once, which can be right only by luck.
@@ -239,6 +238,7 @@ class _Edits:
     def _operators(self, node: ast.BinOp | ast.AugAssign) -> Iterator[Edit]:
         own = type(node.op)
         others = [other for group in OPERATORS if own in group for other in group if other != own]
+        others += [ast.MatMult] if own is ast.Mult else []
         yield from (Edit("operator", node, [(node, "op", other())]) for other in others)
         if own in MISTYPED:
             yield Edit("mistyped", node, [(node, "op", MISTYPED[own]())])
@@ -271,6 +271,13 @@ class _Edits:
         """What a name was last given, or else the node itself."""
         given = {ast.unparse(n.targets[0]): n.value for n in self.nodes if type(n) is ast.Assign}
         return given.get(getattr(node, "id", ""), node)
+
+    def _in_List(self, node: ast.List | ast.Tuple) -> Iterator[Edit]:
+        is_index = isinstance(self.parents[node], ast.Subscript)
+        if len(node.elts) == 2 and type(node.ctx) is ast.Load and not is_index:
+            yield Edit("item order", node, [(node, "elts", node.elts[::-1])])
+
+    _in_Tuple = _in_List
 
     def _in_BoolOp(self, node: ast.BoolOp) -> Iterator[Edit]:
         yield Edit(
@@ -326,7 +333,8 @@ class _Edits:
             outer = ast.Call(node.func, [first.args[0], *node.args[1:]], node.keywords)
             turned = ast.Call(first.func, [outer, *first.args[1:]], first.keywords)
             yield self._swap("brackets", node, ast.unparse(turned))
-        for word in ("size", "axis") if node.args and not node.keywords else ():
+        nameable = node.args and not node.keywords and not isinstance(node.args[-1], ast.Starred)
+        for word in ("size", "axis") if nameable else ():
             named = _with_option(node, f"{word}={ast.unparse(node.args[-1])}")
             yield Edit("option", node, [(node, "args", node.args[:-1]), named])
         for keyword in node.keywords:

@@ -23,6 +23,7 @@ TO_LOOK_AT = {
     "kept axis": "the shape of `{}`, which has lost an axis",
     "stable": "what `{}` does with ties",
     "indent": "how far `{}` is indented",
+    "before the loop": "`{}`, which runs once before the loop, and not again in each round",
     "start": "the starting value in `{}`",
     "never updated": "whether both sides of `{}` change as the loop goes on",
     "overwrite": "what `{}` does to the value so far",
@@ -36,7 +37,7 @@ TO_LOOK_AT = {
     "fall through": "what happens after `{}` has applied",
     "brackets": "which step comes first in `{}`",
     "index": "the indices in `{}`",
-    "option": "the options of `{}`, and their defaults",
+    "option": "the options that `{}` is given, or is not given",
     "options": "the options of `{}`, and of the calls like it",
     "surplus": "whether all of `{}` is needed",
     "statement": "whether `{}` should be there",
@@ -44,6 +45,7 @@ TO_LOOK_AT = {
     "number": "the number in `{}`",
     "off by one": "whether `{}` is off by one",
     "factor": "the number in `{}`",
+    "item order": "the order of the items in `{}`",
     "argument order": "the order of the arguments in `{}`",
     "name": "which variables `{}` uses",
     "zero": "what `{}` does where it divides by 0",
@@ -84,4 +86,8 @@ def sentence_about(places: Sequence[Place], exercise: str) -> str:
     look = "Look" if function == exercise else f"In {function}, look"
     if len(places) == 1:
         return f"{look} at {said[0]}. One small change there makes these checks pass."
-    return f"{look} at {said[0]}, and at {said[1]}. A small change in each makes these checks pass."
+    second = "and" if places[1].function == function else f"and in {places[1].function}"
+    return (
+        f"{look} at {said[0]}, {second} at {said[1]}. A small change in each makes these checks "
+        "pass."
+    )

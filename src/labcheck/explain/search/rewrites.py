@@ -59,7 +59,7 @@ def _pitfalls(node: ast.AST) -> Iterator[tuple[str, str]]:
             yield "length", f"_np.shape({text(table)})[-1]"
         case ast.Call(ast.Attribute(table, "reshape"), _, _):
             yield "reshape", f"{text(table)}.T"
-        case ast.Call(_, [left, right], []):
+        case ast.Call(_, [left, right], []) if ast.Starred not in (type(left), type(right)):
             yield from (("function", f"({text(left)}) {sign} ({text(right)})") for sign in "+*")
 
 

@@ -21,7 +21,7 @@ from ...checks.student_code import definition_of, functions_of, reached_from, un
 from .edited_copies import Copies, Definitions, Stop
 from .edits import Edit, edits_of
 from .forked import run_forked
-from .places import UNUSED, Place
+from .places import TO_LOOK_AT, UNUSED, Place
 
 # The processor's time from the start of the search. Single changes find nearly every slip, so they
 # get enough for a slow machine to name the same place as a quick one.
@@ -37,7 +37,7 @@ NEED_A_TELLING_VALUE = ("factor", "arithmetic")
 # These only try another value. The other kinds mend a pitfall that the code itself shows.
 NEED_CONFIRMING = (
     *NEED_SEVERAL_VALUES,
-    "reversed",
+    *("reversed", "item order"),
     *("number", "name", "operator", "surplus", "function", "index", "off by one", "argument order"),
 )
 
@@ -130,9 +130,10 @@ class _Search:
             unsure += () if several else NEED_SEVERAL_VALUES
             unsure += () if len(expected) > 1 else NEED_CONFIRMING
         unsure += () if divides_by_zero else ("zero",)
-        for item in self.editable:
-            edits = edits_of(self.copies.own[item][0])
-            yield from ((item, [edit]) for edit in edits if edit.kind not in unsure)
+        edits = [(item, e) for item in self.editable for e in edits_of(self.copies.own[item][0])]
+        # The likeliest kinds come first, in whichever function they are.
+        edits.sort(key=lambda each: list(TO_LOOK_AT).index(each[1].kind))
+        yield from ((item, [edit]) for item, edit in edits if edit.kind not in unsure)
 
     def _pairs(
         self, before: Stop, stops: dict[Any, dict[Edit, Stop]]
@@ -147,8 +148,9 @@ def _likely_pairs(before: Stop, stops: dict[Edit, Stop]) -> Iterator[list[Edit]]
     for edit, stop in stops.items():
         if stop != before and (stop.call > before.call or not stop.outcome.startswith(RAISED)):
             effects.setdefault(stop, edit)
+    effects = {stop: e for stop, e in effects.items() if e.kind not in NEED_A_TELLING_VALUE}
     further = [edit for stop, edit in effects.items() if stop.call > before.call]
-    plain = [edit for edit in effects.values() if edit.kind not in NEED_A_TELLING_VALUE]
+    plain = list(effects.values())
     others = [edit for edit in stops if edit.kind not in NEED_A_TELLING_VALUE]
     pairs = itertools.chain(
         itertools.product(further[:3], others),

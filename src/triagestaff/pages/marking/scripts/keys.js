@@ -73,6 +73,8 @@ function play({ key, text, shiftKey }) {
     else document.execCommand("insertText", false, text ?? (key === "Enter" ? "\n" : key.length === 1 ? key : ""));
     return;
   }
+  const dialog = document.querySelector("dialog#work[open]");
+  if (dialog && key === "Escape") return dialog.close();
   if (into && key === "Escape") return into.blur();
   if (into?.form) return into.form.requestSubmit();
   if (!key || document.querySelector("dialog[open]")) return;

@@ -75,7 +75,10 @@ $("test").onchange = () => {
   describe();
   keepDraft();
 };
-$("override").oninput = keepDraft;
+$("override").oninput = () => {
+  $("override-said").textContent = "";
+  keepDraft();
+};
 $("override").onsubmit = (event) => {
   event.preventDefault();
   inTurn(() => save(Number($("new-score").value)));
