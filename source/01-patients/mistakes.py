@@ -345,3 +345,16 @@ def generate_patients__global_generator(n, seed):
     nurse = np.random.choice([-1, 0, 1], size=n, p=[0.05, 0.9, 0.05])
     cohort["level"] = np.clip(protocol_level(cohort, early_warning_score(cohort)) + nurse, 1, 5)
     return cohort
+
+
+def protocol_level__last_rule_wins(patients, score):
+    """Your levels are what you get when each rule overwrites the more urgent ones before it. Look
+    at the order in which you apply the rows.
+    """
+    p, level = patients, np.full(len(patients), 5)
+    chest = p.chest_pain == 1
+    level[(score >= 9) | (p.consciousness >= 2) | (p.systolic_bp <= 80)] = 1
+    level[(score >= 6) | (chest & (p.age >= 45)) | (p.spo2 <= 91)] = 2
+    level[(score >= 4) | (p.pain >= 7) | (p.temperature >= 39) | (chest & (p.age < 45))] = 3
+    level[(score >= 1) | (p.pain >= 4) | (p.trauma == 1)] = 4
+    return level

@@ -223,3 +223,13 @@ def cost_threshold__figure_typed_in(cost_false_alarm, cost_miss):
     arguments.
     """
     return 2 / (2 + 18)
+
+
+def fit_bernoulli__row_dropped_from_counts(X, y, alpha):
+    """Your priors are right, but `p_present` is what leaving out every row with a missing reading
+    gives. The other signals of such a row should still count.
+    """
+    groups = [X[y == c] for c in np.unique(y)]
+    whole = [g[~np.isnan(g).any(axis=1)] for g in groups]
+    present = [(g.sum(axis=0) + alpha) / (len(g) + 2 * alpha) for g in whole]
+    return [len(g) / len(y) for g in groups], present
