@@ -488,8 +488,8 @@ def draw_search__swapped(Cs, losses, title):
 
 
 def draw_search__empty_axes(Cs, losses, title):
-    """The Axes that you return is empty. Once a figure is shown or closed, the current Axes is a
-    new one: keep the one that you drew on, and return that.
+    """The Axes that you return is empty, as a new one is, such as the current one after a figure
+    is shown or closed. Keep the Axes that you drew on, and return that.
     """
     plt.semilogx(Cs, losses)
     plt.gca().set(xlabel="C", ylabel="loss", title=title)

@@ -12,7 +12,7 @@ from triagestaff.engine.job import Options
 FIRST = {attempt["id"]: attempt for attempt in load("first")}
 
 
-LATER = "fourth", "fifth", "sixth", "seventh", "eighth", "ninth"
+LATER = "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"
 ALL = FIRST | {attempt["id"]: attempt for name in LATER for attempt in load(name)}
 
 
@@ -72,6 +72,10 @@ def test_the_notebook_gives_a_cause_for_eight_failures_in_ten(name):
         ("N067", "Your priors are right", "hint("),
         ("N095", "`np.median(X, axis=0)`", "spread"),
         ("N168", "runs once before the loop", "indented"),
+        ("X080", "`ax.set_xlabel = ...` only stores a value", "hint("),
+        ("X094", "`weights.sum(axis=1)`, which has lost an axis", "keepdims"),
+        ("X100", "`np.bincount(values[y == c])`", "hint("),
+        ("X146", "never uses its argument X or y", "Call its `fit`"),
         ("S181", "drew no line or marker, but the exercise asks for the points (0.01", "parts"),
     ],
 )

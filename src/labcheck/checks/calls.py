@@ -211,7 +211,9 @@ class Call:
             needed += "" if self._of_a_picture else f" with {self._wanted}"
             seen = show(got) if self._may_quote(got) else "something else"
             complaint = f"returned {seen}, expected {needed}."
-            return diagnosis.wrong_value(got), complaint
+            # Objects of one class can lack what is measured, or have it and fail in another way.
+            lacks = " lacks" if isinstance(error, AttributeError) else ""
+            return diagnosis.wrong_value(got) + lacks, complaint
         if not (found := difference(measured, self.expected, self.within)):
             self.measured = fresh_copy(measured)  # A later call may change what was returned.
             return None

@@ -11,7 +11,7 @@ from ..failures import CheckFailed, stopped_with
 from .cases import NOT_REPEATABLE, contrast, depends_on_earlier_calls
 from .examples import failing, mend_first
 from .relations import relation
-from .search.places import UNUSED, Place, sentence_about
+from .search.places import NOT_CALLED, UNUSED, Place, sentence_about
 from .search.slips import find_slip, worth_repeating
 
 READABLE = 100  # values in a call's arguments
@@ -45,7 +45,8 @@ def failure(
             slip = find_slip(function, again, [n for part in now.parts for n in part.names])
         known = diagnosis.recognise(outcomes, now.diagnoses.get(name, {}))
         if known:
-            if slip and outcomes != now.diagnoses[name][known]:  # It has a second mistake.
+            second_mistake = outcomes != now.diagnoses[name][known]
+            if slip and (second_mistake or slip[0].kind == NOT_CALLED):
                 known += f"\n{sentence_about(slip, name)}"
             failed = CheckFailed(observed, outcomes, known)
         else:

@@ -84,6 +84,11 @@ def _called(call: ast.Call) -> str:
     return str(getattr(call.func, "attr", getattr(call.func, "id", "")))
 
 
+def _lacks(call: ast.Call, option: str) -> bool:
+    """A change to several calls quotes the first, which must be one that it changes."""
+    return option not in map(ast.unparse, call.keywords)
+
+
 def _with_option(call: ast.Call, option: str) -> tuple[ast.AST, str, Any]:
     new = _expression(f"f({option})").keywords[0]
     return call, "keywords", [*(k for k in call.keywords if k.arg != new.arg), new]
@@ -102,12 +107,14 @@ class _Edits:
     def all(self) -> Iterator[Edit]:
         calls = [n for n in self.nodes if isinstance(n, ast.Call) and _called(n) in REDUCTIONS]
         for option in ("axis=0", "axis=1", "axis=-1", "keepdims=True"):
-            for some in (calls, [c for c in calls if all(k.arg != "axis" for k in c.keywords)]):
+            other = [call for call in calls if _lacks(call, option)]
+            for some in (other, [c for c in other if all(k.arg != "axis" for k in c.keywords)]):
                 if len(some) > 1:
                     kind = "axes" if "axis" in option else "kept axis"
                     yield Edit(kind, some[0], [_with_option(call, option) for call in some])
         for name, option in OPTIONS.items():
             alike = [n for n in self.nodes if isinstance(n, ast.Call) and _called(n) == name]
+            alike = [call for call in alike if _lacks(call, option)]
             if len(alike) > 1:
                 yield Edit("options", alike[0], [_with_option(call, option) for call in alike])
         for name in self.parameters:
@@ -319,6 +326,8 @@ class _Edits:
             if not node.keywords:
                 both = [*_with_option(node, "axis=1")[2], *keep[2]]
                 yield Edit("axis", node, [(node, "keywords", both)])
+        for length in self.parameters if name == "bincount" else ():
+            yield Edit("option", node, [_with_option(node, f"minlength={length}")])
         if name in ("argsort", "sort_values"):
             yield Edit("stable", node, [_with_option(node, "kind='stable'")])
         for other in {other: 0 for group in RELATED if name in group for other in group}:

@@ -66,8 +66,8 @@ NOT_FINITE = {
     "invalid value encountered in add": "has to work out inf - inf",
     "overflow encountered in": "gives a number too large for a float",
 }
-UNUSED = "unused"
-KINDS = {*TO_LOOK_AT, *NOT_FINITE, UNUSED}
+UNUSED, NOT_CALLED = "unused", "not called"
+KINDS = {*TO_LOOK_AT, *NOT_FINITE, UNUSED, NOT_CALLED}
 
 
 class Place(NamedTuple):
@@ -80,6 +80,8 @@ def sentence_about(places: Sequence[Place], exercise: str) -> str:
     kind, function, code = places[0]
     if kind == UNUSED:
         return f"{function} never uses its argument {code}."
+    if kind == NOT_CALLED:
+        return f"`{code} = ...` only stores a value. To change a picture, call a `set_` method."
     if kind in NOT_FINITE:
         return f"In {function}, `{code}` {NOT_FINITE[kind]}."
     said = [TO_LOOK_AT[place.kind].format(place.code) for place in places]

@@ -7,6 +7,7 @@ call must be confirmed by a second, unless the expected values are too unusual t
 
 import ast
 import itertools
+import re
 import time
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
@@ -17,11 +18,17 @@ import pandas as pd
 from ... import lesson
 from ...checks.calls import Call, Member, repeated
 from ...checks.diagnosis import EXPLAINED, RAISED, is_hard_to_hit
-from ...checks.student_code import definition_of, functions_of, reached_from, unused_parameters
+from ...checks.student_code import (
+    Definition,
+    definition_of,
+    functions_of,
+    reached_from,
+    unused_parameters,
+)
 from .edited_copies import Copies, Definitions, Stop
 from .edits import Edit, edits_of
 from .forked import run_forked
-from .places import TO_LOOK_AT, UNUSED, Place
+from .places import NOT_CALLED, TO_LOOK_AT, UNUSED, Place
 
 # The processor's time from the start of the search. Single changes find nearly every slip, so they
 # get enough for a slow machine to name the same place as a quick one.
@@ -31,6 +38,7 @@ LARGEST = 20_000  # values in a call that is made again
 # Code that reaches outside its own values must not be run in forms that nobody wrote.
 OUTWARD = {"open", "input", "os", "sys", "shutil", "subprocess", "Path", "get_ipython", "plt"}
 OUTWARD |= {"save", "savefig", "savetxt", "to_csv", "plot", "display", "sleep", "exec", "eval"}
+PICTURE_PART = re.compile(r"(ax|plt)\.(set_)?([xy]label|[xy]scale|title)")
 # These can hit a few round numbers by luck.
 NEED_SEVERAL_VALUES = ("step", "transposed", "new axis", "statement")
 NEED_A_TELLING_VALUE = ("factor", "arithmetic")
@@ -84,11 +92,18 @@ def find_slip(function: Any, calls: Sequence[Call], answers: Collection[str]) ->
         search = _Search(Copies(function, own, reached, calls), editable)
         if found := run_forked(search.run, 2 * SECONDS):
             return [Place(*place) for place in found]
-    return [
-        Place(UNUSED, tree.name, " or ".join(unused))
-        for tree in functions_of(own[function][0])
-        if (unused := unused_parameters(tree))
-    ][:1]
+    return list(itertools.islice(_plain_to_see(own[function][0]), 1))
+
+
+def _plain_to_see(answer: Definition) -> Iterator[Place]:
+    """What the code shows without being run."""
+    for tree in functions_of(answer):
+        for node in ast.walk(tree):
+            stored = isinstance(node, ast.Attribute) and type(node.ctx) is ast.Store
+            if stored and PICTURE_PART.fullmatch(ast.unparse(node)):
+                yield Place(NOT_CALLED, tree.name, ast.unparse(node))
+        if unused := unused_parameters(tree):
+            yield Place(UNUSED, tree.name, " or ".join(unused))
 
 
 class _Search:
