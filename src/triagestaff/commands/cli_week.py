@@ -132,9 +132,10 @@ def report(
 ) -> None:
     """Write a page on how the class did, and what it got wrong."""
     from ..pages.report import write_report
+    from ..term.course import REPORTS
 
     course, source = opened(assignment)
-    out = out or course.root / "reports" / f"{source.name}.html"
+    out = out or course.root / REPORTS / f"{source.name}.html"
     write_report(course, source, out)
     print(f"The report is in {out}")
 

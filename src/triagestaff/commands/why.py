@@ -62,6 +62,12 @@ def _told(fact: Fact, mark: Mark | None) -> str:
             return f"{fact.lms.capitalize()} gave {_time(due)} as their due date."
         case kinds.SeenInLms():
             return f"The worksheet of an export showed an upload at {_time(fact.time)}."
+        case kinds.Irregular():
+            how = f"came from the account {fact.account}" if fact.account else ""
+            how = how or f"was last written at {_time(fact.written)} UTC"
+            return f"An upload in the exchange, dated {_time(fact.time)} UTC, {how}."
+        case kinds.Told():
+            return f"`course watch` released for {which(fact.attempt)}: {fact.kind}."
         case kinds.Graded():
             earned = fact.unreadable or f"{points(fact.points)} automatic points."
             return f"Grading {which(fact.files)}: {earned}"

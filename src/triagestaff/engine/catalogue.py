@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -26,20 +27,27 @@ class Catalogue:
     known: dict[Variant, Outcomes]
 
     @classmethod
-    def of(cls, assignment: Assignment, options: Options, cache: Path) -> Self:
+    def of(
+        cls,
+        assignment: Assignment,
+        options: Options,
+        cache: Path,
+        only: Collection[str] | None = None,
+    ) -> Self:
+        """With `only`, it has just the mistakes in those exercises."""
         # A plain test's failure has no outcomes, by which to tell one mistake from another.
         listed = mistakes(assignment) if assignment.has_setup else []
         inputs = assignment_inputs(assignment).inputs
         keys = {mistake: digest(inputs, mistake.exercise, mistake.cell) for mistake in listed}
-        found = {}
+        found, listed = {}, [m for m in listed if only is None or m.exercise in only]
         with contextlib.suppress(OSError, ValueError):
             found = json.loads(cache.read_bytes())
         if new := [mistake for mistake in listed if keys[mistake] not in found]:
             with launching(), ThreadPoolExecutor(cores()) as pool:
                 tried = pool.map(lambda mistake: _outcomes(assignment, mistake, options), new)
                 found |= dict(zip(map(keys.get, new), tried, strict=True))
-            write_whole(cache, json.dumps({key: found[key] for key in keys.values()}))
-        return cls(assignment, {mistake: found[key] for mistake, key in keys.items()})
+            write_whole(cache, json.dumps({k: found[k] for k in keys.values() if k in found}))
+        return cls(assignment, {mistake: found[keys[mistake]] for mistake in listed})
 
     def recognise(self, exercise: str, outcomes: Outcomes) -> list[Variant]:
         """The mistakes that explain an exercise's failed tests. None, if several fit as well."""

@@ -174,6 +174,13 @@ def _traits(cells: Sequence[HandedCell]) -> set[str]:
     }
 
 
+def likeliest_assignment(cells: Sequence[HandedCell], traits_of: TraitsOf) -> list[str]:
+    """Several if they fit equally well, and none if the cells have nothing of any."""
+    held = _traits(cells)
+    fits = {name: len(held.intersection(theirs)) for name, theirs in traits_of.items()}
+    return [name for name, fit in fits.items() if 0 < fit == max(fits.values())]
+
+
 def _require_own(cells: list[HandedCell], part: Assignment, traits_of: TraitsOf) -> None:
     held, exercises = _traits(cells), part.exercises
     present = [bool(held & {name, *each.names}) for name, each in exercises.items()]

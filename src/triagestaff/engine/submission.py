@@ -91,16 +91,21 @@ def handed_in(folder: Path, limits: Limits) -> dict[str, Path]:
         raise Unreadable("The submission's folder is a symbolic link.")
     files, size = {}, 0
     for count, path in enumerate(_walk(folder), 1):
-        if count > limits.submission_files:
-            raise Unreadable(f"More than {limits.submission_files} files were handed in.")
+        require_within(limits, count, 0)
         if path.is_file() and not path.is_symlink():
             files[path.relative_to(folder).as_posix()] = path
             size += path.stat().st_size
+    require_within(limits, 0, size)
+    return files
+
+
+def require_within(limits: Limits, files: int, size: int) -> None:
+    if files > limits.submission_files:
+        raise Unreadable(f"More than {limits.submission_files} files were handed in.")
     if size > limits.submission_mb * MB:
         raise Unreadable(
             f"The files take {size / MB:.0f} MB, and the limit is {limits.submission_mb:g}."
         )
-    return files
 
 
 def beside(folder: Path, limits: Limits, notebook: str) -> dict[str, Path]:

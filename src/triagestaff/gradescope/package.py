@@ -11,7 +11,7 @@ from typing import Any
 
 from ..engine.launch import launching
 from ..engine.proof import ReferenceFails, require_gradable
-from ..model.assignment import Assignment
+from ..model.assignment import Assignment, reads_private_files
 from ..model.errors import CourseError
 from ..model.files import package_files, read_tree, replacing
 from ..model.own_steps import name_of
@@ -22,7 +22,7 @@ from ..model.wording import points
 from ..term.course import Course
 from ..term.term import Term
 from .autograder_settings import SETTINGS_FILE, Settings
-from .results_json import is_held_out, visibility
+from .results_json import visibility
 
 SCRIPTS = ("setup.sh", "run_autograder", "fetch_python.py")
 WHEN = {
@@ -144,7 +144,7 @@ def _advice(assignment: Assignment, settings: Settings) -> list[str]:
     ]
     if written := [f"{q.id} ({points(q.points)})" for q in assignment.questions]:
         lines.append(f"Enable Manual Grading, and add to the outline: {', '.join(written)}.")
-    if held_out := [test for test in assignment.tests if is_held_out(test)]:
+    if held_out := [test for test in assignment.tests if reads_private_files(test)]:
         shown = WHEN[visibility(held_out[0], assignment, settings)]
         lines.append(f"Tests on held-out data show {shown}.")
     if any("Score(" in code.source for code in assignment.code):

@@ -1,6 +1,6 @@
 """A `Result` as Gradescope's results.json."""
 
-from ..model.assignment import PRIVATE, Assignment
+from ..model.assignment import Assignment
 from ..model.causes import cause_of, explanation_of
 from ..model.exercise import Test
 from ..model.result import ExerciseResult, Result
@@ -15,20 +15,11 @@ SHOWN_LATER = {
 }
 
 
-def is_held_out(test: Test) -> bool:
-    return any(
-        text.removeprefix("./").startswith((f"{PRIVATE}/", f"{PRIVATE}."))
-        for text in [*test.code.strings, *(f"{m}." for m in test.code.modules)]
-    )
-
-
 def visibility(test: Test, assignment: Assignment, settings: Settings) -> str:
     """A score on held-out data would give that data away to repeated tries, so it always waits."""
     if not test.hidden:
         return "visible"
-    if settings.show_hidden != "hidden" and any(
-        is_held_out(t) for t in assignment.tests if t.exercise == test.exercise
-    ):
+    if settings.show_hidden != "hidden" and test.exercise in assignment.held_out:
         return "after_published"
     return settings.show_hidden
 

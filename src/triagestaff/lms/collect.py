@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..model.assignment import Assignment
 from ..model.errors import CourseError
+from ..term.attempt_folders import is_folder_name
 from ..term.course import HANDOUTS, Course
 from ..term.facts import (
     Arrival,
@@ -30,7 +31,7 @@ from .entries import Entry, Unpacker, download, is_named_as_work
 from .groups import read_groups
 from .owners import Owner, Owners
 from .refiling import refile
-from .storing import Store, is_folder_name
+from .storing import Store
 from .system import Class, Upload
 from .systems import identify
 from .tables import LmsFile, Person

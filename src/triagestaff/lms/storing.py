@@ -12,6 +12,7 @@ from ..term.attempt_folders import (
     add_attempt,
     attempts_in,
     guard_against_overwriting,
+    is_folder_name,
 )
 from ..term.facts import Arrival
 from ..term.rules.attempts import Attempt, is_in_another_zone, merged
@@ -21,15 +22,6 @@ from ..term.timestamps import TIMESTAMP_FILE, parse_timestamp, timestamp_text
 from .uploads import Choice
 
 STALE_WORKSHEET = "The worksheet is older than the download, so its time is not known."
-
-
-def is_folder_name(name: str) -> bool:
-    return (
-        0 < len(name.encode(errors="replace")) <= 128
-        and name.isprintable()
-        and not set(name) & set("/\\")
-        and name[0] != "."
-    )
 
 
 @dataclass

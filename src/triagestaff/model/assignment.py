@@ -206,6 +206,11 @@ class Assignment:
                     exercise = ""  # The tests below it are for code that a TA marks.
         return found
 
+    @cached_property
+    def held_out(self) -> set[str]:
+        """The exercises that are scored on private data, which repeated tries would give away."""
+        return {test.exercise for test in self.tests if reads_private_files(test)}
+
     def title_of(self, part: str) -> str:
         """For an exercise, or a test that follows none: its id, unless nobody chose that."""
         if not MADE_UP_ID.fullmatch(part):
@@ -361,6 +366,13 @@ class Assignment:
             for before, cell in zip([None, *notebook.cells], notebook.cells, strict=False)
             if is_question(cell)
         ]
+
+
+def reads_private_files(test: Test) -> bool:
+    return any(
+        text.removeprefix("./").startswith((f"{PRIVATE}/", f"{PRIVATE}."))
+        for text in [*test.code.strings, *(f"{m}." for m in test.code.modules)]
+    )
 
 
 def _has_setup(notebooks: dict[str, NotebookNode]) -> bool:

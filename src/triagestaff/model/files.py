@@ -18,10 +18,13 @@ LITTER = ("__pycache__", ".ipynb_checkpoints", ".git", ".DS_Store", ".virtual_do
 
 
 @contextlib.contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Give a file to write, which takes the place of `path` once the block has succeeded."""
+def replacing(path: Path, sweep: bool = True) -> Iterator[Path]:
+    """Give a file to write, which takes the place of `path` once the block has succeeded.
+
+    `sweep` clears away what killed commands left, which takes long in a very large folder.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
-    for left in path.parent.glob(".*-*.partial"):  # by a command that was killed
+    for left in path.parent.glob(".*-*.partial") if sweep else ():
         writer = left.name[1:].partition("-")[0]
         if writer.isdecimal() and len(writer) < 10 and not psutil.pid_exists(int(writer)):
             left.unlink(missing_ok=True)

@@ -8,9 +8,9 @@ from nbformat import NotebookNode
 from ..model.assignment import Assignment
 from ..model.causes import cause_of, explanation_of
 from ..model.cells import ADDED, AFTER_HIDDEN, cell_id, is_exercise, is_question, is_test
-from ..model.question import MARK_SCHEME
+from ..model.question import MARK_SCHEME, Question
 from ..model.result import ExerciseResult, Result
-from ..model.wording import points
+from ..model.wording import counted, points
 from ..term.rules.best_attempt import Contender
 from ..term.rules.cell_marks import CellMark
 from ..term.rules.mark import NOT_GRADED, UNREADABLE, Mark, comments_on
@@ -18,6 +18,8 @@ from ..term.term import Term
 from ..term.times import shown
 from . import render
 from .score_chart import ScoreChart
+
+AWAITS_A_TA = "awaiting a TA"
 
 
 @dataclass
@@ -35,6 +37,7 @@ class Check:
     measured: bool = False  # Its points follow from a score.
     failed: bool = False  # as a test with no points can
     extra: float = 0  # credit, which its score includes
+    awaits: str = AWAITS_A_TA  # stands in place of its score, while it is pending
 
     @classmethod
     def of(cls, name: str, cell: CellMark, most: float, title: str, message: str = "") -> Self:
@@ -63,6 +66,7 @@ class FeedbackPart:
     comment: str = ""
     blank: bool = False
     missed: list[str] = field(default_factory=list)  # of a question's mark scheme
+    scheme: Question | None = None  # only for somebody who marks their own answer
 
     @property
     def score(self) -> float:
@@ -79,6 +83,10 @@ class FeedbackPart:
     @property
     def pending(self) -> bool:
         return any(check.pending for check in self.checks)
+
+    @property
+    def awaits(self) -> str:
+        return next((check.awaits for check in self.checks if check.pending), "")
 
     @property
     def lost(self) -> bool:
@@ -123,7 +131,16 @@ class Feedback:
 
     @property
     def pending(self) -> float:
-        return sum(c.most for part in self.parts.values() for c in part.checks if c.pending)
+        return sum(check.most for check in self._pending)
+
+    @property
+    def _pending(self) -> list[Check]:
+        return [check for part in self.parts.values() for check in part.checks if check.pending]
+
+    def relabel_pending(self, awaits: str) -> None:
+        """For answers that no TA is going to mark."""
+        for check in self._pending:
+            check.awaits = awaits
 
     @property
     def blank(self) -> list[FeedbackPart]:
@@ -157,7 +174,7 @@ class Feedback:
         lost = (
             "1 point was" if points(self.penalty) == "1" else f"{points(self.penalty)} points were"
         )
-        waiting = points(self.pending)
+        for_a_ta = sum(check.most for check in self._pending if check.awaits == AWAITS_A_TA)
         notices = [
             (
                 self.absent,
@@ -169,11 +186,7 @@ class Feedback:
                 "This notebook has no answers in it. If that is a slip, tell your instructor.",
             ),
             (self.not_final, self.not_final),
-            (
-                self.pending,
-                f"A TA has yet to mark answers worth {waiting} "
-                + ("point." if waiting == "1" else "points."),
-            ),
+            (for_a_ta, f"A TA has yet to mark answers worth {counted(for_a_ta, 'point')}."),
             (
                 self.withheld_until,
                 f"You can hand in until {self.withheld_until}. So this feedback leaves out the "
@@ -186,15 +199,14 @@ class Feedback:
 
 def feedback_for(term: Term, mark: Mark, notebook: str, for_staff: bool = False) -> Feedback:
     assert mark.work and (mark.has_feedback or for_staff)
-    assignment, graded = term.assignment(mark.assignment), mark.work.graded
-    result = Result.read(term.course.graded_folder(graded))
-    cells = term.course.graded_notebook(assignment, graded, notebook).cells
-    feedback = _make_feedback(assignment, notebook, cells, mark.work, result)
+    assignment, result = term.assignment(mark.assignment), result_of(term, mark)
+    cells = term.course.graded_notebook(assignment, mark.work.graded, notebook).cells
+    feedback = make_feedback(assignment, notebook, cells, mark.work, result)
     feedback.student = mark.name or mark.student
     if mark.team:  # The LMS may give one member's page to them all.
         feedback.student = term.of_class.names().get(mark.team) or mark.team
     until = mark.withheld_until(term.now)
-    if until and not for_staff and _withhold(feedback, assignment, result):
+    if until and not for_staff and withhold(feedback, assignment, result):
         feedback.withheld_until = shown(until, mark.deadline.zone)
     if mark.status in (NOT_GRADED, UNREADABLE):
         feedback.not_final = "This is out of date, so the student does not get it."
@@ -212,7 +224,11 @@ def feedback_for(term: Term, mark: Mark, notebook: str, for_staff: bool = False)
     return feedback
 
 
-def _withhold(feedback: Feedback, assignment: Assignment, result: Result | None) -> bool:
+def result_of(term: Term, mark: Mark) -> Result | None:
+    return Result.read(term.course.graded_folder(mark.work.graded)) if mark.work else None
+
+
+def withhold(feedback: Feedback, assignment: Assignment, result: Result | None) -> bool:
     """Take out all that could give a hidden test away. Returns whether there was any."""
     tests, changed = {test.id: test for test in assignment.tests}, False
     for cell, _, check in feedback.work:
@@ -239,7 +255,7 @@ def feedback_page(feedback: Feedback) -> str:
     return render("feedback.html", feedback=feedback, added=ADDED)
 
 
-def _make_feedback(
+def make_feedback(
     assignment: Assignment,
     notebook: str,
     cells: list[NotebookNode],

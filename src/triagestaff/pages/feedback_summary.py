@@ -21,7 +21,7 @@ def _paragraphs(feedback: Feedback) -> Iterator[tuple[str, str]]:
     for chart in feedback.charts:
         yield "text", f"{chart.name}: {figure(chart.scores[0].value)}. {chart.proviso}".strip()
     for part in feedback.to_look_at:
-        marks = "awaiting a TA" if part.pending else f"{points(part.score)} of {points(part.most)}"
+        marks = part.awaits or f"{points(part.score)} of {points(part.most)}"
         yield "heading", f"{part.title}: {marks}"
         yield from (("text", advice) for advice in part.advice)
         if part.message:

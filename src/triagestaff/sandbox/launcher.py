@@ -2,6 +2,7 @@
 
 import json
 import os
+import select
 import socket
 import subprocess
 import sys
@@ -59,6 +60,10 @@ class Launcher:
     hidden: tuple[Path, ...] = ()  # from students' code
     shown: dict[str, list[str]] = field(default_factory=dict)  # by the probe
     probing: threading.Lock = field(default_factory=threading.Lock)
+
+    def is_running(self) -> bool:
+        """The server never writes, so its socket becomes readable only when it has ended."""
+        return not self.server or not select.select([self.server], [], [], 0)[0]
 
     def preload(self, modules: Collection[str]) -> None:
         """Have the server import these while the caller is still getting ready."""

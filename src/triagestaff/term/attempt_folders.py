@@ -20,7 +20,7 @@ from ..engine.submission import Unreadable, attempts_folder, handed_in
 from ..model.files import digest
 from ..model.limits import Limits
 from .rules.records import Folder
-from .timestamps import TIMESTAMP_FILE, parse_timestamp, timestamp
+from .timestamps import TIMESTAMP_FILE, timestamp
 
 LAST_GRADED = "last-graded"
 COLLECTED = ".collected.json"  # It differs in every folder, and ties that to its arrivals.
@@ -62,6 +62,15 @@ class AttemptFolder:
         return Folder(
             student, self.number, self.key, files, self.at, self.latest, bool(self.token), stamped
         )
+
+
+def is_folder_name(name: str) -> bool:
+    return (
+        0 < len(name.encode(errors="replace")) <= 128
+        and name.isprintable()
+        and not set(name) & set("/\\")
+        and name[0] != "."
+    )
 
 
 def attempts_in(folder: Path) -> list[AttemptFolder]:
@@ -120,22 +129,13 @@ def guard_against_overwriting(folder: Path, limits: Limits) -> None:
             )
 
 
-def add_from_exchange(folder: Path, handed: Sequence[Path], limits: Limits) -> None:
-    """`nbgrader collect` brings only the last of a student's uploads, so fetch the earlier ones."""
-    known = attempts_in(folder)
-    if not known or not known[-1].latest or not (last := known[-1].at):
-        return
-    kept, times = attempts_folder(folder), {each.at for each in known}
-    for upload in handed:
-        with suppress(Unreadable):
-            # The name's time is the one that nbgrader goes by.
-            text = upload.name.split("+")[-2].encode()
-            if (when := parse_timestamp(text)) and when < last and when not in times:
-                files, number = (
-                    _work(upload, limits) | {TIMESTAMP_FILE: text},
-                    attempts_in(folder)[-1].number,
-                )
-                _filled(kept, files).rename(kept / str(number))
+def add_dated(folder: Path, files: Mapping[str, bytes], when: datetime) -> AttemptFolder:
+    """As the latest attempt, or else just before that."""
+    known, kept = attempts_in(folder), attempts_folder(folder)
+    if not known or not known[-1].latest or when > (known[-1].at or datetime.min):
+        return add_attempt(folder, files, latest=True)
+    number = known[-1].number
+    return AttemptFolder(number, _filled(kept, files).rename(kept / str(number)), False)
 
 
 def _work(folder: Path, limits: Limits) -> dict[str, bytes]:

@@ -5,7 +5,7 @@ import os
 import platform
 import re
 import shutil
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property
@@ -44,7 +44,12 @@ if TYPE_CHECKING:
     from ..engine.catalogue import Catalogue
 
 SAMPLE_PREFIX = "sample-"
-HANDOUTS = "handouts"
+HANDOUTS, REPORTS = "handouts", "reports"
+USUAL_EXCHANGE = "/usr/local/share/nbgrader/exchange"  # nbgrader's default
+
+
+class NotInACourse(CourseError):
+    pass
 
 
 def real_class(students: Iterable[str]) -> list[str]:
@@ -95,7 +100,7 @@ class Course:
                     config = PyFileConfigLoader(CONFIG_FILE, str(folder)).load_config()
                 config.CourseDirectory.setdefault("root", str(folder))
                 return cls(CourseDirectory(config=config), config)
-        raise CourseError(f"{start} is not in a course: no {CONFIG_FILE} is in or above it.")
+        raise NotInACourse(f"{start} is not in a course: no {CONFIG_FILE} is in or above it.")
 
     @property
     def root(self) -> Path:
@@ -189,11 +194,11 @@ class Course:
     def options(self) -> Options:
         return Options(self.secrets(), self.traits_of())
 
-    def catalogue(self, assignment: Assignment) -> "Catalogue":
+    def catalogue(self, assignment: Assignment, only: Collection[str] | None = None) -> "Catalogue":
         from ..engine.catalogue import Catalogue
 
         cache = self.workspace / "catalogue" / f"{assignment.name}.json"
-        return Catalogue.of(assignment, self.options, cache)
+        return Catalogue.of(assignment, self.options, cache, only)
 
     def prove(self, assignment: Assignment) -> list[str]:
         """Raise `ReferenceFails` if its reference fails here, since students would too."""
@@ -218,10 +223,10 @@ class Course:
     def require_not_own(self, *outputs: Path | None) -> None:
         """A slip in `--out` must neither cost the course its files nor publish marks or answers."""
         files = [self.root / name for name in (CONFIG_FILE, POLICY_FILE, RECORD_FILE)]
-        published = [self.directories.release_directory, HANDOUTS, self.config.Exchange.get("root")]
+        published = [self.directories.release_directory, HANDOUTS, self.exchange]
         places = {
             "among the course's own files": [*self._private_folders(), self.database, *files],
-            "in a folder that students get": [self.root / each for each in published if each],
+            "in a folder that students get": [self.root / each for each in published],
         }
         for path, (where, folders) in product(filter(None, outputs), places.items()):
             if any(_lies_in(path, folder) for folder in folders):
@@ -238,14 +243,19 @@ class Course:
     def secrets(self) -> list[Path]:
         """What a student's code must not read, even if it lies among the libraries."""
         feedback = self.root / self.directories.feedback_directory
-        return [self.root, *self._private_folders(), feedback, self.database, template_folder()]
+        others = feedback, self.database, self.exchange, template_folder()
+        return [self.root, *self._private_folders(), *others]
+
+    @property
+    def exchange(self) -> Path:
+        return self.root / str(self.config.Exchange.get("root", USUAL_EXCHANGE))
 
     @contextlib.contextmanager
     def lock(self, assignment: str, say: Callable[[str], None] = print) -> Iterator[None]:
         """Wait until no other command is changing this assignment."""
         lock = self._lock(assignment)
         try:
-            lock.acquire(timeout=0)
+            lock.acquire(timeout=1)  # `course watch` holds it for moments.
         except Timeout:
             say(f"Another command is working on {assignment}. Waiting for it.")
             lock.acquire()
@@ -255,6 +265,14 @@ class Course:
         finally:
             shutil.rmtree(self.staging(assignment), ignore_errors=True)
             lock.release()
+
+    @contextlib.contextmanager
+    def try_lock(self, assignment: str) -> Iterator[bool]:
+        """Says whether it got the lock, and does not wait for it."""
+        with contextlib.ExitStack() as held:
+            with contextlib.suppress(Timeout):
+                held.enter_context((lock := self._lock(assignment)).acquire(timeout=0))
+            yield lock.is_locked
 
     def _lock(self, assignment: str) -> BaseFileLock:
         self.workspace.mkdir(exist_ok=True)

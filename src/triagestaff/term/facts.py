@@ -138,6 +138,15 @@ class Arrival(Fact):
 
 
 @fact
+class Irregular(Fact):
+    """An upload in the exchange, whose owner or date is not what its name says."""
+
+    time: str  # in its name, in UTC
+    account: str = ""  # that owns it, if that is not the student's
+    written: str = ""  # when its files last changed, if that is far from its time
+
+
+@fact
 class SeenInLms(Fact):
     """The file that was given to an export shows an upload at this time."""
 
@@ -283,6 +292,16 @@ class Sent(Fact):
     share: str = ""  # the `Mark.share` that it stood for
     feedback: str = ""  # a digest; "" if only a mark went
     export: str = ""  # a digest of the file of marks, if that had only changes
+
+
+@fact
+class Told(Fact):
+    """By `course watch`, of one attempt."""
+
+    place: str  # "exchange", or an address in Canvas
+    attempt: str
+    kind: str
+    says: str  # a digest
 
 
 # These are few, and bear on more than one student's work on one assignment.

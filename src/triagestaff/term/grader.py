@@ -4,6 +4,7 @@ import shutil
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
@@ -14,7 +15,6 @@ import nbformat
 
 from ..engine.catalogue import Catalogue
 from ..engine.grade import assignment_inputs, grade, inputs_of, show_confinement
-from ..engine.job import Options
 from ..engine.launch import launching
 from ..engine.proof import ReferenceFails
 from ..engine.submission import Unreadable
@@ -26,7 +26,8 @@ from ..model.own_steps import StepFailed, hook_of, run_hook, run_steps
 from ..model.result import Result
 from ..model.variants import mistakes
 from ..sandbox.watchdog import GraderFault
-from .attempt_folders import add_from_exchange, guard_against_overwriting
+from .attempt_folders import add_dated, attempts_in, guard_against_overwriting
+from .exchange import Exchange, ExchangeUpload
 from .facts import Graded, of_kind
 from .graded_fact import as_fact
 from .ledger import append
@@ -62,16 +63,29 @@ class Grader:
         term.require_built(self.name)
 
     def grade(self, students: Sequence[str], jobs: int, force: bool) -> Iterator[StudentRun]:
+        uploads = defaultdict[str, list[ExchangeUpload]](list)
+        for upload in Exchange(self.course).uploads(self.name):
+            uploads[upload.student].append(upload)
         for student in (each for main in students for each in self.term.people.ids(main)):
-            folder = self.course.folder("submitted", self.name, student)
-            guard_against_overwriting(folder, self.course.limits)
-            add_from_exchange(folder, self._in_exchange.get(student, []), self.course.limits)
+            self._keep_earlier_uploads(student, uploads[student])
         self.term = sync(self.term, self.name)
         rows = [self._row(student, force) for student in students]
         yield from (row for row in rows if not row.waiting)
         if waiting := [row for row in rows if row.waiting]:
             with launching():
                 yield from self._judge_all(waiting, jobs)
+
+    def _keep_earlier_uploads(self, student: str, uploads: Sequence[ExchangeUpload]) -> None:
+        """`nbgrader collect` brings only the last one, and only warns of one that is forged."""
+        folder, limits = self.course.folder("submitted", self.name, student), self.course.limits
+        guard_against_overwriting(folder, limits)
+        known = attempts_in(folder) if uploads else []
+        last, times = known and known[-1].latest and known[-1].at, {each.at for each in known}
+        for upload in uploads:
+            is_own = Exchange(self.course).vouches_for(upload, self.term.gradebook)
+            if is_own and last and upload.time < last and upload.time not in times:
+                with suppress(Unreadable):
+                    add_dated(folder, upload.files(limits), upload.time)
 
     def _row(self, student: str, force: bool) -> StudentRun:
         mark = self.term.rules.own(self.name, student)
@@ -101,25 +115,8 @@ class Grader:
             record(self.term, as_fact(result, self.name, folder.student))
         return bool(result.unreadable) or any(place.glob("*.ipynb"))
 
-    @cached_property
-    def _in_exchange(self) -> dict[str, list[Path]]:
-        """Each student's uploads, which are named `student+assignment+time+random`."""
-        root, found = self.course.config.Exchange.get("root"), defaultdict[str, list[Path]](list)
-        inbound = Path(root, self.course.directories.course_id, "inbound") if root else None
-        for path in sorted(inbound.glob("*+*+*+*")) if inbound else []:
-            student, assignment, *_ = path.name.rsplit("+", 3)
-            if assignment == self.name:
-                found[student].append(path)
-        return found
-
     def _place(self, folder: Folder) -> Path:
         return self.course.result_folder(self.name, folder.student, folder.files)
-
-    @cached_property
-    def _options(self) -> Options:
-        added = self.term.added_cells(self.name)
-        solved, known = self._solved_outputs(), self._catalogue.by_exercise()
-        return replace(self.course.options, added_later=added, solved_outputs=solved, known=known)
 
     @cached_property
     def _catalogue(self) -> Catalogue:
@@ -141,7 +138,8 @@ class Grader:
             if all(output.output_type != "error" for output in cell.outputs)
         }
 
-    def _judge_all(self, waiting: list[StudentRun], jobs: int) -> Iterator[StudentRun]:
+    def prepare(self) -> None:
+        """Once, before any student's code runs."""
         self.confined_by = show_confinement(self.assignment, self.course.options)
         try:
             self.notes = self.course.prove(self.assignment)
@@ -150,7 +148,15 @@ class Grader:
                 f"The reference solution of {self.name} failed here, so nobody was "
                 f"graded. Check the test, and the limits in nbgrader_config.py. It {failure}"
             ) from failure
-        options, catalogue = self._options, self._catalogue
+        self._options = replace(
+            self.course.options,
+            added_later=self.term.added_cells(self.name),
+            solved_outputs=self._solved_outputs(),
+            known=self._catalogue.by_exercise(),
+        )
+
+    def _judge_all(self, waiting: list[StudentRun], jobs: int) -> Iterator[StudentRun]:
+        self.prepare()
         queue = iter([(row, folder) for row in waiting for folder in row.waiting])
         pool = ThreadPoolExecutor(jobs)  # Each thread only waits for a judge's process.
         try:
@@ -158,18 +164,14 @@ class Grader:
             while True:
                 # Only a few at a time, so that memory does not grow with the class.
                 for row, folder in islice(queue, 2 * jobs - len(running)):
-                    theirs = replace(options, student=row.student)
-                    running[pool.submit(self._judge, self._handed(folder), theirs)] = row, folder
+                    running[pool.submit(self.judge, folder, row.student)] = row, folder
                 if not running:
                     return
                 for done in wait(running, return_when=FIRST_COMPLETED).done:
                     row, folder = running.pop(done)
                     row.waiting.remove(folder)
                     try:
-                        catalogue.explain(result := done.result())
-                        row.results.append(self._save(folder, result))
-                        if not row.waiting:
-                            self._finish(row)
+                        self.store(row, folder, done.result())
                     except StepFailed as failure:
                         row.fault = f"{failure} The mark is held back."
                     except (GraderFault, Exception) as error:
@@ -185,13 +187,21 @@ class Grader:
     def _handed(self, folder: Folder) -> Path:
         return self.course.attempt_folder(self.name, folder)
 
-    def _judge(self, handed: Path, options: Options) -> Result:
-        run_hook("pre_convert_hook", self.course.config, self.name, options.student, handed)
+    def judge(self, folder: Folder, student: str) -> Result:
+        """It touches no gradebook, so any thread can call it."""
+        handed = self._handed(folder)
+        run_hook("pre_convert_hook", self.course.config, self.name, student, handed)
         try:
             timestamp(handed)
         except Unreadable as error:
             return replace(inputs_of(self.assignment, handed), unreadable=str(error))
-        return grade(self.assignment, handed, options)
+        return grade(self.assignment, handed, replace(self._options, student=student))
+
+    def store(self, row: StudentRun, folder: Folder, result: Result) -> None:
+        self._catalogue.explain(result)
+        row.results.append(self._save(folder, result))
+        if not row.waiting:
+            self._finish(row)
 
     def _save(self, folder: Folder, result: Result) -> Graded:
         """The fact comes last: if we are killed before it, the attempt is graded again."""

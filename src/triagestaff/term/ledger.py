@@ -1,7 +1,7 @@
 """Our tables in the gradebook, and so in any backup of it. nbgrader passes over them."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import fields, replace
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
@@ -50,18 +50,26 @@ def take_write_lock(gradebook: "Gradebook") -> None:
     gradebook.db.execute(STUDENTS.update().where(false()).values(id=STUDENTS.c.id))
 
 
-def append(gradebook: "Gradebook", facts: Iterable[Fact]) -> list[Fact]:
+def append(gradebook: "Gradebook", facts: Iterable[Fact], keep_ids: bool = False) -> list[Fact]:
     """As part of the caller's transaction. Returns them with their ids."""
     stored, connection = [], gradebook.db.connection()
     for fact in facts:
         says = {f.name: v for f in fields(fact) if (v := getattr(fact, f.name)) != f.default}
         row = {name: says.pop(name, "") for name in ("assignment", "student")}
+        row |= {"id": says.pop("id")} if keep_ids else {}
         says.pop("id", None)
         at = says.pop("at", None) or now()
         row |= {"at": str(at), "kind": type(fact).__name__, "says": json.dumps(says)}
         (number,) = connection.execute(FACTS.insert(), row).inserted_primary_key
         stored.append(replace(fact, id=number, at=at))
     return stored
+
+
+def rewrite(gradebook: "Gradebook", erased: Iterable[Fact], changed: Sequence[Fact]) -> None:
+    """Only for erasing a student. Nothing else may touch a fact that is stored."""
+    for fact in [*erased, *changed]:
+        gradebook.db.execute(FACTS.delete().where(FACTS.c.id == fact.id))
+    append(gradebook, changed, keep_ids=True)
 
 
 def facts_of_the_class(gradebook: "Gradebook") -> list[Fact]:
@@ -73,6 +81,10 @@ def facts_of_work(gradebook: "Gradebook", assignment: str, student: str = "") ->
     whose = [FACTS.c.student == student] if student else []
     wanted = FACTS.c.assignment == assignment, FACTS.c.kind.not_in(CLASS_KINDS), *whose
     return _read(gradebook, *wanted)
+
+
+def every_fact(gradebook: "Gradebook") -> list[Fact]:
+    return _read(gradebook)
 
 
 def _read(gradebook: "Gradebook", *conditions: Any) -> list[Fact]:

@@ -43,6 +43,7 @@ class Rules:
     attempts: str = ""  # best or latest; "" where there is no course.toml
     weight: float = 1
     droppable: bool = True
+    early_per_day: int | None = None  # uploads on which `course watch` gives a student feedback
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,7 @@ class Policy:
     usual: Rules = Rules()
     assignments: Mapping[str, Rules] = field(default_factory=dict)
     deducted_by: str = ""  # course or lms, once the instructor has said
+    start: date | None = None  # of the term, from which the next one's dates are moved
 
     def rules(self, assignment: str) -> Rules:
         return self.assignments.get(assignment, self.usual)
@@ -66,7 +68,7 @@ class Policy:
         late = _late(None, file.late.model_dump(exclude_unset=True), f"{POLICY_FILE}: late")
         if "free_days" in file.late.model_fields_set:
             late = late or Late()
-        usual = Rules(late=late, attempts=file.attempts)
+        usual = Rules(late=late, attempts=file.attempts, early_per_day=file.feedback.early_per_day)
         return cls(
             file.timezone,
             file.late.free_days,
@@ -78,6 +80,7 @@ class Policy:
                 for name, own in file.assignments.items()
             },
             file.late.deducted_by or "",
+            file.start,
         )
 
 
@@ -132,4 +135,5 @@ def _rules(name: str, own: AssignmentSection, usual: Rules, zone: tzinfo | None)
         own.attempts or usual.attempts,
         own.weight,
         own.droppable,
+        usual.early_per_day if own.early_per_day is None else own.early_per_day,
     )

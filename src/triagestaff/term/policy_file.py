@@ -82,10 +82,13 @@ Attempts = Annotated[
     BeforeValidator(lambda value: str(value).lower()),
     must_be('"best" or "latest"'),
 ]
+PerDay = Annotated[
+    Annotated[int, Field(ge=0, le=1000)] | None, must_be("a whole number from 0 to 1,000")
+]
 
 
 class Section(Table):
-    advice: ClassVar[dict[str, str]] = {"timezone": AT_THE_TOP, "attempts": AT_THE_TOP}
+    advice: ClassVar[dict[str, str]] = dict.fromkeys(["timezone", "start", "attempts"], AT_THE_TOP)
 
 
 class LateKeys(Section):
@@ -117,6 +120,7 @@ class AssignmentSection(LateKeys):
     weight: Annotated[float, Field(ge=0, le=1e6), must_be("a number from 0 to 1,000,000")] = 1
     droppable: Flag = True
     attempts: Attempts | None = None
+    early_per_day: PerDay = None
 
 
 class TotalsSection(Section):
@@ -125,12 +129,14 @@ class TotalsSection(Section):
 
 class FeedbackSection(Section):
     show_missed: Flag = True
+    early_per_day: PerDay = None
 
 
 class PolicyFile(Table):
     """It is checked with the names of the course's assignments as its context."""
 
     timezone: Annotated[Any, PlainValidator(_zone)] = None
+    start: Annotated[date | None, must_be("a day, as in 2027-01-11")] = None
     attempts: Attempts = "best"
     late: LateSection = Field(default={})  # type: ignore[assignment]
     totals: TotalsSection = Field(default={})  # type: ignore[assignment]

@@ -34,6 +34,17 @@ if TYPE_CHECKING:
     from nbgrader.api import Gradebook
 
 
+def points_in(assignment: Assignment, is_built: bool = True) -> Points:
+    cells = ((n, cell) for n, each in assignment.notebooks.items() for cell in each.cells)
+    return Points(
+        assignment.name,
+        {test.id: test for test in assignment.tests},
+        {question.id: question for question in assignment.questions},
+        {cell_id(cell): notebook for notebook, cell in cells if is_in_gradebook(cell)},
+        is_built,
+    )
+
+
 class Term:
     """It reads each thing once, so take `again()` after a change."""
 
@@ -83,16 +94,7 @@ class Term:
         return self._assignments[name]
 
     def _points(self, name: str) -> Points:
-        found = self.assignment(name)
-        cells = ((n, cell) for n, each in found.notebooks.items() for cell in each.cells)
-        notebook_of = {cell_id(cell): n for n, cell in cells if is_in_gradebook(cell)}
-        return Points(
-            name,
-            {t.id: t for t in found.tests},
-            {q.id: q for q in found.questions},
-            notebook_of,
-            not self.not_built(name),
-        )
+        return points_in(self.assignment(name), not self.not_built(name))
 
     def _digests(self, name: str) -> Digests:
         return Digests(self.course.workspace / "digests" / f"{name}.json")

@@ -11,8 +11,8 @@ from ..engine.submission import Unreadable
 from ..model.errors import CourseError
 from .times import LONGEST, read_time
 
-TIMESTAMP_FILE = "timestamp.txt"
-EXCHANGE_FILES = (TIMESTAMP_FILE, "submission_secret.txt")  # which nbgrader's exchange adds
+# nbgrader's exchange adds these to each upload.
+EXCHANGE_FILES = TIMESTAMP_FILE, SECRET_FILE = "timestamp.txt", "submission_secret.txt"
 
 
 def timestamp(folder: Path) -> datetime | None:

@@ -173,6 +173,10 @@ class CanvasAssignment:
             )
         return bool(theirs)
 
+    def hides(self, there: CanvasSubmission) -> bool:
+        """Whether the student cannot see their grade and our comments yet."""
+        return not there.posted_at and (self.about.post_manually or self.about.muted)
+
     def attach(self, student: str, name: str, content: bytes) -> int:
         with self._understood():
             path = f"{self.address.path}/submissions/{student}/comments/files"

@@ -90,7 +90,7 @@ def _change(
     overwrite: Collection[str],
 ) -> Change:
     change, name, place = Change(mark, there), mark.assignment, canvas.address.path
-    if mark.status != EXCUSED and _has_newer_work(term, canvas, mark, there):
+    if mark.status != EXCUSED and has_newer_work(term, canvas, mark, there):
         steps = f"{command('pull', name, canvas.address)}, then {command('grade', name)}"
         return replace(change, why_not=f"Canvas has a newer attempt. Run {steps}.")
     if mark.receipt.lms == "canvas" and not (mark.team or there.attempt or there.submitted_at):
@@ -134,7 +134,7 @@ def _ours(mark: Mark, place: str) -> list[str]:
     return [text if (found := number(text)) is None else f"{found:.2f}" for text in written]
 
 
-def _has_newer_work(
+def has_newer_work(
     term: Term, canvas: CanvasAssignment, mark: Mark, there: CanvasSubmission
 ) -> bool:
     pulled = term.rules.pulled(mark.assignment)

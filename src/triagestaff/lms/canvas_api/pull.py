@@ -44,7 +44,7 @@ def pull(
     course: Course, assignment: Assignment, typed: str, say: Callable[[str], None], track: Track
 ) -> list[str]:
     name = assignment.name
-    with course.lock(name), course.gradebook() as gradebook:
+    with course.lock(name, say), course.gradebook() as gradebook:
         term = sync(Term(course, gradebook, assignment), name)
         canvas = CanvasAssignment(address_for(term, name, typed), say)
         deducts = canvas.require_one_deduction(term, name)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from ...model.assignment import Assignment
 from ...model.wording import counted
-from ...pages.feedback import feedbacks_of
+from ...pages.feedback import Feedback, feedbacks_of
 from ...pages.feedback_summary import summary_text
 from ...term.course import Course
 from ...term.decisions import find_student
@@ -21,6 +21,25 @@ from .pull import address_for
 
 LONGEST_COMMENT = 15_000
 ATTACHED = "The attached page has all of it, with your work and any formulas drawn."
+
+
+def comment_fields(
+    canvas: CanvasAssignment,
+    there: CanvasSubmission,
+    notice: str,
+    feedbacks: dict[str, Feedback],
+    reference: str,
+) -> list[tuple[str, object]]:
+    """Of a notice, or else of the feedback, whose pages it uploads."""
+    text = as_comment(notice or "\n\n".join(map(summary_text, feedbacks.values())))
+    end = f"\n\n{ATTACHED}" if feedbacks else ""
+    files = [canvas.attach(there.student, *page) for page in pages("", feedbacks)]
+    return [
+        ("comment[text_comment]", f"{text[:LONGEST_COMMENT]}{end} ({reference})"),
+        # Without its attempt, a comment shows only with the first.
+        *([("comment[attempt]", there.attempt)] if there.attempt else []),
+        *(("comment[file_ids][]", each) for each in files),
+    ]
 
 
 @dataclass
@@ -93,7 +112,7 @@ class Push:
                 continue
             if fields or change.value != EX:
                 self._note(term, change)
-            hidden += change.mark.score is not None and self._is_hidden(there)
+            hidden += change.mark.score is not None and self.canvas.hides(there)
         if sent or failed:
             self.say(
                 f"Posted {sent}. Run the same command again to post the rest."
@@ -107,10 +126,6 @@ class Push:
             )
         return not failed
 
-    def _is_hidden(self, there: CanvasSubmission) -> bool:
-        about = self.canvas.about
-        return not there.posted_at and (about.post_manually or about.muted)
-
     def _fields(self, term: Term, change: Change) -> list[tuple[str, object]]:
         fields: list[tuple[str, object]] = []
         if change.sets_mark:
@@ -121,13 +136,8 @@ class Push:
                 else ("submission[posted_grade]", change.value)
             )
         if change.comments:
-            feedbacks, student = feedbacks_of(term, change.mark), change.there.student
-            text = as_comment("\n\n".join(map(summary_text, feedbacks.values())))[:LONGEST_COMMENT]
-            fields.append(("comment[text_comment]", f"{text}\n\n{ATTACHED} ({change.reference})"))
-            if change.there.attempt:  # or it would show only with the first
-                fields.append(("comment[attempt]", change.there.attempt))
-            files = [self.canvas.attach(student, *page) for page in pages("", feedbacks)]
-            fields += [("comment[file_ids][]", each) for each in files]
+            feedbacks = feedbacks_of(term, change.mark)
+            fields += comment_fields(self.canvas, change.there, "", feedbacks, change.reference)
         return fields
 
     def _note(self, term: Term, change: Change) -> None:

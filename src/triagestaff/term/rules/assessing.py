@@ -43,7 +43,7 @@ class Assessing:
 
     def _result(self, attempt: Attempt) -> Graded | None:
         if attempt.was_refused:
-            return Graded(files="", unreadable=_refusal(attempt))
+            return Graded(files="", unreadable=refusal(attempt))
         key = attempt.folder.student, attempt.folder.files
         return self._graded.get(key) if key in self.current else None
 
@@ -207,7 +207,7 @@ class Assessing:
             yield from self.doubt("accident", text, "", each.graded.files, text)
         if can_gain and each.attempt.receipt.refused:
             yield from self.doubt(
-                "refused", _refusal(each.attempt), "Ask for it again.", each.graded.files
+                "refused", refusal(each.attempt), "Ask for it again.", each.graded.files
             )
 
     def _overwritten(self, best: Contender) -> Iterator[Doubt]:
@@ -264,7 +264,7 @@ class Assessing:
         return self.doubt("time", cause, advice, seen.time)
 
 
-def _refusal(attempt: Attempt) -> str:
+def refusal(attempt: Attempt) -> str:
     return " ".join(
         f"Collect refused {each.removesuffix('.')}." for each in attempt.receipt.refused[:3]
     )

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from ...model.files import digest
+from ..facts import Irregular
 from ..times import from_written, shown
 from .attempts import Attempt
 from .cell_marks import CellMark, test_digest
@@ -16,11 +17,12 @@ from .records import Points
 FAR = timedelta(days=120)  # from the due date, which is more than a term
 A_YEAR = timedelta(days=365)
 CLOCKS_DIFFER = timedelta(minutes=10)
-KINDS = "time draft refused unreadable accident override points group person sent".split()
+KINDS = "time draft refused unreadable accident override points group person sender sent".split()
 ACCEPTING = {
     "refused": "To go on without that upload",
     "unreadable": "To go on without that upload",
     "group": "For the group's work to count",
+    "sender": "Once you have looked into it",
     "sent": "Once you have done so",
 }
 NEW_WORKSHEET = (
@@ -97,6 +99,26 @@ class Doubting:
         if attempt.receipt.worksheet and due.due and attempt.at:
             advice += f" The worksheet may also be at fault. {NEW_WORKSHEET}"
         return self("time", which + cause, advice, attempt.folder.key, attempt.at, cause)
+
+    def of_irregular(
+        self, odd: Irregular, attempts: Sequence[Attempt], deadline: Deadline
+    ) -> list[Doubt]:
+        at = datetime.fromisoformat(odd.time)
+        upload = f"An upload in the exchange, dated {shown(at, deadline.zone)},"
+        taken = [each for each in attempts if each.folder.stamp == at]
+        if odd.account:
+            cause = f"{upload} has their name, but came from the account {odd.account}."
+            advice = "It was not taken."
+            if taken:
+                choose = self.attempts_command("--choose", "NUMBER")
+                advice = f"It is attempt {taken[0].number}. To pass over it, run {choose}."
+            return self("sender", cause, advice, odd.time, bool(taken))
+        written = datetime.fromisoformat(odd.written)
+        if not taken or taken[0].at != at or deadline.days(written) == deadline.days(at):
+            return []
+        give = self.attempts_command("--attempt", taken[0].number, "--handed-in-at", "TIME")
+        cause = f"{upload} was last written on {shown(written, deadline.zone)}."
+        return self("time", cause, f"Correct its time with {give}.", odd.time, odd.written)
 
     def of_unreadable(self, attempt: Attempt, why: str) -> list[Doubt]:
         kind = "refused" if attempt.was_refused else "unreadable"

@@ -9,11 +9,13 @@ from functools import cache, partial
 from ..facts import (
     EVERY,
     Accepted,
+    Chosen,
     DueSet,
     Excused,
     Extended,
     Fact,
     Graded,
+    Irregular,
     Judgement,
     Moved,
     Pulled,
@@ -27,7 +29,7 @@ from ..facts import (
 )
 from ..policy import Policy
 from ..times import from_written, shown
-from .assessing import Assessing
+from .assessing import Assessing, refusal
 from .attempts import Attempt, attempts_of, taken_back
 from .doubts import Doubt, Doubting, command
 from .lateness import Deadline, extended
@@ -176,7 +178,22 @@ class Marks:
 
     def _own(self, name: str, student: str) -> Mark:
         """For their own work, whether or not that is what counts for them."""
-        facts, points, rules = self.facts(name, student), self.points(name), self.policy.rules(name)
+        return self._assessed(name, student, self.facts(name, student))
+
+    def alone(self, mark: Mark, attempt: Attempt) -> Mark:
+        """What one of its attempts earns by itself, before any TA has looked at it."""
+        facts = [e for e in self.facts(mark.assignment, mark.owner) if type(e) is not Judgement]
+        facts.append(Chosen(attempt=attempt.folder.key))
+        found = self._assessed(mark.assignment, mark.owner, facts)
+        return replace(found, student=mark.student, name=mark.name, team=mark.team, why_that_one="")
+
+    def why_unreadable(self, mark: Mark, attempt: Attempt) -> str:
+        results = of_kind(Graded, self.facts(mark.assignment, mark.owner))
+        causes = [each.unreadable for each in results if each.files == attempt.folder.files]
+        return refusal(attempt) if attempt.was_refused else "".join(causes[-1:])
+
+    def _assessed(self, name: str, student: str, facts: Sequence[Fact]) -> Mark:
+        points, rules = self.points(name), self.policy.rules(name)
         records = {own: self._record(name, own) for own in self.people.ids(student)}
         mark = Mark(
             student,
@@ -246,6 +263,8 @@ class Marks:
                 yield from doubt(
                     "person", f"They may be the same person as {other}.", advice, other
                 )
+        for odd in of_kind(Irregular, self.facts(name, student)):
+            yield from doubt.of_irregular(odd, mark.attempts, mark.deadline)
         strays = {s.download: s.entries for s in of_kind(Strays, self.of_class.of_assignment[name])}
         if not mark.attempts and (entries := sorted({e for each in strays.values() for e in each})):
             cause = f"Collect could not tell whose work this is: {', '.join(entries[:3])}."
