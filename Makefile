@@ -35,6 +35,7 @@ benchmark: $(READY)
 	$(BIN)/python benchmarks/grading.py
 	$(BIN)/python benchmarks/review.py
 	$(BIN)/python benchmarks/status.py
+	$(BIN)/python benchmarks/watch.py
 
 # pip does not compile an editable package, which then starts slowly wherever Python writes no bytecode.
 $(READY): pyproject.toml constraints.txt

@@ -1,5 +1,7 @@
 """`course new` and `course demo`, which start from the real lessons, by the installed scripts."""
 
+import json
+import os
 import shutil
 import subprocess
 import sys
@@ -8,7 +10,16 @@ import zipfile
 import pytest
 
 from lesson_code import END_TO_END as NAME
-from scratch_course import ASSIGNMENTS, REPOSITORY, ScratchCourse, code, printed, read, table
+from scratch_course import (
+    ASSIGNMENTS,
+    REPOSITORY,
+    SCRIPTS,
+    ScratchCourse,
+    code,
+    printed,
+    read,
+    table,
+)
 from triagestaff.model.files import read_tree
 
 pytestmark = pytest.mark.sweep  # Each proves a real lesson anew.
@@ -61,6 +72,17 @@ def test_a_course_from_a_git_url_works_and_hides_the_packaged_solutions(tmp_path
     where, attempt = read(course.folder("autograded", NAME, "s")).cells[-2:]
     assert printed(where).startswith(str(site))
     assert attempt.outputs[0].ename == "PermissionError"
+
+    # Outside any course, `course check` uses the package's lessons, and writes nothing there.
+    wrong = course.solved(NAME, log_loss="def log_loss(y, p): return 0")
+    (tmp_path / "mine.ipynb").write_text(json.dumps(wrong))
+    before, cache = read_tree(site, hidden=True), {"XDG_CACHE_HOME": str(tmp_path / "cache")}
+    command = [SCRIPTS / "course", "check", "mine.ipynb"]
+    said = subprocess.check_output(
+        command, cwd=tmp_path, env=os.environ | installed | cache, text=True
+    )
+    assert said.startswith(f"{NAME}: ") and "✗ log_loss(" in said
+    assert read_tree(site, hidden=True) == before and (tmp_path / "mine-feedback.html").exists()
 
 
 def test_the_demo_goes_all_the_way(tmp_path):

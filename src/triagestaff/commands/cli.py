@@ -11,7 +11,7 @@ from typer.core import TyperGroup
 
 from .. import startup  # noqa: F401
 from ..model.errors import CourseError
-from . import cli_canvas, cli_setup, cli_term, cli_week
+from . import cli_at_once, cli_canvas, cli_setup, cli_term, cli_week
 from .cli_shared import printable
 from .lazy_nbgrader import defer_nbgraders_extensions
 
@@ -36,7 +36,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,  # Its boxes take longer to load than all the rest of the help.
 )
-for part in (cli_setup, cli_week, cli_canvas, cli_term):
+for part in (cli_setup, cli_week, cli_at_once, cli_canvas, cli_term):
     app.add_typer(part.app)
 
 
