@@ -2,6 +2,7 @@
 
 import gc
 import math
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -204,3 +205,31 @@ def part(
     with this_term() as term:
         name = assignment and term.assignment(assignment).name
         say([join(term, student, other, name, undo=True)])
+
+
+@app.command()
+def student_data(
+    student: Student, out: Annotated[Path, Option(dir_okay=False, help="The zip to write.")]
+) -> None:
+    """Write all that the course holds about one student, as a zip."""
+    from .student_data.as_zip import write_data
+
+    with this_term() as term:
+        say(write_data(term, student, out))
+
+
+@app.command()
+def erase(
+    student: Student,
+    yes: Annotated[bool, Option("--yes", help="Erase without asking first.")] = False,
+) -> None:
+    """Erase all that the course holds about one student. It first shows what will go."""
+    from ..term.course import Course
+    from .student_data.erasing import erase
+
+    def agrees() -> bool:
+        with suppress(typer.Abort):
+            return yes or typer.confirm("Erase this? It cannot be taken back.")
+        return False
+
+    raise typer.Exit(int(not erase(Course.find(), student, agrees, say)))
