@@ -1,5 +1,6 @@
 """The commands that make a course, and what it hands out."""
 
+from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -60,6 +61,18 @@ def new(
         f"Your course is in {folder}. It holds the answers, so keep it private. To get started, "
         "read docs/instructors.md in that folder."
     )
+
+
+@app.command()
+def next_term(
+    folder: Annotated[Path, Argument(help="A new or empty folder.")],
+    start: Annotated[datetime, Option(formats=["%Y-%m-%d"], help="The first day of the new term.")],
+) -> None:
+    """Make next term's course from this one, with its due dates moved and no students."""
+    from ..term.course import Course
+    from .next_term import next_term
+
+    raise typer.Exit(int(not next_term(Course.find(), folder, start.date(), lambda x: say([x]))))
 
 
 @app.command()

@@ -20,6 +20,7 @@ GITIGNORE = """# Students' work and marks. Keep the rest private too: it holds t
 /autograded/
 /feedback/
 /reports/
+*-feedback.html
 /exchange/
 /handouts/
 /.course/
@@ -30,6 +31,7 @@ __pycache__/
 """
 POLICY = """# The term's rules. All of them are optional, and docs/term.md explains each.
 # timezone = "America/New_York"
+# start = 2027-01-11  # for `course next-term`
 attempts = "best"  # or "latest"
 
 # [late]
@@ -44,11 +46,19 @@ attempts = "best"  # or "latest"
 
 # [feedback]
 # show_missed = false
+# early_per_day = 3  # uploads on which `course watch` gives a student feedback
 
 # [assignments.{name}]
 # due = 2027-02-01T17:00:00
 # weight = 2
 """
+
+
+def require_empty(folder: Path) -> None:
+    if folder.exists() and (
+        not folder.is_dir() or any(not p.name.startswith(".") for p in folder.iterdir())
+    ):
+        raise CourseError(f"{folder} is not empty. Choose a new or empty folder.")
 
 
 def new_course(
@@ -57,10 +67,7 @@ def new_course(
     say: Callable[[str], None] = print,
     blank: bool = False,
 ) -> Course:
-    if folder.exists() and (
-        not folder.is_dir() or any(not p.name.startswith(".") for p in folder.iterdir())
-    ):
-        raise CourseError(f"{folder} is not empty. Choose a new or empty folder.")
+    require_empty(folder)
     template = template_folder()
     if unknown := [name for name in only if not (template / "source" / name).is_dir()]:
         raise CourseError(f"There is no assignment {unknown[0]!r}.")

@@ -51,7 +51,7 @@ def upgrade(
     skipped = {
         course.assignment(name).name if name in course.assignment_names() else name for name in skip
     }
-    own, new = _own_files(course), template_files(template)
+    own, new = own_files(course), template_files(template)
     base, fresh = TemplateRecord.read(course.root, template, own), TemplateRecord.of(new)
     steps = _steps(base, new)
     if unknown := skipped - {step.name for step in steps}:
@@ -108,7 +108,7 @@ def _place(course: Course, path: str) -> Path:
     return course.root / path
 
 
-def _own_files(course: Course) -> dict[str, bytes]:
+def own_files(course: Course) -> dict[str, bytes]:
     found = {CONFIG_FILE: (course.root / CONFIG_FILE).read_bytes()}
     for part in ("source", "docs"):
         found |= {f"{part}/{n}": content for n, content in read_tree(_place(course, part)).items()}
