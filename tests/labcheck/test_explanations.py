@@ -76,7 +76,7 @@ def test_the_notebook_gives_a_cause_for_eight_failures_in_ten(name):
         ("X094", "`weights.sum(axis=1)`, which has lost an axis", "keepdims"),
         ("X100", "`np.bincount(values[y == c])`", "hint("),
         ("X146", "never uses its argument X or y", "Call its `fit`"),
-        ("S181", "drew no line or marker, but the exercise asks for the points (0.01", "parts"),
+        ("S181", "has no line or marker, but the exercise asks for the points (0.01", "parts"),
     ],
 )
 def test_what_is_said_is_true_of_the_code(attempt, true, untrue):

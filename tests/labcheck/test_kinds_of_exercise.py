@@ -72,9 +72,9 @@ WRONG = [
     (
         "draw_week",
         DRAWING + "    return plt.gca()",
-        "drew labels on neither axis, but the exercise asks for labels on both axes",
+        "has labels on neither axis, but the exercise asks for labels on both axes",
     ),
-    ("draw_week", changed("draw_week", "ax.bar", "ax.plot"), "drew bar heights [], but"),
+    ("draw_week", changed("draw_week", "ax.bar", "ax.plot"), "has bar heights [], but"),
 ]
 
 
@@ -172,7 +172,7 @@ def test_lines_and_markers_are_measured_without_their_guides(tmp_path):
     assignment = assignment_of(tmp_path / "a", ("draw", answer, "answer"), ("t", test, "test", 1))
     assert graded(notebook_of(assignment), assignment).points == 1
     wrong = notebook_of(assignment, draw=answer.replace("plot(y)", "plot(y[::-1])"))
-    assert "drew line points" in told(graded(wrong, assignment), "draw")
+    assert "a plot that has line points" in told(graded(wrong, assignment), "draw")
 
 
 STACK = """

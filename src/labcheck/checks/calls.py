@@ -165,8 +165,10 @@ class Call:
         else:
             words = (each if isinstance(each, str) else show(each) for each in (got, self.expected))
             pairs = [tuple(self._measured + each for each in words)]
-        said = (f"drew {a}, but the exercise asks for {b}." for a, b in pairs if a != b)
-        return "\n  It ".join(said)
+        said = "\n  It has ".join(
+            f"{a}, but the exercise asks for {b}." for a, b in pairs if a != b
+        )
+        return said and f"returned a plot that has {said}"
 
     def _may_quote(self, value: Any) -> bool:
         if (quotable := lesson.current.quotable) is None:
