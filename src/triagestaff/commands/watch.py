@@ -150,11 +150,12 @@ class Watch:
                 self.copying[upload] = time.monotonic()
         self.seen = present
         for upload in sorted(self.copying, key=lambda each: each.time):
-            if upload.assignment in self.watched and upload.is_whole():
+            watched, name = self.watched.get(upload.assignment), upload.path.name
+            if name not in present or (watched and name in watched.taken_before):
+                del self.copying[upload]
+            elif watched and upload.is_whole():
                 del self.copying[upload]
                 self.uploads.setdefault((upload.assignment, upload.student), deque()).append(upload)
-            elif upload.path.name not in present:
-                del self.copying[upload]
             elif time.monotonic() - self.copying[upload] > SLOW_COPY:
                 self.copying[upload] = float("inf")
                 self.say(

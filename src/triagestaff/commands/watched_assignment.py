@@ -41,6 +41,8 @@ class WatchedAssignment:
         self.course, self.name, self.exchange = term.course, name, Exchange(term.course)
         self.grader = Grader(term, term.assignment(name))
         self.grader.prepare()
+        arrivals = of_kind(Arrival, facts_of_work(term.gradebook, name))
+        self.taken_before = {each.entry for each in arrivals}  # which need no turn after a restart
         self.looked_at: dict[str, int] = {}  # by student: a hash of all that their pages rest on
 
     def term(self, few: bool = True) -> Term:

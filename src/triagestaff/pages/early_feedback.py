@@ -21,7 +21,7 @@ WITHHELD = (
 HELD_OUT = "The points that depend on held-out data are left out until work is no longer taken."
 IN_DOUBT = (
     "This upload has arrived. Your instructor has to look at something in it before it gets a "
-    "mark, so there is no feedback yet. You do not have to hand it in again."
+    "mark, so there is no feedback yet."
 )
 
 
@@ -101,12 +101,16 @@ def news_of(term: Term, mark: Mark, attempt: Attempt, place: str) -> Telling | N
         return None
 
     kind, notice, instead = FINAL if counts else EARLY, "", ""
+    if is_settled and not counts and mark.attempt:
+        at = mark.attempt.at
+        when = f", the one from {shown(at, mark.deadline.zone)}" if at else ""
+        instead = f"Your mark comes from another attempt{when}."
     on_time = bool(closes and attempt.at and attempt.at <= closes)
     is_owed = closed or (counts and (is_marked or on_time))
     if why := term.rules.why_unreadable(mark, attempt):
         kind, notice = NOTICE, unreadable(why)
     elif not own.has_feedback:
-        kind, notice = NOTICE, IN_DOUBT
+        kind, notice = NOTICE, instead or IN_DOUBT
     elif limit and not is_owed and _is_over(limit, term, mark, attempt, told):
         kind = OVER_LIMIT
         notice = (
@@ -114,10 +118,6 @@ def news_of(term: Term, mark: Mark, attempt: Attempt, place: str) -> Telling | N
             f"you can have that on {counted(limit, 'upload')} a day. The count starts again at "
             f"midnight ({term.policy.zone or 'UTC'})."
         )
-    elif is_settled and not counts and mark.attempt:
-        at = mark.attempt.at
-        when = f", the one from {shown(at, mark.deadline.zone)}" if at else ""
-        instead = f"Your mark comes from another attempt{when}."
     says = digest(notice or (own.fingerprint(term.now), instead, closed))
     fact = Told(
         assignment=name, student=mark.student, place=place, attempt=key, kind=kind, says=says
