@@ -16,8 +16,8 @@ def latest_readings__first_column(readings):
 
 
 def latest_readings__always_hour_three(readings):
-    """You pick position 3, which is the last only in a chart of four hours. How can you name the
-    last position of any row?
+    """Your result is what position 3 gives, which is the last only in a chart of four hours. How
+    can you name the last position of any row?
     """
     return readings[:, 3]
 
@@ -51,13 +51,15 @@ def patient_swings__for_each_hour(readings):
 
 
 def patient_swings__whole_chart(readings):
-    """You get one swing for the whole chart. Each patient needs their own, so name an axis."""
+    """You get one swing for the whole chart, but each patient needs their own. Do the highest and
+    the lowest that you subtract each come from one patient's row?
+    """
     return readings.max() - readings.min()
 
 
 def patient_swings__lowest_of_anyone(readings):
-    """You measure from the lowest reading in the whole chart. Each patient has a lowest reading of
-    their own.
+    """Your swings are measured from the lowest reading in the whole chart. Each patient has a
+    lowest reading of their own: is that the one that you subtract?
     """
     return readings.max(axis=1) - readings.min()
 
@@ -85,8 +87,8 @@ def count_in_range__high_left_out(readings, low, high):
 
 
 def count_in_range__either_test(readings, low, high):
-    """You count every reading, in the range or not. Must a reading pass one of the two tests, or
-    both?
+    """Your counts include every reading, in the range or not. Must a reading pass one of the two
+    tests, or both? And do you count only those that pass?
     """
     return ((readings >= low) | (readings <= high)).sum(axis=1)
 
@@ -97,7 +99,9 @@ def count_in_range__counts_alarms(readings, low, high):
 
 
 def count_in_range__one_total(readings, low, high):
-    """You get one count for the whole chart. Each patient needs their own, so name an axis."""
+    """You get one count for the whole chart, but each patient needs their own. Along which axis do
+    you add up, and is that the result that you return?
+    """
     return ((readings >= low) & (readings <= high)).sum()
 
 
@@ -107,13 +111,16 @@ def count_in_range__for_each_hour(readings, low, high):
 
 
 def count_in_range__fixed_limits(readings, low, high):
-    """You count from 60 to 100, whatever limits you are given. Use `low` and `high`."""
+    """Your counts are those for 60 to 100, even when other limits are given. Do the values passed
+    as `low` and `high` reach your comparisons?
+    """
     return ((readings >= 60) & (readings <= 100)).sum(axis=1)
 
 
 def minutes_waited__both_flat(arrivals, rounds):
-    """You pair the first patient with the first round, the second with the second, and so on,
-    which fails when their numbers differ. To get every pair, one array must be a column.
+    """Your result is what pairing the first patient with the first round, the second with the
+    second, and so on gives. That fails when their numbers differ. Is one array a column at the
+    moment when you subtract?
     """
     return rounds - arrivals
 
@@ -155,7 +162,9 @@ def gaps_from_mean__one_mean(readings):
 
 
 def gaps_from_mean__from_the_lowest(readings):
-    """You measure from each patient's lowest reading. This time, measure from their mean."""
+    """Your gaps are measured from each patient's lowest reading. This time their mean is wanted:
+    which values do you subtract?
+    """
     return readings - readings.min(axis=1, keepdims=True)
 
 
@@ -175,22 +184,22 @@ def gaps_from_mean__cut_to_whole_numbers(readings):
 
 
 def visiting_order__slowest_first(beds, rates):
-    """Your round starts with the slowest pulse. Sorting goes from small to large, and you need the
-    other direction.
+    """Your round starts with the slowest pulse. Sorting goes from small to large: is the order
+    turned round, and is that the order that you use?
     """
     return beds[np.argsort(rates)]
 
 
 def visiting_order__positions(beds, rates):
-    """You return the right positions, but a position is not yet a bed. Use them to pick from
-    `beds`.
+    """You return the right positions, but a position is not yet a bed. Do they pick from `beds`,
+    and is that what you return?
     """
     return np.argsort(rates)[::-1]
 
 
 def visiting_order__sorted_rates(beds, rates):
-    """You return the pulses themselves. To find the beds, you need the positions that they came
-    from.
+    """You return the pulses themselves, not the beds. Do you find the positions that the pulses
+    came from, and which array do those pick from?
     """
     return np.sort(rates)[::-1]
 
@@ -202,31 +211,36 @@ def visiting_order__sorted_beds(beds, rates):
 
 def visiting_order__turned_round_too_soon(beds, rates):
     """Your order is what comes of turning `rates` round before sorting, so that its positions no
-    longer match the beds. Sort first.
+    longer match the beds. What do you turn round, and at which step?
     """
     return beds[np.argsort(rates[::-1])]
 
 
 def gap_to_top__bed_as_position(ward, bed):
-    """You use `bed` as a position, counting down from the top. A bed number is a label."""
+    """Your gap is what using `bed` as a position gives, counting down from the top. A bed number is
+    a label.
+    """
     return ward["pulse"].iloc[0] - ward["pulse"].iloc[bed]
 
 
 def gap_to_top__top_as_label(ward, bed):
-    """You look for the row labelled 0, which may be anywhere, or missing. The top row is a
-    position, and plain square brackets on this column go by label, as `.loc` does.
+    """Your result is what taking the row labelled 0 as the top gives. That row may be anywhere, or
+    missing. The top row is a position, and plain square brackets on this column go by label, as
+    `.loc` does.
     """
     return ward["pulse"][0] - ward["pulse"][bed]
 
 
 def gap_to_top__counts_from_one(ward, bed):
-    """You compare with the second row. Positions count from 0."""
+    """Your gap is what comparing with the second row gives. Which row do you take as the top?
+    Positions count from 0.
+    """
     return ward["pulse"].iloc[1] - ward["pulse"].loc[bed]
 
 
 def gap_to_top__fastest_as_top(ward, bed):
-    """You compare with the fastest pulse. The rows may be in any order, so that need not be the
-    one on top.
+    """Your gap is what comparing with the fastest pulse gives. The rows may be in any order, so
+    that need not be the one on top.
     """
     return ward["pulse"].max() - ward["pulse"].loc[bed]
 
@@ -260,6 +274,8 @@ def visiting_order__ranks_as_positions(beds, rates):
 
 
 def count_in_range__whole_numbers_only(readings, low, high):
-    """Readings with decimals are not counted. Compare each reading with the two limits."""
+    """Readings with decimals are missing from your counts. Follow 36.4 through your code: is it
+    compared, as it is, with the two limits?
+    """
     allowed = range(int(low), int(high) + 1)
     return np.array([sum(1 for r in row if r in allowed) for row in readings])

@@ -48,8 +48,8 @@ def early_warning_score__consciousness_forgotten(patients):
 
 
 def early_warning_score__worst_sign_only(patients):
-    """You return the points of the worst sign. Several abnormal signs should count for more than
-    one.
+    """Your score is the points of the worst sign alone. Several abnormal signs should count for
+    more than one: do they all reach your total?
     """
     return np.max(
         [
@@ -156,7 +156,9 @@ def protocol_level__age_or_chest_pain(patients, score):
 
 
 def protocol_level__score_only(patients, score):
-    """Only the score decides your level. The red flags must count even when the score is low."""
+    """Your levels are what the score alone gives. The red flags must count even when the score is
+    low: do they reach the levels that you return?
+    """
     return np.select([score >= 9, score >= 6, score >= 4, score >= 1], [1, 2, 3, 4], 5)
 
 
@@ -213,7 +215,9 @@ def generate_patients__second_generator(n, seed):
 
 
 def generate_patients__not_held_to_range(n, seed):
-    """Some patients end up at level 0 or 6. The nurse cannot move anyone beyond red or blue."""
+    """Some patients end up at level 0 or 6. The nurse cannot move anyone beyond red or blue: are
+    the levels held in that range after the judgement, and do those reach the column?
+    """
     rng = np.random.default_rng(seed)
     patients = draw_patients(n, rng)
     level = protocol_level(patients, early_warning_score(patients))
@@ -256,7 +260,7 @@ def generate_patients__judgement_on_score(n, seed):
 
 def split_patients__not_stratified(patients, seed):
     """Your test set does not have a quarter of each level, as happens when that is left to chance.
-    One of train_test_split's arguments prevents it.
+    One of train_test_split's arguments prevents it: does it get the levels?
     """
     return train_test_split(patients[FEATURES], patients.level, test_size=0.25, random_state=seed)
 
@@ -286,7 +290,9 @@ def split_patients__parts_out_of_order(patients, seed):
 
 
 def split_patients__seed_ignored(patients, seed):
-    """Your split is the same whatever the seed. Look at what you pass as the random state."""
+    """Your split is the one that seed 42 picks, even when another seed is given. Does the value
+    passed as `seed` reach the random state?
+    """
     X, y = patients[FEATURES], patients.level
     return train_test_split(X, y, test_size=0.25, random_state=42, stratify=y)
 
@@ -325,8 +331,8 @@ def early_warning_score__consciousness_multiplied(patients):
 
 
 def protocol_level__young_chest_pain_forgotten(patients, score):
-    """A patient under 45 with chest pain gets no level for it. Read the yellow row of the protocol
-    again.
+    """A patient under 45 with chest pain gets no level for it. Compare your test for yellow with
+    the protocol's row: does every part of it take effect?
     """
     p = patients
     red = (score >= 9) | (p["consciousness"] >= 2) | (p["systolic_bp"] <= 80)
@@ -337,8 +343,8 @@ def protocol_level__young_chest_pain_forgotten(patients, score):
 
 
 def generate_patients__global_generator(n, seed):
-    """Your patients are right, but their judgements are those of NumPy's global generator. Draw
-    them from the same `rng` as the patients.
+    """Your patients are right, but their judgements are those of NumPy's global generator. Does the
+    call that draws them use the same `rng` as the patients?
     """
     np.random.seed(seed)
     cohort = draw_patients(n, np.random.default_rng(seed))

@@ -6,7 +6,9 @@ import numpy as np
 
 
 def euclidean__no_root(a, b):
-    """You return the square of the distance. The formula has one more step."""
+    """You return the square of the distance. Does the last step of the formula reach the value that
+    you return?
+    """
     return np.sum((a - b) ** 2, axis=-1)
 
 
@@ -25,8 +27,8 @@ def euclidean__down_the_columns(a, b):
 
 
 def euclidean__rows_only(a, b):
-    """Rows work, but a single point stops with an error. It has only one axis, and there is a way
-    to name the last axis of either.
+    """Rows work, but a single point stops with an error. A point has only one axis: does each of
+    your steps work for that too? There is a way to name the last axis of either.
     """
     return np.sqrt(np.sum((a - b) ** 2, axis=1))
 
@@ -53,7 +55,9 @@ def euclidean__difference_of_squares(a, b):
 
 
 def manhattan__gaps_cancel(a, b):
-    """Some of your gaps are negative and cancel the others. A gap has a size, but no direction."""
+    """Your result is the total of the gaps with their signs, so negative ones cancel the others. A
+    gap has a size, but no direction: is it the sizes that you add up?
+    """
     return np.sum(a - b, axis=-1)
 
 
@@ -89,8 +93,8 @@ def manhattan__straight_line(a, b):
 
 
 def chebyshev__negative_gaps_lost(a, b):
-    """Negative gaps keep their sign, so a wide one is overlooked or comes back below 0. A gap has a
-    size, but no direction.
+    """Your result is the largest gap with its sign, so a wide negative one is overlooked or comes
+    back below 0. Is it the sizes of the gaps that you pick from?
     """
     return np.max(a - b, axis=-1)
 
@@ -142,7 +146,7 @@ def nearest_neighbors__farthest(X_train, x, k, distance):
 
 def nearest_neighbors__distances_returned(X_train, x, k, distance):
     """You return the smallest distances themselves. The caller needs to know which rows they belong
-    to.
+    to: is it row numbers that reach your return line?
     """
     return np.sort(distance(X_train, x))[:k]
 
@@ -231,13 +235,15 @@ def knn_predict__distance_ignored(X_train, y_train, X_new, k, distance):
 
 
 def knn_predict__rows_vote(X_train, y_train, X_new, k, distance):
-    """The neighbours' row numbers are voting. It is their labels that should."""
+    """Your predictions are what a vote among the neighbours' row numbers gives. Is it their labels
+    that reach the vote?
+    """
     return [majority_vote(nearest_neighbors(X_train, x, k, distance)) for x in X_new]
 
 
 def knn_predict__return_inside_loop(X_train, y_train, X_new, k, distance):
-    """Only the first new row gets a prediction. Does your function return before it has been
-    through them all?
+    """Only the first new row gets a prediction. Does your function go through all the rows before
+    it returns, and does it return all their predictions?
     """
     predictions = []
     for x in X_new:
@@ -280,8 +286,8 @@ def confusion_counts__transposed(y_true, y_pred, classes):
 
 
 def confusion_counts__labels_as_positions(y_true, y_pred, classes):
-    """The labels 1 and 2 work, but the example with strings stops with an error. A label is not a
-    position: do you look each one up in `classes`?
+    """The labels 1 and 2 work, but other labels do not, and strings stop with an error. A label is
+    not a position: is it each label's place in `classes` that picks the cell?
     """
     counts = np.zeros((len(classes), len(classes)))
     for t, p in zip(y_true, y_pred, strict=True):
@@ -307,16 +313,16 @@ def confusion_counts__absent_class_dropped(y_true, y_pred, classes):
 
 
 def precision_recall__swapped(counts):
-    """Precision and recall have changed places. Which totals count those who were called a class:
-    the rows' or the columns'?
+    """Precision and recall have changed places. Check the order in which you return them. And which
+    totals count those who were called a class: the rows' or the columns'?
     """
     right = np.diag(counts)
     return right / np.maximum(counts.sum(axis=1), 1), right / np.maximum(counts.sum(axis=0), 1)
 
 
 def precision_recall__zero_by_zero(counts):
-    """A class that is never predicted, or never true, gives you 0 / 0 and so NaN. The docstring
-    says what to give there.
+    """A class that is never predicted, or never true, gives you NaN, as 0 / 0 does. The docstring
+    says what to give there: does that reach the arrays that you return?
     """
     return np.diag(counts) / counts.sum(axis=0), np.diag(counts) / counts.sum(axis=1)
 
@@ -362,7 +368,7 @@ def precision_recall__second_class_only(counts):
 
 def manhattan__signs_dropped_first(a, b):
     """Your distance is too small for points on opposite sides of 0, as it is when the signs are
-    dropped before subtracting. Take the gap first.
+    dropped before subtracting. At which step do yours go?
     """
     return np.abs(np.abs(a) - np.abs(b)).sum(axis=-1)
 

@@ -5,8 +5,8 @@ from sklearn.neighbors import KNeighborsClassifier
 
 
 def min_max_scale__own_statistics(X_train, X):
-    """Your result is what the minimum and range of the rows being scaled give. They must come from
-    the training rows.
+    """Your result is what the minimum and range of the rows being scaled give. Check each of the
+    two: does it come from the training rows?
     """
     spread = np.ptp(X, axis=0)
     return (X - X.min(axis=0)) / np.where(spread == 0, 1, spread)
@@ -20,7 +20,9 @@ def min_max_scale__one_range_for_all(X_train, X):
 
 
 def min_max_scale__zero_range(X_train, X):
-    """A constant column makes you divide by 0. The docstring says what to divide by there."""
+    """A constant column gives you what dividing by 0 gives. The docstring says what to divide by
+    there: does that value reach your division?
+    """
     return (X - X_train.min(axis=0)) / np.ptp(X_train, axis=0)
 
 
@@ -75,8 +77,8 @@ def standardize__sample_deviation(X_train, X):
 
 
 def standardize__own_statistics(X_train, X):
-    """Your result is what the mean and deviation of the rows being scaled give. They must come from
-    the training rows.
+    """Your result is what the mean and deviation of the rows being scaled give. Check each of the
+    two: does it come from the training rows?
     """
     spread = X.std(axis=0)
     return (X - X.mean(axis=0)) / np.where(spread == 0, 1, spread)
@@ -91,7 +93,9 @@ def standardize__variance(X_train, X):
 
 
 def standardize__zero_deviation(X_train, X):
-    """A constant column makes you divide by 0. The docstring says what to divide by there."""
+    """A constant column gives you what dividing by 0 gives. The docstring says what to divide by
+    there: does that value reach your division?
+    """
     return (X - X_train.mean(axis=0)) / X_train.std(axis=0)
 
 
@@ -129,8 +133,8 @@ def standardize__constant_column_skipped(X_train, X):
 
 
 def robust_scale__centred_on_mean(X_train, X):
-    """Your result is centred on the mean, which one wild value can drag anywhere. Robust scaling
-    has another centre.
+    """Your result is what centring on the mean gives, and one wild value can drag that anywhere.
+    Robust scaling has another centre: which value do you subtract?
     """
     lower, upper = np.percentile(X_train, [25, 75], axis=0)
     return (X - X_train.mean(axis=0)) / np.where(upper == lower, 1, upper - lower)
@@ -145,16 +149,16 @@ def robust_scale__fractions_as_percents(X_train, X):
 
 
 def robust_scale__zero_quartile_range(X_train, X):
-    """A column whose middle half is one value makes you divide by 0, as every rare symptom would.
-    The docstring says what to divide by there.
+    """A column whose middle half is one value, like a rare symptom, gives you what dividing by 0
+    gives. The docstring says what to divide by there: does that value reach your division?
     """
     lower, median, upper = np.percentile(X_train, [25, 50, 75], axis=0)
     return (X - median) / (upper - lower)
 
 
 def robust_scale__own_statistics(X_train, X):
-    """Your centre and spread are those of the rows that you are scaling. They must come from the
-    training rows.
+    """Your result is what the median and quartiles of the rows being scaled give. Check your centre
+    and your spread: does each come from the training rows?
     """
     lower, median, upper = np.percentile(X, [25, 50, 75], axis=0)
     return (X - median) / np.where(upper == lower, 1, upper - lower)
@@ -240,7 +244,9 @@ def cv_accuracy__last_fold_only(X, y, scale, k, metric, cv):
 
 
 def cv_accuracy__figure_typed_in(X, y, scale, k, metric, cv):
-    """You return the lesson's figure whatever the data. It has to be measured."""
+    """You return the lesson's figure whatever the data. Is the value that you return measured on
+    this call's arguments?
+    """
     return 0.719
 
 
@@ -285,7 +291,7 @@ def compare_scalers__none_skipped(X, y, scalers, cv):
 
 def compare_scalers__names_lost(X, y, scalers, cv):
     """The accuracies are there, but not the names that they belong to. The docstring asks for a
-    dict.
+    dict: is that what you return?
     """
     return [cv_accuracy(X, y, scale, 5, "euclidean", cv) for scale in scalers.values()]
 
@@ -301,7 +307,9 @@ def compare_scalers__scaled_before_folds(X, y, scalers, cv):
 
 
 def choose_k__position_returned(ks, scores):
-    """You return the best score's position in the list, not the k that stands there."""
+    """Your result is the best score's position in the list. Is it the k that stands there that
+    reaches your return line?
+    """
     return np.argmax(scores)
 
 
@@ -331,7 +339,7 @@ def add_noise__on_the_left(X, n_columns, rng):
 
 def add_noise__column_by_column(X, n_columns, rng):
     """Your noise has the right numbers in other places: they run down the columns, not along the
-    rows. The docstring asks for a single call, and gives its shape.
+    rows. Does it come from a single call, with the shape that the docstring gives?
     """
     return np.column_stack([X, *(rng.normal(size=len(X)) for _ in range(n_columns))])
 
@@ -342,7 +350,9 @@ def add_noise__uniform(X, n_columns, rng):
 
 
 def add_noise__own_generator(X, n_columns, rng):
-    """Your noise is that of a generator seeded with 0. Draw from the one that you are given."""
+    """Your noise is that of a generator seeded with 0. Does it come from the generator that is
+    passed in as `rng`?
+    """
     return np.hstack([X, np.random.default_rng(0).normal(size=(len(X), n_columns))])
 
 
@@ -354,8 +364,8 @@ def add_noise__added_to_the_values(X, n_columns, rng):
 
 
 def min_max_scale__narrow_range_widened(X_train, X):
-    """A column whose range is below 1 is divided by 1. Only a range of exactly 0 should be
-    replaced.
+    """A column whose range is below 1 comes out as if it were divided by 1. Only a range of exactly
+    0 should be replaced: what do you divide by there?
     """
     lowest = np.amin(X_train, 0)
     width = np.maximum(np.amax(X_train, 0) - lowest, 1)
@@ -383,7 +393,7 @@ def robust_scale__one_zero_for_all(X_train, X):
 
 def compare_scalers__names_sorted_alone(X, y, scalers, cv):
     """Your scores are right, but they stand under the wrong names when the names are not in
-    alphabetical order. Keep each name with its own scaler.
+    alphabetical order. Does each name stay with its own scaler?
     """
     names = sorted(scalers)
     scores = [cv_accuracy(X, y, f, 5, "euclidean", cv) for f in scalers.values()]
@@ -391,7 +401,9 @@ def compare_scalers__names_sorted_alone(X, y, scalers, cv):
 
 
 def choose_k__scores_rounded(ks, scores):
-    """You treat scores that are very close as a tie. Only exactly equal scores are tied."""
+    """Your k is what treating very close scores as a tie gives. Only exactly equal scores are tied:
+    do you compare them exactly as they come in?
+    """
     rounded = [round(s, 3) for s in scores]
     return min(k for k, s in zip(ks, rounded, strict=False) if s == max(rounded))
 
@@ -407,7 +419,9 @@ def add_noise__noise_cut_to_whole(X, n_columns, rng):
 
 
 def cv_accuracy__always_five_folds(X, y, scale, k, metric, cv):
-    """Your figure is the folds' total divided by 5. This splitter has another number of folds."""
+    """Your figure is what dividing the folds' total by 5 gives, but this splitter has another
+    number of folds. Where does your divisor come from?
+    """
     if scale is None:
 
         def scale(train, rows):
@@ -422,8 +436,8 @@ def cv_accuracy__always_five_folds(X, y, scale, k, metric, cv):
 
 
 def choose_k__ks_sorted_alone(ks, scores):
-    """Your k is the one that you get by sorting `ks` and leaving `scores` as it is. Each score must
-    stay with its own k.
+    """Your k is the one that you get by sorting `ks` and leaving `scores` as it is. Does each score
+    stay with its own k, all the way to your result?
     """
     ks = sorted(ks)  # so that the smallest wins a tie
     return ks[scores.index(max(scores))]

@@ -7,7 +7,9 @@ import pandas as pd
 
 
 def class_priors__counts(y):
-    """You return how many rows each class has. Shares sum to 1."""
+    """You return how many rows each class has. Shares sum to 1: are the counts turned into shares,
+    and are those what you return?
+    """
     return np.unique(y, return_counts=True)[1]
 
 
@@ -57,7 +59,9 @@ def symptom_posterior__prior_left_out(symptoms, y):
 
 
 def symptom_posterior__not_normalised(symptoms, y):
-    """Your products are right, but they do not sum to 1. One step remains."""
+    """Your result holds the right products, but they do not sum to 1. Is there a step that makes
+    them do so, and do you return its result?
+    """
     return class_priors(y) * [symptoms[y == c].mean(axis=0).prod() for c in np.unique(y)]
 
 
@@ -104,22 +108,24 @@ def symptom_posterior__evidence_taken_as_naive(symptoms, y):
 
 
 def fit_gaussian__no_floor(X, y):
-    """A feature that is constant within a class keeps a variance of 0. Is a floor added, and is it
-    set by the widest whole column of X?
+    """A feature that is constant within a class keeps a variance of 0. Does a floor reach the
+    variances that you return, and is it set by the widest whole column of X?
     """
     groups = [X[y == c] for c in np.unique(y)]
     return [g.mean(axis=0) for g in groups], [g.var(axis=0) for g in groups]
 
 
 def fit_gaussian__fixed_floor(X, y):
-    """Your floor is 1e-9 whatever the data. It should grow with the widest column of X."""
+    """Your variances are what a floor of 1e-9 gives, whatever the data. It should grow with the
+    widest column of X: which value do you add?
+    """
     groups = [X[y == c] for c in np.unique(y)]
     return [g.mean(axis=0) for g in groups], [g.var(axis=0) + 1e-9 for g in groups]
 
 
 def fit_gaussian__floor_for_each_column(X, y):
-    """Each column gets a floor from its own variance. All of them should share one, set by the
-    widest column.
+    """Your variances are what a floor from each column's own variance gives. All the columns should
+    share one, set by the widest: is the floor that you add a single number?
     """
     groups = [X[y == c] for c in np.unique(y)]
     return [g.mean(axis=0) for g in groups], [g.var(axis=0) + 1e-9 * X.var(axis=0) for g in groups]
@@ -166,8 +172,8 @@ def gaussian_log_likelihood__density_first(X, means, variances):
 
 
 def gaussian_log_likelihood__height_left_out(X, means, variances):
-    """Every bell scores 0 at its mean, however wide it is. The term that sets a bell's height is
-    missing.
+    """Every bell scores 0 at its mean, however wide it is. Does the term that sets a bell's height
+    reach your total?
     """
     return -0.5 * np.sum((X[:, None] - means) ** 2 / variances, axis=2)
 
@@ -209,7 +215,7 @@ def gaussian_log_likelihood__densities_added(X, means, variances):
 
 def to_probabilities__no_shift(log_scores):
     """A row of very low scores comes out as NaN, which is what 0 / 0 gives once they have all
-    underflowed. Are they moved close to 0 before you exponentiate?
+    underflowed. Are they moved close to 0, and is it the moved scores that you exponentiate?
     """
     weights = np.exp(log_scores)
     return weights / weights.sum(axis=1, keepdims=True)
@@ -232,8 +238,8 @@ def to_probabilities__shifted_by_minimum(log_scores):
 
 
 def to_probabilities__logs_divided(log_scores):
-    """Your result is what dividing the log scores by their total gives. The logarithm has to be
-    undone first.
+    """Your result is what dividing the log scores by their total gives. Is the logarithm undone in
+    the values that you divide?
     """
     return log_scores / log_scores.sum(axis=1, keepdims=True)
 
@@ -311,7 +317,7 @@ def class_priors__shares_sorted(y):
 
 def gaussian_nb_predict__position_in_labels(X_train, y_train, X_new):
     """Your labels are those that stand in `y_train` at the winning positions. A position counts the
-    sorted, distinct labels.
+    sorted, distinct labels: which array do you pick from?
     """
     scores = gaussian_log_likelihood(X_new, *fit_gaussian(X_train, y_train))
     scores = scores + np.log(class_priors(y_train))

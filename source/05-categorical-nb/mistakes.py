@@ -4,20 +4,22 @@ import numpy as np
 
 
 def cut_points__equal_widths(values, n_intervals):
-    """Your intervals are equally wide. They should hold equally many values."""
+    """Your intervals are equally wide, but they should hold equally many values. Are your cuts
+    quantiles of all the values?
+    """
     return np.unique(np.linspace(values.min(), values.max(), n_intervals + 1)[1:-1])
 
 
 def cut_points__ends_included(values, n_intervals):
     """The smallest and the largest value are among your cuts. Only the inner quantiles divide the
-    intervals.
+    intervals: are those the ones that you return?
     """
     return np.unique(np.quantile(values, np.linspace(0, 1, n_intervals + 1)))
 
 
 def cut_points__repeats_kept(values, n_intervals):
-    """Cuts that land on the same value are all kept, which makes intervals that nothing can fall
-    in.
+    """Cuts that land on the same value are all in your result, which makes intervals that nothing
+    can fall in. Are repeats removed from the cuts that you return?
     """
     return np.quantile(values, np.arange(1, n_intervals) / n_intervals)
 
@@ -83,21 +85,23 @@ def to_intervals__nearest_cut(values, cuts):
 
 
 def count_table__not_smoothed(values, y, n_values, alpha):
-    """These are the plain shares, zeros and all. Where should `alpha` come in?"""
+    """These are the plain shares, zeros and all. Does `alpha` reach the counts that you divide?"""
     counts = np.array([np.bincount(values[y == c], minlength=n_values) for c in np.unique(y)])
     return counts / counts.sum(axis=1, keepdims=True)
 
 
 def count_table__tiny_constant(values, y, n_values, alpha):
     """A share of 0 comes back as a tiny number, which still all but rules the class out. Smoothing
-    adds `alpha` to every count.
+    adds `alpha` to every count: does it reach yours?
     """
     counts = np.array([np.bincount(values[y == c], minlength=n_values) for c in np.unique(y)])
     return np.maximum(counts / counts.sum(axis=1, keepdims=True), 1e-9)
 
 
 def count_table__alpha_once_below(values, y, n_values, alpha):
-    """Your rows sum to more than 1. How many pretended sightings does a class gain in all?"""
+    """Your rows sum to more than 1. How many pretended sightings does a class gain in all, and are
+    they all in the total that you divide by?
+    """
     counts = np.array([np.bincount(values[y == c], minlength=n_values) for c in np.unique(y)])
     return (counts + alpha) / (counts.sum(axis=1, keepdims=True) + alpha)
 
@@ -159,7 +163,9 @@ def count_log_likelihood__product_underflows(B, tables):
 
 
 def count_log_likelihood__no_logarithm(B, tables):
-    """Your result is the sum of the probabilities themselves. It is their logarithms that add."""
+    """Your result is the sum of the probabilities themselves. Is it their logarithms that reach
+    your total?
+    """
     return sum(table[:, B[:, j]].T for j, table in enumerate(tables))
 
 
@@ -190,7 +196,9 @@ def mixed_log_scores__prior_twice(log_prior, gaussian_part, counted_part):
 
 
 def mixed_log_scores__prior_left_out(log_prior, gaussian_part, counted_part):
-    """The prior is missing from your scores. Neither part includes it."""
+    """Your scores are the two parts alone, and neither part includes the prior. Does it reach the
+    scores that you return?
+    """
     return gaussian_part + counted_part
 
 
@@ -237,7 +245,7 @@ def repeat_evidence__everything_repeated(log_scores, term, copies):
 
 def repeat_evidence__cannot_remove(log_scores, term, copies):
     """With 0 copies the feature still counts once. The scores already include it, so it has to come
-    out.
+    out: follow 0 copies through to the value that you return.
     """
     for _ in range(copies - 1):
         log_scores = log_scores + term
@@ -260,16 +268,16 @@ def repeat_evidence__probability_multiplied(log_scores, term, copies):
 
 
 def cut_points__equal_to_an_end_dropped(values, n_intervals):
-    """A cut that equals the smallest or the largest value is lost. The docstring keeps it: leave
-    out the two ends by position.
+    """A cut that equals the smallest or the largest value is lost, but the docstring keeps it.
+    Which of your steps could drop it together with the two ends?
     """
     edges = np.unique(np.quantile(values, np.linspace(0, 1, n_intervals + 1)))
     return edges[1:-1]
 
 
 def count_table__alpha_for_each_class(values, y, n_values, alpha):
-    """Your rows do not sum to 1: the total below the line gains alpha once for each class. How many
-    cells of a row gain alpha above the line?
+    """Your rows do not sum to 1. They are what you get when the total below the line gains alpha
+    once for each class. How many cells of a row gain alpha above the line?
     """
     classes = np.unique(y)
     rows = []
@@ -285,7 +293,9 @@ def count_table__alpha_for_each_class(values, y, n_values, alpha):
 
 
 def count_table__alpha_cut_to_whole(values, y, n_values, alpha):
-    """An alpha with decimals loses them. A table of integers cuts off whatever you store in it."""
+    """Your table is what `alpha` without its decimals gives. Is it stored among integers at some
+    step? A table of integers cuts off whatever you store in it.
+    """
     labels = sorted(set(y))
     counts = np.full((len(labels), n_values), alpha, dtype=int)
     for v, label in zip(values, y, strict=False):

@@ -4,8 +4,8 @@ import numpy as np
 
 
 def fit_bernoulli__silence_as_no(X, y, alpha):
-    """A missing reading counts as a 0: your shares are out of the whole class. Each signal has its
-    own number of readings.
+    """Your shares are what counting a missing reading as a 0 gives. Each signal has its own number
+    of readings: does the number that you divide by leave out the missing ones?
     """
     groups = [X[y == c] for c in np.unique(y)]
     present = [(np.nansum(g, axis=0) + alpha) / (len(g) + 2 * alpha) for g in groups]
@@ -13,8 +13,8 @@ def fit_bernoulli__silence_as_no(X, y, alpha):
 
 
 def fit_bernoulli__nan_spreads(X, y, alpha):
-    """One missing reading turns its whole sum into NaN. Count the ones and the zeros that are
-    really there.
+    """One missing reading turns its signal's share into NaN. Does a NaN still reach one of your
+    sums? Only the ones and the zeros that are really there should count.
     """
     groups = [X[y == c] for c in np.unique(y)]
     present = [(g.sum(axis=0) + alpha) / (len(g) + 2 * alpha) for g in groups]
@@ -33,7 +33,7 @@ def fit_bernoulli__whole_row_dropped(X, y, alpha):
 
 def fit_bernoulli__alpha_once_below(X, y, alpha):
     """Your probabilities are too high. Smoothing pretends to have seen extra zeros as well as extra
-    ones.
+    ones: are both in the total that you divide by?
     """
     groups = [X[y == c] for c in np.unique(y)]
     present = [
@@ -72,14 +72,16 @@ def fit_bernoulli__classes_not_sorted(X, y, alpha):
 
 
 def bernoulli_log_scores__absence_ignored(X, priors, p_present):
-    """A signal that reads 0 adds nothing to your score. An alarm that stays quiet is
-    evidence too.
+    """A signal that reads 0 adds nothing to your score. An alarm that stays quiet is evidence too:
+    does its term reach the total?
     """
     return np.log(priors) + (X == 1) @ np.log(p_present).T
 
 
 def bernoulli_log_scores__silence_as_no(X, priors, p_present):
-    """A missing reading is scored as if it were a 0. Not being 1 is not the same as being 0."""
+    """A missing reading is scored as if it were a 0. Follow a NaN through your tests: which one
+    catches it? It is not 1, not 0, and not even equal to itself.
+    """
     return np.log(priors) + (X == 1) @ np.log(p_present).T + (X != 1) @ np.log(1 - p_present).T
 
 
@@ -91,7 +93,9 @@ def bernoulli_log_scores__nan_spreads(X, priors, p_present):
 
 
 def bernoulli_log_scores__prior_left_out(X, priors, p_present):
-    """These are the log likelihoods alone. This time the scores include the prior."""
+    """These are the log likelihoods alone. This time the scores include the prior: does it reach
+    the ones that you return?
+    """
     return (X == 1) @ np.log(p_present).T + (X == 0) @ np.log(1 - p_present).T
 
 
@@ -135,14 +139,16 @@ def log_loss__sign_lost(y, p):
 
 
 def log_loss__summed(y, p):
-    """Your result equals the total surprise of these rows. Log loss is for one row on average."""
+    """Your result equals the total surprise of these rows. Log loss is for one row on average: do
+    you return a mean over the rows?
+    """
     p = np.clip(p, 1e-15, 1 - 1e-15)
     return -np.sum(y * np.log(p) + (1 - y) * np.log(1 - p))
 
 
 def log_loss__zeros_ignored(y, p):
     """Rows whose outcome is 0 cost you nothing, so predicting 1 for everything would be perfect.
-    The formula has two terms.
+    The formula has two terms: do both reach your result?
     """
     return -np.mean(y * np.log(np.clip(p, 1e-15, 1)))
 
@@ -165,7 +171,7 @@ def log_loss__certain_rows_skipped(y, p):
 
 def shift_prior__not_normalised(p, old_rate, new_rate):
     """Your result is what rescaling only the chance of a miss gives. The other outcome changes too,
-    and the two must sum to 1.
+    and the two must sum to 1: does that step reach the value that you return?
     """
     return p * new_rate / old_rate
 
@@ -214,13 +220,15 @@ def cost_threshold__odds_returned(cost_false_alarm, cost_miss):
 
 
 def cost_threshold__always_half(cost_false_alarm, cost_miss):
-    """One half is the threshold only when both errors cost the same."""
+    """You return one half, which is the threshold only when both errors cost the same. Does each of
+    the two costs reach your result?
+    """
     return 0.5
 
 
 def cost_threshold__figure_typed_in(cost_false_alarm, cost_miss):
-    """You return the depot's threshold whatever the costs are. Work it out from the two
-    arguments.
+    """You return the depot's threshold whatever the costs are. Does your result come from the two
+    arguments, or from numbers set somewhere else?
     """
     return 2 / (2 + 18)
 

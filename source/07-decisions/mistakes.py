@@ -13,7 +13,9 @@ def mcnemar__one_sided(y, first, second):
 
 
 def mcnemar__above_one(y, first, second):
-    """In a draw your two tails overlap, and the p-value passes 1. No probability can."""
+    """In a draw your p-value passes 1, as it does when the two tails overlap. No probability can:
+    is the value that you return held to that limit?
+    """
     b, c = np.sum((first == y) & (second != y)), np.sum((first != y) & (second == y))
     return 2 * binom.cdf(min(b, c), b + c, 0.5)
 
@@ -90,8 +92,8 @@ def bootstrap_interval__wrong_axis(values, n_resamples, rng):
 
 
 def bootstrap_interval__values_not_means(values, n_resamples, rng):
-    """Your interval shows how the single values spread. The question is how much their mean could
-    vary.
+    """Your interval shows how the single values spread, but the question is how much their mean
+    could vary. Is it the resamples' means that you take the two ends from?
     """
     rows = rng.integers(len(values), size=(n_resamples, len(values)))
     return np.percentile(values[rows], [2.5, 97.5])
@@ -115,15 +117,15 @@ def bootstrap_interval__bell_curve_about_the_mean(values, n_resamples, rng):
 
 def bootstrap_interval__row_numbers_averaged(values, n_resamples, rng):
     """Your interval is that of the means of the drawn row numbers. What are those numbers meant to
-    pick out?
+    pick out, and is that what you average?
     """
     rows = rng.integers(len(values), size=(n_resamples, len(values)))
     return np.percentile(rows.mean(axis=1), [2.5, 97.5])
 
 
 def bootstrap_interval__own_generator(values, n_resamples, rng):
-    """Your interval is what a new generator with the seed 0 gives. Draw from the `rng` that you are
-    given, so that the caller decides the seed.
+    """Your interval is what a new generator with the seed 0 gives. Do your draws come from the
+    `rng` that is passed in, so that the caller decides the seed?
     """
     rows = np.random.default_rng(0).integers(len(values), size=(n_resamples, len(values)))
     return np.percentile(values[rows].mean(axis=1), [2.5, 97.5])
@@ -145,8 +147,8 @@ def multiclass_log_loss__chosen_class(y, probabilities, classes):
 
 
 def multiclass_log_loss__labels_as_positions(y, probabilities, classes):
-    """Not every label leads you to its own column. Labels can be strings or any numbers, so find
-    where each one stands in `classes`.
+    """Not every label leads you to its own column. Labels can be strings or any numbers: is it each
+    label's place in `classes` that picks the column?
     """
     return -np.mean(
         np.log(np.maximum(probabilities[np.arange(len(y)), y - 1], np.finfo(float).eps))
@@ -155,7 +157,7 @@ def multiclass_log_loss__labels_as_positions(y, probabilities, classes):
 
 def multiclass_log_loss__no_floor(y, probabilities, classes):
     """A probability of 0 for the true class makes your loss infinite. The docstring says what to
-    count it as.
+    count it as: is that the value that reaches the logarithm?
     """
     return -np.mean(np.log(probabilities[y[:, None] == classes]))
 
@@ -221,7 +223,7 @@ def cheapest_level__numbered_from_one(probabilities, costs):
 
 def under_triage_by_group__direction_reversed(y_true, y_pred, groups):
     """Your shares are those of the patients who were called more urgent than they are. Which way do
-    the level numbers run?
+    the level numbers run, and which array stands on which side of your comparison?
     """
     return {g: (np.sum(groups == g), np.mean((y_pred < y_true)[groups == g])) for g in set(groups)}
 
@@ -258,8 +260,8 @@ def under_triage_by_group__levels_missed(y_true, y_pred, groups):
 
 
 def mcnemar__one_outcome_only(y, first, second):
-    """Your p-value counts only this exact number of wins. A p-value also counts every result that
-    is more lopsided.
+    """Your p-value is what counting only this exact number of wins gives. A p-value also counts
+    every result that is more lopsided: do those reach your total?
     """
     b = c = 0
     for truth, one, two in zip(y, first, second, strict=False):

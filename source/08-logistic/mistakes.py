@@ -9,8 +9,8 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 
 def sigmoid__sign_lost(z):
-    """Your probability falls as the score rises: it is the chance of not being urgent. Look at the
-    sign in the exponent.
+    """Your probability falls as the score rises: it is the chance of not being urgent. Compare what
+    stands above the line, and the sign in the exponent, with the formula.
     """
     return 1 / (1 + np.exp(z))
 
@@ -39,14 +39,17 @@ def sigmoid__whole_numbers_kept(z):
 
 
 def logistic_loss__summed(X, y, weights):
-    """Your result is the total over the rows. The loss is for one row on average."""
+    """Your result is the total over the rows. The loss is for one row on average: do you return a
+    mean over the rows?
+    """
     z = X @ weights
     return np.sum(np.log1p(np.exp(z)) - y * z)
 
 
 def logistic_loss__by_probabilities(X, y, weights):
     """Your loss is right for ordinary scores, but not finite for a very sure one. That happens when
-    a probability is rounded to 1: work straight from the scores.
+    a probability is rounded to 1. Does your loss come straight from the scores, with no probability
+    on the way?
     """
     p = 1 / (1 + np.exp(-X @ weights))
     return -np.mean(np.log(p) * y + np.log(1 - p) * (1 - y))
@@ -85,7 +88,9 @@ def logistic_loss__outcome_added(X, y, weights):
 
 
 def loss_gradient__summed(X, y, weights):
-    """Your slopes are totals over the rows. The loss is a mean, so its slopes are means too."""
+    """Your slopes are totals over the rows. The loss is a mean, so its slopes are means too: is it
+    the means that you return?
+    """
     p = 1 / (1 + np.exp(-X @ weights))
     return X.T @ (p - y)
 
@@ -100,7 +105,7 @@ def loss_gradient__downhill(X, y, weights):
 
 def loss_gradient__scores_as_probabilities(X, y, weights):
     """Your slopes are what score minus outcome gives. An error compares the outcome with a
-    probability.
+    probability: is that what reaches your subtraction?
     """
     return X.T @ (X @ weights - y) / len(X)
 
@@ -112,23 +117,25 @@ def loss_gradient__divided_by_columns(X, y, weights):
 
 
 def loss_gradient__one_number(X, y, weights):
-    """You return one number, the mean of all the slopes. Each weight needs its own, so average over
-    the rows only.
+    """You return one number, the mean of all the slopes. Each weight needs its own: is every mean
+    that you take over the rows only?
     """
     p = 1 / (1 + np.exp(-X @ weights))
     return np.mean(X.T * (p - y))
 
 
 def loss_gradient__rounded_to_decisions(X, y, weights):
-    """Your slopes are what errors of only -1, 0 and 1 give. Keep each probability as it is, and do
-    not turn it into a decision.
+    """Your slopes are what errors of only -1, 0 and 1 give. Does each probability reach its error
+    as it is, or does some step round it or turn it into a decision?
     """
     p = 1 / (1 + np.exp(-X @ weights))
     return X.T @ ((p >= 0.5) - y) / len(X)
 
 
 def numerical_gradient__divided_by_h(f, point, h):
-    """Your slopes are twice too large. How far apart are the two points at which you call `f`?"""
+    """Your slopes are twice too large. How far apart are the two points at which you call `f`, and
+    is that what you divide by?
+    """
     steps = h * np.eye(len(point))
     return [(f(point + step) - f(point - step)) / h for step in steps]
 
@@ -142,16 +149,16 @@ def numerical_gradient__brackets_lost(f, point, h):
 
 
 def numerical_gradient__one_sided(f, point, h):
-    """Your slopes compare a nudge up with the point itself. The formula nudges both ways, which is
-    far more exact.
+    """Your slopes are what comparing a nudge up with the point itself gives. The formula nudges
+    both ways, which is far more exact: at which two points do you really call `f`?
     """
     steps = h * np.eye(len(point))
     return [(f(point + step) - f(point)) / h for step in steps]
 
 
 def numerical_gradient__all_at_once(f, point, h):
-    """You return one number, the slope when all the entries are nudged together. Nudge one entry at
-    a time.
+    """You return one number, the slope when all the entries are nudged together. Does each entry
+    get a nudge of its own, and a slope of its own in your result?
     """
     return (f(point + h) - f(point - h)) / (2 * h)
 
@@ -171,14 +178,16 @@ def numerical_gradient__whole_numbers_kept(f, point, h):
 
 def numerical_gradient__nudges_pile_up(f, point, h):
     """Your first slope is right, but the later ones are what you get when earlier nudges stay in
-    place. Start from the original point for each entry.
+    place. For each entry, do the two points differ from the original in that entry alone?
     """
     steps = h * np.tri(len(point))
     return [(f(point + step) - f(point - step)) / (2 * h) for step in steps]
 
 
 class LogisticModel__uphill:
-    """Your steps go uphill, so the loss grows. The gradient points to where the loss rises."""
+    """Your steps go uphill, so the loss grows. The gradient points to where the loss rises: check
+    its sign, and the sign of your step.
+    """
 
     def __init__(self, rate, n_steps):
         self.rate, self.n_steps = rate, n_steps
@@ -218,7 +227,7 @@ class LogisticModel__nothing_returned:
 
 class LogisticModel__loss_before_the_step:
     """Your weights are right, but your losses are one step behind: the first is that of weights of
-    0. Each loss is wanted after its step.
+    0. Is each loss worked out from the weights after its step?
     """
 
     def __init__(self, rate, n_steps):
@@ -239,7 +248,7 @@ class LogisticModel__loss_before_the_step:
 
 class LogisticModel__no_intercept:
     """Your model has a weight for each feature, but no intercept. Both methods get `X` without its
-    column of 1s.
+    column of 1s: is it added, and is that wider table the one that you use?
     """
 
     def __init__(self, rate, n_steps):
@@ -298,8 +307,8 @@ class LogisticModel__columns_swapped:
 
 
 class LogisticModel__losses_kept:
-    """A second fit adds its losses to those of the first. Every call of `fit` should start with
-    none.
+    """A second fit adds its losses to those of the first. Is `self.losses_` itself emptied at the
+    start of every call of `fit`?
     """
 
     def __init__(self, rate, n_steps):
@@ -320,43 +329,49 @@ class LogisticModel__losses_kept:
 
 
 def cv_loss__negative(X, y, C, cv):
-    """Your result is scikit-learn's score: the loss with a minus sign. A loss is positive."""
+    """Your result is scikit-learn's score: the loss with a minus sign. A loss is positive: follow
+    the sign from the scores to your return line.
+    """
     model = make_pipeline(StandardScaler(), LogisticRegression(C=C))
     return cross_val_score(model, X, y, cv=cv, scoring="neg_log_loss").mean()
 
 
 def cv_loss__scaled_before_the_folds(X, y, C, cv):
-    """Your loss is what scaling all the rows first gives, so the scaler has seen the rows held out.
-    Make it a step of the pipeline.
+    """Your loss is what scaling all the rows first gives, which lets the scaler see the rows held
+    out. Do the raw rows go into the cross-validation, with the scaler as a step of what it fits?
     """
     X, model = StandardScaler().fit_transform(X), LogisticRegression(C=C)
     return -cross_val_score(model, X, y, cv=cv, scoring="neg_log_loss").mean()
 
 
 def cv_loss__not_scaled(X, y, C, cv):
-    """Your loss is that of a model on the raw columns. The pipeline needs a scaler before the
-    model.
+    """Your loss is what a model on the raw columns gives. Is there a scaler before the model, and
+    is that pipeline what you cross-validate?
     """
     model = LogisticRegression(C=C, max_iter=1000)
     return -cross_val_score(model, X, y, cv=cv, scoring="neg_log_loss").mean()
 
 
 def cv_loss__default_penalty(X, y, C, cv):
-    """Your loss is that of C = 1, whatever `C` is given. Pass it on to the model."""
+    """Your loss is that of C = 1, whatever `C` is given. Does `C` reach the model that you
+    cross-validate?
+    """
     model = make_pipeline(StandardScaler(), LogisticRegression())
     return -cross_val_score(model, X, y, cv=cv, scoring="neg_log_loss").mean()
 
 
 def cv_loss__accuracy(X, y, C, cv):
     """Your result is the mean accuracy with a minus sign. A classifier is scored by accuracy unless
-    `scoring` says otherwise.
+    `scoring` says otherwise: what does your cross-validation get for it?
     """
     model = make_pipeline(StandardScaler(), LogisticRegression(C=C))
     return -cross_val_score(model, X, y, cv=cv).mean()
 
 
 def cv_loss__every_fold(X, y, C, cv):
-    """You return one loss for each fold. Their mean is wanted."""
+    """You return one loss for each fold. Their mean is wanted: is that what reaches your return
+    line?
+    """
     model = make_pipeline(StandardScaler(), LogisticRegression(C=C))
     return -cross_val_score(model, X, y, cv=cv, scoring="neg_log_loss")
 
@@ -370,8 +385,8 @@ def cv_loss__min_max(X, y, C, cv):
 
 
 def search_penalty__accuracy(X, y, Cs, cv):
-    """Your search compares accuracies, as it does unless `scoring` says otherwise. It should go by
-    the log loss.
+    """Your search's scores are accuracies, as they are unless `scoring` says otherwise. Does the
+    search itself get the scoring for log loss?
     """
     model = make_pipeline(StandardScaler(), LogisticRegression())
     grid = {"logisticregression__C": Cs}
@@ -379,8 +394,9 @@ def search_penalty__accuracy(X, y, Cs, cv):
 
 
 def search_penalty__not_fitted(X, y, Cs, cv):
-    """Your search has no results yet, or no winner to predict with. Call its `fit`, and let it
-    refit the winner, as it does by default.
+    """What you return has no search results, or no winner to predict with. Call its `fit` if you
+    have not. If you have, is that the search that you return, and does it refit the winner, as it
+    does by default?
     """
     model = make_pipeline(StandardScaler(), LogisticRegression())
     grid = {"logisticregression__C": Cs}
@@ -388,8 +404,8 @@ def search_penalty__not_fitted(X, y, Cs, cv):
 
 
 def search_penalty__winner_only(X, y, Cs, cv):
-    """You return a pipeline, which does not hold the scores of all the Cs. Return the search
-    itself.
+    """What you return does not hold the scores of all the Cs. Is it the fitted search itself, and
+    not a pipeline or another part of it?
     """
     model = make_pipeline(StandardScaler(), LogisticRegression())
     grid = {"logisticregression__C": Cs}
@@ -397,8 +413,8 @@ def search_penalty__winner_only(X, y, Cs, cv):
 
 
 def search_penalty__scaled_before_the_folds(X, y, Cs, cv):
-    """Your scores are what scaling all the rows first gives, so the scaler has seen the rows held
-    out, and new rows are not scaled at all. Make it a step of the pipeline.
+    """Your scores are what scaling all the rows first gives, which lets the scaler see the rows
+    held out. Is the search fitted on the raw rows, with the scaler as a step of its pipeline?
     """
     X, model = StandardScaler().fit_transform(X), LogisticRegression()
     grid = {"C": Cs}
@@ -406,8 +422,8 @@ def search_penalty__scaled_before_the_folds(X, y, Cs, cv):
 
 
 def search_penalty__not_scaled(X, y, Cs, cv):
-    """Your scores are those of a model on the raw columns. Search over the whole pipeline, scaler
-    included.
+    """Your scores are what a model on the raw columns gives. Is there a scaler before the model,
+    and is that whole pipeline what you search over?
     """
     model = LogisticRegression(max_iter=1000)
     grid = {"C": Cs}
@@ -415,8 +431,8 @@ def search_penalty__not_scaled(X, y, Cs, cv):
 
 
 def search_penalty__sorted_grid(X, y, Cs, cv):
-    """Your search tries the Cs from the smallest up. Keep the order given, so that each score lines
-    up with its C.
+    """Your scores stand in the order of the Cs from the smallest up. Does your grid get `Cs` in the
+    order given, so that each score lines up with its C?
     """
     model = make_pipeline(StandardScaler(), LogisticRegression())
     grid = {"logisticregression__C": sorted(Cs)}
@@ -424,8 +440,8 @@ def search_penalty__sorted_grid(X, y, Cs, cv):
 
 
 def draw_search__linear_scale(Cs, losses, title):
-    """Your x axis is linear, so all the small Cs crowd together at its left end. Change the scale
-    of that axis.
+    """The x axis of the Axes that you return is linear, so all the small Cs crowd together at its
+    left end. Is the scale set for that axis, and on that same Axes?
     """
     _, ax = plt.subplots()
     ax.plot(Cs, losses)
@@ -434,7 +450,9 @@ def draw_search__linear_scale(Cs, losses, title):
 
 
 def draw_search__no_labels(Cs, losses, title):
-    """Neither axis has a label, so a reader cannot tell what is drawn."""
+    """Neither axis has a label, so a reader cannot tell what is drawn. Are the labels set by calls,
+    on the Axes that you return?
+    """
     _, ax = plt.subplots()
     ax.plot(Cs, losses)
     ax.set_xscale("log")
@@ -443,7 +461,9 @@ def draw_search__no_labels(Cs, losses, title):
 
 
 def draw_search__no_y_label(Cs, losses, title):
-    """Your y axis has no label, so a reader cannot tell what the heights mean."""
+    """Your y axis has no label, so a reader cannot tell what the heights mean. Is one set for that
+    axis, on the Axes that you return?
+    """
     _, ax = plt.subplots()
     ax.plot(Cs, losses)
     ax.set(xscale="log", xlabel="C", title=title)
@@ -451,7 +471,9 @@ def draw_search__no_y_label(Cs, losses, title):
 
 
 def draw_search__no_title(Cs, losses, title):
-    """Your picture does not show the title that was passed in. Use the argument `title`."""
+    """The Axes that you return does not show the title that was passed in. Does the value of
+    `title` reach a call that sets that Axes' title?
+    """
     _, ax = plt.subplots()
     ax.plot(Cs, losses)
     ax.set_xscale("log")
@@ -471,7 +493,9 @@ def draw_search__figure_returned(Cs, losses, title):
 
 
 def draw_search__nothing_returned(Cs, losses, title):
-    """Your function returns nothing. Showing a picture is not enough: return its Axes."""
+    """Your function hands back None. Showing a picture is not enough: is there a return, and is the
+    value that it gives the Axes?
+    """
     _, ax = plt.subplots()
     ax.plot(Cs, losses)
     ax.set_xscale("log")
@@ -488,8 +512,8 @@ def draw_search__swapped(Cs, losses, title):
 
 
 def draw_search__empty_axes(Cs, losses, title):
-    """The Axes that you return is empty, as a new one is, such as the current one after a figure
-    is shown or closed. Keep the Axes that you drew on, and return that.
+    """The Axes that you return is empty, as a new one is, such as the current one after a figure is
+    shown or closed. Are the points drawn, and on that same Axes?
     """
     plt.semilogx(Cs, losses)
     plt.gca().set(xlabel="C", ylabel="loss", title=title)
@@ -498,8 +522,8 @@ def draw_search__empty_axes(Cs, losses, title):
 
 
 def loss_gradient__means_multiplied(X, y, weights):
-    """Your slopes are the mean error times each column's mean. Multiply each row's error by that
-    row's values first, and then take the mean.
+    """Your slopes are the mean error times each column's mean. Does each row's error meet only that
+    row's values before you take the mean? Check the shapes of what you multiply.
     """
     errors = sigmoid(np.matmul(X, weights)) - y
     return errors.mean() * X.mean(axis=0)
@@ -530,7 +554,7 @@ class LogisticModel__steps_used_up:
 
 class LogisticModel__intercept_unused:
     """Your `fit` is right, but `predict_proba` gives what leaving the intercept out of the score
-    gives. It needs the column of 1s too.
+    gives. Does the first weight reach the score there too?
     """
 
     def __init__(self, rate, n_steps):
@@ -554,8 +578,8 @@ class LogisticModel__intercept_unused:
 
 
 class LogisticModel__one_weight_at_a_time:
-    """In `fit`, your later weights move by a gradient that has already seen the earlier ones move.
-    Work out the gradient once for each step.
+    """Your weights are what you get when the later ones move by a gradient that has already seen
+    the earlier ones move. Within one step, do all the weights use the same gradient?
     """
 
     def __init__(self, rate, n_steps):
@@ -578,7 +602,9 @@ class LogisticModel__one_weight_at_a_time:
 
 
 class LogisticModel__stops_early:
-    """Your `fit` stops when the loss no longer falls. It should always take `n_steps` steps."""
+    """Your losses end early when the loss no longer falls. Does `fit` always take `n_steps` steps,
+    and keep the loss of each?
+    """
 
     def __init__(self, rate, n_steps):
         self.rate = rate
@@ -603,8 +629,8 @@ class LogisticModel__stops_early:
 
 
 def cv_loss__decisions_scored(X, y, C, cv):
-    """Your loss is that of decisions of 0 or 1, so each wrong one costs a huge amount. Log loss
-    needs the model's probabilities.
+    """Your loss is what decisions of 0 or 1 give, where each wrong one costs a huge amount. Is it
+    the model's probabilities that reach the log loss?
     """
     losses = []
     for a, b in cv.split(X, y):
@@ -614,8 +640,8 @@ def cv_loss__decisions_scored(X, y, C, cv):
 
 
 def cv_loss__only_number_of_folds(X, y, C, cv):
-    """Your loss is right for a plain splitter, but not for one that shuffles. Use the splitter that
-    is passed in, and not only its number of folds.
+    """Your loss is right for a plain splitter, but not for one that shuffles. Do your folds come
+    from the splitter that is passed in, and not from a number of folds or another splitter?
     """
     steps = [("scale", StandardScaler()), ("logistic", LogisticRegression(C=C))]
     scores = cross_val_score(Pipeline(steps), X, y, cv=cv.get_n_splits(), scoring="neg_log_loss")

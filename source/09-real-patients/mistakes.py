@@ -6,24 +6,28 @@ from sklearn.naive_bayes import GaussianNB
 
 
 def urgent_labels__codes_count_as_urgent(codes):
-    """You give a label to visits that have no level, and call -9 and 0 urgent. They are below 2,
-    but they are not levels.
+    """Visits that have no level get a label, and -9 and 0 come out as urgent. They are below 2, but
+    they are not levels: does NaN for them reach your result?
     """
     return (codes <= 2).astype(float)
 
 
 def urgent_labels__no_level_is_not_urgent(codes):
-    """You label a visit with no level as not urgent. Nobody knows what it was: it needs NaN."""
+    """A visit with no level comes out as not urgent. Nobody knows what it was, so it needs NaN:
+    does that reach the array that you return?
+    """
     return codes.isin([1, 2]).astype(float)
 
 
 def urgent_labels__only_negatives_blanked(codes):
-    """You blank the negative codes, but 0 and 7 get a label. Look them up in DATA.md."""
+    """The negative codes give NaN, but 0 and 7 get a label. Look them up in DATA.md, and follow
+    each through your tests.
+    """
     return np.where(codes < 0, np.nan, codes <= 2)
 
 
 def urgent_labels__level_three_too(codes):
-    """You count level 3 as urgent. The survey uses that word for it, but here urgent means level 1
+    """Level 3 comes out as urgent. The survey uses that word for it, but here urgent means level 1
     or 2.
     """
     return np.where(codes.between(1, 5), codes <= 3, np.nan)
@@ -31,20 +35,22 @@ def urgent_labels__level_three_too(codes):
 
 def to_celsius__tenths_forgotten(tenths):
     """Your temperatures are in the hundreds, as if 986 meant 986 °F. The column is in tenths of a
-    degree.
+    degree: is it degrees, and not tenths, that reach your formula?
     """
     return (tenths.mask(tenths < 0) - 32) * 5 / 9
 
 
 def to_celsius__codes_converted(tenths):
-    """You turn the codes for no reading into temperatures of about -18 °C. Find them before you
-    convert.
+    """The codes for no reading come out as temperatures of about -18 °C. Are they replaced by NaN,
+    and in the values that your result comes from?
     """
     return (tenths / 10 - 32) * 5 / 9
 
 
 def to_celsius__only_minus_nine(tenths):
-    """You blank -9, but convert other negative numbers. Every one of them is a code."""
+    """The code -9 gives NaN, but other negative numbers come out as temperatures. Every one of them
+    is a code.
+    """
     return (tenths.replace(-9, np.nan) / 10 - 32) * 5 / 9
 
 
@@ -65,8 +71,8 @@ def blank_impossible__clipped(visits, ranges):
 
 
 def blank_impossible__rows_dropped(visits, ranges):
-    """You drop a whole visit for one impossible reading. Keep every row, and blank only that
-    reading.
+    """A visit with an impossible reading is missing from your table. Every row should stay, with
+    only that reading blank: which step loses rows?
     """
     for name, (lowest, highest) in ranges.items():
         visits = visits[visits[name].between(lowest, highest)]
@@ -81,7 +87,9 @@ def blank_impossible__other_columns_lost(visits, ranges):
 
 
 def missing_by_level__all_missing(readings, levels):
-    """You count a visit only if it lacks every reading. One gap is enough."""
+    """Your shares are what counting only the visits that lack every reading gives. One gap is
+    enough: does a gap in any column count?
+    """
     return readings.isna().all(axis=1).groupby(levels).mean().to_dict()
 
 
@@ -93,7 +101,9 @@ def missing_by_level__share_of_readings(readings, levels):
 
 
 def missing_by_level__share_of_everybody(readings, levels):
-    """You divide by the number of all the visits. Each level's share is out of its own visits."""
+    """Your shares are what dividing by the number of all the visits gives. Each level's share is
+    out of its own visits.
+    """
     return (readings.isna().any(axis=1).groupby(levels).sum() / len(levels)).to_dict()
 
 
@@ -120,7 +130,7 @@ def late_columns__reason_too():
 
 def recall_by_group__plain_interval(urgent, flagged, groups):
     """Your interval is the recall plus or minus 1.96 standard errors. That can pass 1, and has no
-    width when all are found. Use Wilson's formula.
+    width when all are found. Compare the ends that you return with Wilson's formula.
     """
     found = {}
     for group in set(groups[urgent].tolist()):
@@ -132,7 +142,7 @@ def recall_by_group__plain_interval(urgent, flagged, groups):
 
 def recall_by_group__everybody_counted(urgent, flagged, groups):
     """You give the share of all a group's visits that are flagged. Recall looks only at its urgent
-    visits.
+    visits: does `urgent` narrow down both k and n?
     """
     found = {}
     for group in set(groups.tolist()):
@@ -155,7 +165,9 @@ def recall_by_group__divided_by_n(urgent, flagged, groups):
 
 
 def predict_urgent__both_columns(train, visits):
-    """Your result has two numbers for each visit. Keep only the probability of being urgent."""
+    """Your result has two numbers for each visit. Only the probability of being urgent is wanted:
+    is that column alone what you return?
+    """
     known, columns = train[train["IMMEDR"].between(1, 5)], ["AGE", "PULSE"]
     return GaussianNB().fit(known[columns], known["IMMEDR"] <= 2).predict_proba(visits[columns])
 
@@ -187,8 +199,8 @@ def predict_urgent__new_reasons_unanswered(train, visits):
 
 
 def to_celsius__cold_readings_blanked(tenths):
-    """A reading below freezing gives NaN. Only a negative code stands for no reading, so test the
-    codes before you convert them.
+    """A reading below freezing gives NaN. Only a negative code stands for no reading: does your
+    test look at the codes, or at values that are already converted?
     """
     celsius = (tenths.to_numpy() / 10 - 32) * 5 / 9
     celsius[celsius < 0] = np.nan
@@ -196,8 +208,8 @@ def to_celsius__cold_readings_blanked(tenths):
 
 
 def blank_impossible__whole_visit_blanked(visits, ranges):
-    """One impossible reading blanks that visit's other columns too. Name the column as well as the
-    rows.
+    """One impossible reading blanks that visit's other columns too. Does the step that writes NaN
+    pick one column as well as the rows?
     """
     clean = visits.copy()
     for name, (lo, hi) in ranges.items():
@@ -216,8 +228,8 @@ def missing_by_level__complete_visits_counted(readings, levels):
 
 
 def recall_by_group__all_flagged_counted(urgent, flagged, groups):
-    """Your k also counts flagged visits that are not urgent, so a recall can pass 1. Count the
-    visits that are both.
+    """Your result is what a k that also counts flagged visits that are not urgent gives, so a
+    recall can pass 1. Is each visit in your k both urgent and flagged?
     """
     z = 1.96
     result = {}
@@ -246,8 +258,8 @@ def recall_by_group__centred_on_recall(urgent, flagged, groups):
 
 
 def urgent_labels__low_codes_urgent(codes):
-    """The codes below 1 count as urgent. Only the codes 1 and 2 are urgent, and a code outside 1 to
-    5 is no level.
+    """The codes below 1 come out as urgent, but a code outside 1 to 5 is no level. Follow 0 through
+    your tests, in their order: which one decides its label?
     """
     labels = []
     for code in codes:
