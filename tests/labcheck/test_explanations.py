@@ -12,7 +12,7 @@ from triagestaff.engine.job import Options
 FIRST = {attempt["id"]: attempt for attempt in load("first")}
 
 
-LATER = "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"
+LATER = "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth", "twelfth"
 ALL = FIRST | {attempt["id"]: attempt for name in LATER for attempt in load(name)}
 
 
@@ -67,7 +67,7 @@ def test_the_notebook_gives_a_cause_for_eight_failures_in_ten(name):
         ("E070", "`self.weights_ = None`, which runs when the object is made", "hint("),
         ("E143", "both sides of `scores[i] > best`", "indented"),
         ("E163", "`losses_ = []`, which runs once for the class", "7 too many"),
-        ("E169", "the starting value in `best, best_score = 0, 0`", "step is missing"),
+        ("E169", "the starting value in `best, best_score = 0, 0`", "that is needed there"),
         ("N010", "each rule overwrites the more urgent ones", "hint("),
         ("N067", "Your priors are right", "hint("),
         ("N095", "`np.median(X, axis=0)`", "spread"),
@@ -76,6 +76,8 @@ def test_the_notebook_gives_a_cause_for_eight_failures_in_ten(name):
         ("X094", "`weights.sum(axis=1)`, which has lost an axis", "keepdims"),
         ("X100", "`np.bincount(values[y == c])`", "hint("),
         ("X146", "never uses its argument X or y", "Call its `fit`"),
+        ("Z062", "is indented", "cost you nothing"),
+        ("Z097", "the shape of `sigmoid(z) - y` lines up with", "the axes in"),
         ("S181", "has no line or marker, but the exercise asks for the points (0.01", "parts"),
     ],
 )

@@ -11,7 +11,7 @@ from ..failures import CheckFailed, stopped_with
 from .cases import NOT_REPEATABLE, contrast, depends_on_earlier_calls
 from .examples import failing, mend_first
 from .relations import relation
-from .search.places import NOT_CALLED, UNUSED, Place, sentence_about
+from .search.places import NOT_CALLED, TO_LOOK_AT, UNUSED, Place, sentence_about
 from .search.slips import find_slip, worth_repeating
 
 READABLE = 100  # values in a call's arguments
@@ -44,9 +44,11 @@ def failure(
             again = worth_repeating(calls)
             slip = find_slip(function, again, [n for part in now.parts for n in part.names])
         known = diagnosis.recognise(outcomes, now.diagnoses.get(name, {}))
+        in_part = bool(known) and outcomes != now.diagnoses[name][known or ""]
+        if in_part and len(slip) == 1 and slip[0].kind in TO_LOOK_AT:
+            known = None  # One change mends all of it, so it is not that mistake and another.
         if known:
-            second_mistake = outcomes != now.diagnoses[name][known]
-            if slip and (second_mistake or slip[0].kind == NOT_CALLED):
+            if slip and (in_part or slip[0].kind == NOT_CALLED):
                 known += f"\n{sentence_about(slip, name)}"
             failed = CheckFailed(observed, outcomes, known)
         else:

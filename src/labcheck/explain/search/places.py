@@ -49,10 +49,10 @@ TO_LOOK_AT = {
     "argument order": "the order of the arguments in `{}`",
     "name": "which variables `{}` uses",
     "zero": "what `{}` does where it divides by 0",
-    "new axis": "how the axes in `{}` line up",
+    "new axis": "how the shape of `{}` lines up with what it is then combined with",
     "transposed": "which way round the tables in `{}` lie",
-    "step": "whether a step is missing from `{}`",
-    "arithmetic": "whether a step is missing from `{}`",
+    "step": "whether `{}` is the value that is needed there",
+    "arithmetic": "whether `{}` is the value that is needed there",
 }
 # The start of NumPy's warning -> what the code did.
 NOT_FINITE = {
