@@ -82,12 +82,18 @@ def test_the_zip_has_all_of_theirs_and_erasing_leaves_none_of_it(term, tmp_path)
     assert all(each in everything for each in [*THEIRS, "An earlier try."])
     assert not re.search(r"\bBo\b|\bbli\b|libo|BEGIN HIDDEN|MARK SCHEME", everything)
 
-    before = traces(term)
+    unrelated = {
+        "patients.csv": [["id", "age"], [2, 40], [ID, 71], [3, 9]],
+        "teams.csv": [["user_id", "group_id"], [2, ID]],
+    }
+    kept = {save(term.root / name, rows) for name, rows in unrelated.items()}
+    before, kept = traces(term), {path: path.read_bytes() for path in kept}
     said = term.call("erase", ID)
     assert "Zora Quillfeather" in said and f"submitted/{ID}" in said and "before-format-3" in said
     assert "Nothing was erased" in said and traces(term) == before
-    assert "were kept" not in term.call("erase", ID, "--yes")
-    assert traces(term) == set()
+    left = term.call("erase", ID, "--yes").partition("were kept")[2]
+    assert traces(term) == {(name, ID) for name in unrelated} and "patients.csv" in left
+    assert kept == {path: path.read_bytes() for path in kept}
     for name, earlier in marks.items():
         assert exported(term, name) == {"2": earlier["2"]}
         assert "No student's code was run" in term.call("grade", name)

@@ -22,7 +22,7 @@ from .held import Held, files_in
 
 ABOUT = """This is all that the course holds about {student}.
 
-summary.txt       each mark, and how it came about
+summary.txt       each mark and due date
 roster.json       the name, address and ids
 facts.json        each record of an upload, a mark, a decision or an export
 feedback-now/     the feedback as it stands today
@@ -40,15 +40,27 @@ def write_data(term: Term, typed: str, out: Path) -> list[str]:
         raise CourseError(f"{out} exists already. Choose another name.")
     with replacing(out) as partial:
         write_zip(partial, _contents(held))
-    return [f"All that is held about {held.student} is in {out}"]
+    lines = [f"The data of {held.student} is in {out}"]
+    if still_open := _still_open(held):
+        lines.append(
+            f"They can still hand in {', '.join(sorted(still_open))}, so the results of its hidden "
+            "tests were left out. Run this again afterwards to include them."
+        )
+    return lines
+
+
+def _still_open(held: Held) -> set[str]:
+    marks = (held.term.mark(name, held.student) for name in held.term.names)
+    return {m.assignment for m in marks if m.attempts and m.withheld_until(held.term.now)}
 
 
 def _contents(held: Held) -> Iterator[tuple[str, bytes]]:
     term, course = held.term, held.course
-    marks = [term.mark(name, held.student) for name in term.names]
+    still_open = _still_open(held)
+    marks = [term.mark(name, held.student) for name in term.names if name not in still_open]
     facts = list(filter(None, (_their_part(held, fact) for fact in held.facts)))
     yield "README.txt", ABOUT.format(student=held.student).encode()
-    yield "summary.txt", "\n".join(student_status(term, held.student, why=True)).encode()
+    yield "summary.txt", "\n".join(student_status(term, held.student)).encode()
     for name, records in {"roster": held.roster, "facts": facts}.items():
         yield (
             f"{name}.json",
@@ -62,8 +74,10 @@ def _contents(held: Held) -> Iterator[tuple[str, bytes]]:
         is_graded = folder.parent == course.folder("autograded", ".")
         for path in files_in(folder):
             parts = path.relative_to(folder).parts
+            assignment = parts[1] if parts[0] == ".attempts" else parts[0]
             # Others may have been in the group for its other assignments.
-            if folder.name in held.ids or (folder.name, parts[parts[0] == ".attempts"]) in shared:
+            is_theirs = folder.name in held.ids or (folder.name, assignment) in shared
+            if is_theirs and not (is_graded and assignment in still_open):
                 content = path.read_bytes()
                 is_notebook = is_graded and path.suffix == ".ipynb"
                 name = path.relative_to(folder.parents[1]).as_posix()
@@ -87,6 +101,7 @@ def _without_hidden_tests(held: Held, content: bytes) -> bytes:
 def _their_part(held: Held, fact: Fact) -> dict[str, Any]:
     """Of a fact that lists the class, only their own lines."""
     whole, about = asdict(fact), {"kind": type(fact).__name__}
+    whole.pop("ta", None)  # Students are never told who marked them.
     if held.is_theirs(fact) or (fact.assignment, fact.student) in held.groups:
         return about | whole
     if fact.student or (rest := held.without_them(fact)) == fact:

@@ -1,7 +1,5 @@
 """`course erase`. The gradebook comes last, so that running it again after a kill finishes it."""
 
-import csv
-import io
 import os
 import re
 import shutil
@@ -26,16 +24,16 @@ from ...term.rules.doubts import command
 from ...term.sync import sync
 from ...term.term import Term
 from .held import Held, files_in
+from .table_rows import TheirRows, their_rows
 
 CACHES = "pulled", "digests", "staging"  # in the workspace
-ID_COLUMN = re.compile(r"\bid\b|_id$|^student|username|login|mail", re.IGNORECASE)
 MOST_LISTED = 20
 
 
 @dataclass
 class Plan:
     paths: dict[str, list[Path]]  # by what they are
-    tables: dict[Path, bytes]  # each without their rows
+    tables: dict[Path, TheirRows]
     erased: list[Fact]
     changed: list[Fact]
 
@@ -89,11 +87,11 @@ def _plan(held: Held) -> Plan:
         "Whole backups of the gradebook": [p for p in copies if _is_in_backup(held, p)],
         "Caches": [path for name in CACHES if (path := course.workspace / name).exists()],
     }
-    tables = {path: _without_rows(held, path) for path in own if path.suffix.lower() == ".csv"}
+    tables = {path: their_rows(held, path) for path in own if path.suffix.lower() == ".csv"}
     others = [fact for fact in held.facts if not held.is_theirs(fact)]
     return Plan(
         {what: found for what, found in paths.items() if found},
-        {path: rest for path, rest in tables.items() if rest is not None},
+        {path: found for path, found in tables.items() if found},
         list(filter(held.is_theirs, held.facts)),
         [rest for fact in others if (rest := held.without_them(fact)) != fact],
     )
@@ -103,10 +101,12 @@ def _shown(held: Held, plan: Plan) -> list[str]:
     who = held.term.of_class.names().get(held.student)
     also = ", ".join(sorted(held.ids - {held.student}))
     lines = [f"This erases {held.student}{f' ({who})' if who else ''}{also and f', also {also}'}."]
-    for what, paths in {**plan.paths, "Their rows in tables": list(plan.tables)}.items():
+    for what, paths in plan.paths.items():
         listed = [f"  {_short(held.course, path)}" for path in paths[:MOST_LISTED]]
         more = [f"  and {len(paths) - MOST_LISTED} more"] if paths[MOST_LISTED:] else []
-        lines += [f"{what}:", *listed, *more] if paths else []
+        lines += [f"{what}:", *listed, *more]
+    for path, found in plan.tables.items():
+        lines += [f"From {_short(held.course, path)}:", *(f"  {row[:100]}" for row in found.rows)]
     own, others = counted(len(plan.erased), "fact"), counted(len(plan.changed), "other fact")
     lines.append(
         f"In the gradebook: their place on the roster, their marks, {own} about them, and their "
@@ -158,24 +158,6 @@ def _holds(mention: re.Pattern[str], path: Path) -> bool:
     return False
 
 
-def _without_rows(held: Held, path: Path) -> bytes | None:
-    """None unless one of its columns of ids has one of theirs. All else stays, byte for byte."""
-    with suppress(UnicodeDecodeError, csv.Error, IndexError):
-        lines = io.StringIO(path.read_bytes().decode(), newline="").readlines()
-        reader = csv.reader(lines, delimiter=max(",;\t", key=lines[0].count))
-        columns = [i for i, title in enumerate(next(reader)) if ID_COLUMN.search(title)]
-        theirs = {
-            each.casefold() for each in {*held.ids, *(row["email"] for row in held.roster)} if each
-        }
-        kept, start = lines[: reader.line_num], reader.line_num
-        for row in reader:
-            ids = {row[i].strip().removeprefix("#").casefold() for i in columns if i < len(row)}
-            kept += [] if ids & theirs else lines[start : reader.line_num]
-            start = reader.line_num
-        return "".join(kept).encode() if kept != lines else None
-    return None
-
-
 def _erase_files(plan: Plan) -> list[str]:
     """Returns those that are left. A student's own account can lock a folder in the exchange."""
     paths = [path for found in plan.paths.values() for path in found]
@@ -185,8 +167,8 @@ def _erase_files(plan: Plan) -> list[str]:
         else:
             with suppress(OSError):
                 path.unlink()
-    for path, rest in plan.tables.items():
-        write_whole(path, rest)
+    for path, found in plan.tables.items():
+        write_whole(path, found.rest)
     return [f"  {path}" for path in paths if os.path.lexists(path)]
 
 
