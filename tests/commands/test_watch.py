@@ -115,9 +115,29 @@ def test_a_flood_delays_nobody_and_gets_only_its_daily_share(course):
         mark_all(course, "flood")
         watcher.wait_for("attempt 6: final")
         assert "26 of 26" in flood.pages()[5] and "2 uploads a day" in flood.pages()[7]
-        assert "comes from another attempt" in flood.pages()[0]
-        assert "yet to mark" not in flood.pages()[0]
+        assert "22 of 26" in flood.pages()[0]  # Its written answers are the same.
+        # Neither a mark that carries over nor being the best gets an upload past the limit.
+        before = flood.pages()
+        flood.submit({FILE: work(course)})
+        watcher.wait_for("attempt 9: over the limit")
+        assert flood.pages()[:8] == before and "earns the most" not in " ".join(before)
     assert exported(course)["flood"] == 26
+
+
+@sweep
+def test_an_upload_that_no_ta_will_mark_says_so(course):
+    ann, ill = Learner(course, "ann", NAME), Learner(course, "ill", NAME)
+    course.call("excuse", NAME, "ill")
+    ann.submit({FILE: work(course, "A first thought.", **WRONG)})
+    ann.submit({FILE: work(course)})
+    ill.submit({FILE: work(course)})
+    with watching(course) as watcher:
+        watcher.wait_for("ann: Attempt 2")
+        watcher.wait_for("ill: .*kept, and not graded")
+        mark_all(course, "ann")
+        watcher.wait_for("attempt 2: final")
+    assert "marked another of your attempts" in ann.pages()[0] and "26 of 26" in ann.pages()[1]
+    assert "yet to mark" not in ann.pages()[0] and "not graded" in ill.pages()[0]
 
 
 @sweep

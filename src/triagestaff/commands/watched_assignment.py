@@ -24,6 +24,10 @@ from ..term.times import now
 from ..term.timestamps import SECRET_FILE
 
 EXCHANGE = "exchange"
+NOT_GRADED = (
+    "This upload has arrived, but it was not graded, since no work of your own is expected for "
+    "this assignment. If you think that it should be, ask your instructor."
+)
 MOST_KEPT_CURRENT = 20  # of a student's latest pages, besides that of the attempt which counts
 
 
@@ -69,7 +73,7 @@ class WatchedAssignment:
             files = upload.files(self.course.limits)
         except Unreadable as error:
             arrival = replace(arrival, refused=[f"an upload. {error}"])
-            self._say_refused(upload, str(error))
+            self._notify(upload, unreadable(str(error)))
         else:
             guard_against_overwriting(folder, self.course.limits)
             attempt = add_dated(folder, files, upload.time)
@@ -77,10 +81,16 @@ class WatchedAssignment:
             arrival = replace(arrival, attempt=attempt.key, files=stored, stamp=str(attempt.at))
         append(term.gradebook, [arrival])
         term.gradebook.db.commit()
-        return f"Refused {arrival.refused[0]}" if arrival.refused else ""
+        if arrival.refused:
+            return f"Refused {arrival.refused[0]}"
+        term = self.term()
+        if term.people.main(student) not in term.of_class.left_out(name):
+            return ""
+        self._notify(upload, NOT_GRADED)
+        return "An upload was kept, and not graded: they are dropped, excused or in a group."
 
-    def _say_refused(self, upload: ExchangeUpload, why: str) -> None:
-        notebooks, page = self.grader.assignment.notebooks, notice_page(self.name, unreadable(why))
+    def _notify(self, upload: ExchangeUpload, notice: str) -> None:
+        notebooks, page = self.grader.assignment.notebooks, notice_page(self.name, notice)
         if upload.secret and self.grader.term.policy.rules(self.name).early_per_day != 0:
             self.exchange.release(
                 upload.secret, _named(dict.fromkeys(notebooks, page), upload.path)
@@ -112,7 +122,8 @@ class WatchedAssignment:
         most = sum(test.points for test in self.grader.assignment.tests)
         earned = f"earned {points(result.points)} of {points(most)} automatic points."
         told = f"cannot be read. {result.unreadable}" if result.unreadable else earned
-        return f"Attempt {folder.number} {told}"
+        attempts = term.rules.attempts(self.name, work.student)
+        return f"Attempt {next((a.number for a in attempts if a.folder == folder), '')} {told}"
 
     def release(self, student: str, only: Folder | None = None) -> list[str]:
         """Bring the student's pages in the exchange up to date, and say what was released."""
@@ -142,7 +153,9 @@ class WatchedAssignment:
         path = self.course.attempt_folder(self.name, attempt.folder) / SECRET_FILE
         odd = of_kind(Irregular, term.rules.facts(self.name, attempt.folder.student))
         is_forged = any(each.account and each.time == str(attempt.folder.stamp) for each in odd)
-        if is_forged or attempt.was_refused or path.is_symlink() or not path.is_file():
+        # `course collect` carries the files of the attempt before it over into a new one.
+        is_from_elsewhere = attempt.receipt.collect or attempt.was_refused
+        if is_forged or is_from_elsewhere or path.is_symlink() or not path.is_file():
             return b""
         return path.read_bytes()
 

@@ -5,7 +5,7 @@ from datetime import date, datetime
 
 from ..model.files import digest
 from ..model.wording import counted
-from ..term.facts import Irregular, Told, last_of, of_kind
+from ..term.facts import Irregular, Judgement, Told, last_of, of_kind
 from ..term.rules.attempts import Attempt
 from ..term.rules.mark import NOT_GRADED, Mark
 from ..term.term import Term
@@ -14,11 +14,11 @@ from . import render
 from .feedback import Feedback, feedback_page, feedbacks_of, result_of, withhold
 
 EARLY, FINAL, OVER_LIMIT, NOTICE = "early feedback", "final feedback", "over the limit", "a notice"
+PASSED_OVER = "early feedback, with a note that another attempt was marked"
 WITHHELD = (
     "This feedback was made automatically. It leaves out the inputs and expected values of "
     "hidden tests, and any output that may show them."
 )
-HELD_OUT = "The points that depend on held-out data are left out until work is no longer taken."
 IN_DOUBT = (
     "This upload has arrived. Your instructor has to look at something in it before it gets a "
     "mark, so there is no feedback yet."
@@ -41,7 +41,7 @@ class Telling:
     mark: Mark
     fact: Told
     notice: str = ""
-    counted_instead: str = ""  # says which attempt has the mark, if another has
+    counted_instead: str = ""  # says that another attempt has the mark, if so
 
     @property
     def key(self) -> str:
@@ -50,6 +50,11 @@ class Telling:
     def feedbacks(self) -> dict[str, Feedback]:
         found = {} if self.notice else feedbacks_of(self.term, self.mark)
         for feedback in found.values():
+            attempt = self.mark.attempt
+            if attempt and len(self.mark.attempts) > 1 and not self.mark.why_that_one:
+                when = f", from {shown(attempt.at, self.mark.deadline.zone)}" if attempt.at else ""
+                about = f"This is about your attempt number {attempt.number}{when}."
+                feedback.explanations = [about, *feedback.explanations]
             if self.counted_instead:
                 feedback.explanations = [self.counted_instead, *feedback.explanations]
                 feedback.relabel_pending("not marked")
@@ -65,10 +70,14 @@ class Telling:
         later = [t for t in assignment.tests if t.hidden and t.exercise in assignment.held_out]
         hidden, names = {test.id for test in later}, {test.part for test in later}
         if parts := [p for name, p in feedback.parts.items() if name in names and not p.blank]:
-            feedback.explanations = [HELD_OUT, *feedback.explanations]
+            worth = sum(c.most for part in parts for c in part.checks if c.id in hidden)
+            feedback.explanations.append(
+                f"Tests on held-out data, worth {counted(worth, 'point')}, are scored later."
+            )
             feedback.charts, feedback.penalty = [], 0  # A share of the points would show them.
         for part in parts:
-            part.advice = []
+            if not any(check.lost for check in part.checks if check.id not in hidden):
+                part.advice = []
             for check in (each for each in part.checks if each.id in hidden):
                 check.pending, check.awaits, check.message = True, "scored later", ""
 
@@ -89,29 +98,16 @@ def news_of(term: Term, mark: Mark, attempt: Attempt, place: str) -> Telling | N
     """None if there is nothing that the student has not been told in that place."""
     name, key, told = mark.assignment, attempt.folder.key, told_of(term, mark, place)
     last = last_of(Told, [each for each in told if each.attempt == key])
-    limit = term.policy.rules(name).early_per_day
-    closes, closed = mark.deadline.closes, mark.deadline.lateness(term.now).closed
-    is_marked = bool(mark.score is not None and mark.work and mark.work.cells)
-    is_settled = is_marked or bool(mark.score is not None and closes and closes < term.now)
-    counts = bool(is_settled and mark.attempt and mark.attempt.folder.key == key)
-    if limit == 0 or (last and last.kind == FINAL and not is_settled):
+    limit, closed = term.policy.rules(name).early_per_day, mark.deadline.lateness(term.now).closed
+    kind, own, instead = _standing(term, mark, attempt, last.kind if last else "")
+    if limit == 0 or own.status == NOT_GRADED or (last and last.kind == FINAL and kind == EARLY):
         return None
-    own = mark if counts else term.rules.alone(mark, attempt)
-    if own.status == NOT_GRADED:
-        return None
-
-    kind, notice, instead = FINAL if counts else EARLY, "", ""
-    if is_settled and not counts and mark.attempt:
-        at = mark.attempt.at
-        when = f", the one from {shown(at, mark.deadline.zone)}" if at else ""
-        instead = f"Your mark comes from another attempt{when}."
-    on_time = bool(closes and attempt.at and attempt.at <= closes)
-    is_owed = closed or (counts and (is_marked or on_time))
+    notice = ""
     if why := term.rules.why_unreadable(mark, attempt):
         kind, notice = NOTICE, unreadable(why)
     elif not own.has_feedback:
         kind, notice = NOTICE, instead or IN_DOUBT
-    elif limit and not is_owed and _is_over(limit, term, mark, attempt, told):
+    elif limit and not _is_owed(term, mark, attempt) and _is_over(limit, term, mark, attempt, told):
         kind = OVER_LIMIT
         notice = (
             "This upload has arrived, and counts like any other. It gets no early feedback, since "
@@ -125,9 +121,43 @@ def news_of(term: Term, mark: Mark, attempt: Attempt, place: str) -> Telling | N
     return None if last and last.says == says else Telling(term, own, fact, notice, instead)
 
 
+def _standing(term: Term, mark: Mark, attempt: Attempt, before: str) -> tuple[str, Mark, str]:
+    """The kind of feedback, the mark to show, and why its written answers stay unmarked, if so.
+
+    Until work is no longer taken, no page says which attempt is best. A student could otherwise
+    learn from that what the daily limit or held-out data should keep from them.
+    """
+    if mark.score is not None and mark.attempt and mark.deadline.lateness(term.now).closed:
+        if mark.attempt.folder == attempt.folder:
+            return FINAL, mark, ""
+        instead = f"Your mark comes from another attempt, number {mark.attempt.number}."
+        return PASSED_OVER, term.rules.alone(mark, attempt), instead
+    judged = last_of(Judgement, term.rules.facts(mark.assignment, mark.owner))
+    if judged and not mark.doubts:
+        own = term.rules.alone(mark, attempt, with_tas=True)
+        if own.score is not None and own.work and own.work.cells:
+            return FINAL, own, ""
+    came_before = judged and (judged.at or term.now) > (attempt.first_seen or term.now)
+    own = term.rules.alone(mark, attempt)
+    if before == PASSED_OVER or (came_before and mark.score is not None and own.score is None):
+        return PASSED_OVER, own, "The TAs have marked another of your attempts, and not this one."
+    return EARLY, own, ""
+
+
+def _is_owed(term: Term, mark: Mark, attempt: Attempt) -> bool:
+    """Whatever the daily limit: a TA has read it, or it can no longer be improved on time."""
+    read = of_kind(Judgement, term.rules.facts(mark.assignment, mark.owner))
+    closes = mark.deadline.closes
+    return (
+        any(each.files == attempt.folder.files for each in read)
+        or mark.deadline.lateness(term.now).closed
+        or bool(closes and attempt.at and attempt.at <= closes < term.now)
+    )
+
+
 def _is_over(limit: int, term: Term, mark: Mark, attempt: Attempt, told: list[Told]) -> bool:
     """Each upload goes by its own day, so it is no matter when it was graded."""
-    given = {each.attempt for each in told if each.kind in (EARLY, FINAL)}
+    given = {each.attempt for each in told if each.kind in (EARLY, FINAL, PASSED_OVER)}
     facts = of_kind(Irregular, term.rules.facts(mark.assignment, mark.student))
     written = {each.time: datetime.fromisoformat(each.written) for each in facts if each.written}
 

@@ -73,7 +73,9 @@ def _post(
         said = f"Posted to Canvas: {telling.fact.kind}."
         said += " Canvas hides it until you post this assignment's grades." if is_hidden else ""
     facts: list[Fact] = [telling.fact]
-    if telling.fact.kind == FINAL and feedbacks == feedbacks_of(term, mark):  # as a push's would be
+    counts = telling.fact.kind == FINAL and mark.attempt and mark.attempt.folder.key == telling.key
+    pushed = [each.parts for each in feedbacks_of(term, mark).values()] if counts else None
+    if pushed == [each.parts for each in feedbacks.values()]:  # so a push need not say it again
         whole = mark.fingerprint(term.now)
         facts += [
             Sent(assignment=mark.assignment, student=mark.student, place=place, feedback=whole)

@@ -180,9 +180,10 @@ class Marks:
         """For their own work, whether or not that is what counts for them."""
         return self._assessed(name, student, self.facts(name, student))
 
-    def alone(self, mark: Mark, attempt: Attempt) -> Mark:
-        """What one of its attempts earns by itself, before any TA has looked at it."""
-        facts = [e for e in self.facts(mark.assignment, mark.owner) if type(e) is not Judgement]
+    def alone(self, mark: Mark, attempt: Attempt, with_tas: bool = False) -> Mark:
+        """What one of its attempts earns by itself, with or without what TAs have given."""
+        facts = self.facts(mark.assignment, mark.owner)
+        facts = [each for each in facts if with_tas or type(each) is not Judgement]
         facts.append(Chosen(attempt=attempt.folder.key))
         found = self._assessed(mark.assignment, mark.owner, facts)
         return replace(found, student=mark.student, name=mark.name, team=mark.team, why_that_one="")
