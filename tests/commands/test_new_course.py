@@ -82,7 +82,7 @@ def test_a_course_from_a_git_url_works_and_hides_the_packaged_solutions(tmp_path
         command, cwd=tmp_path, env=os.environ | installed | cache, text=True
     )
     assert said.startswith(f"{NAME}: ") and "✗ log_loss(" in said
-    assert read_tree(site, hidden=True) == before and (tmp_path / "mine-feedback.html").exists()
+    assert read_tree(site, hidden=True) == before and (tmp_path / "mine-check.html").exists()
 
 
 def test_the_demo_goes_all_the_way(tmp_path):

@@ -59,7 +59,7 @@ def check(path: Path, name: str, out: Path | None) -> list[str]:
         feedback = _feedback(assignment, notebook, result)
         feedback.explanations += [*notes, *result.warnings]
         own = f"-{notebook}" if len(assignment.with_feedback) > 1 else ""
-        page = place / f"{path.resolve().stem}{own}-feedback.html"
+        page = place / f"{path.resolve().stem}{own}-check.html"
         write_whole(page, feedback_page(feedback))
         lines += [summary_text(feedback), *feedback.repairs, *_schemes(feedback)]
         lines += ["", f"The feedback page is {page}", ""]
@@ -125,6 +125,7 @@ def _feedback(assignment: Assignment, notebook: str, result: Result) -> Feedback
     work = Contender(points_in(assignment), as_fact(result, assignment.name, ""), {}, attempt)
     cells = with_keys(result.notebooks[notebook], assignment.keys_in(notebook)).cells
     feedback = make_feedback(assignment, notebook, cells, work, result)
+    feedback.repairs = [e for e in feedback.repairs if not e.endswith(f"as {notebook}.ipynb.")]
     feedback.relabel_pending("yours to mark")
     for question in assignment.questions:
         if (part := feedback.parts.get(question.id)) and part.pending:

@@ -20,7 +20,7 @@ GITIGNORE = """# Students' work and marks. Keep the rest private too: it holds t
 /autograded/
 /feedback/
 /reports/
-*-feedback.html
+*-check.html
 /exchange/
 /handouts/
 /.course/

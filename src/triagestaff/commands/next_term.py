@@ -6,7 +6,7 @@ Only what is known to belong to the course is copied, since any other file could
 import math
 import re
 import shutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from datetime import date, datetime, timedelta
 from pathlib import Path
 
@@ -14,7 +14,7 @@ import tomlkit
 
 from ..engine.launch import launching
 from ..model.errors import CourseError
-from ..model.files import LITTER, write_whole
+from ..model.files import LITTER, list_tree, write_whole
 from ..model.template import CONFIG_FILE, TemplateRecord, template_folder
 from ..model.wording import counted
 from ..term.course import SAMPLE_PREFIX, Course
@@ -27,6 +27,7 @@ from .student_data.held import as_words
 from .upgrade import own_files
 
 WEEK = timedelta(weeks=1)
+LEFT_OUT = re.compile(r"""(?m)^c\.CourseDirectory\.student_id(_exclude)? *= *['"].*\n?""")
 
 
 def next_term(course: Course, folder: Path, start: date, say: Callable[[str], None]) -> bool:
@@ -39,7 +40,7 @@ def next_term(course: Course, folder: Path, start: date, say: Callable[[str], No
         policy, how = _moved_policy(term, start)
         students = {s for s in term.students(*term.names) if not s.startswith(SAMPLE_PREFIX)}
         people = {*students, *term.people.dropped, *term.of_class.names().values()}
-    settings, notes = _own_settings(course, as_words({each for each in people if len(each) > 2}))
+    settings = LEFT_OUT.sub("", (course.root / CONFIG_FILE).read_text("utf-8"))
     modules = _modules_used(course.root, settings)
     source = str(course.directories.source_directory)
     if Path(source).is_absolute():
@@ -49,12 +50,16 @@ def next_term(course: Course, folder: Path, start: date, say: Callable[[str], No
             shutil.copytree(path, folder / name, ignore=shutil.ignore_patterns(*LITTER))
         elif path.is_file():
             write_whole(folder / name, path.read_bytes())
+    record = TemplateRecord.read(course.root, template_folder(), own_files(course))
+    for name in list_tree(folder / "docs"):
+        if f"docs/{name}" not in record.digests:  # It may be the instructor's notes on students.
+            (folder / "docs" / name).unlink()
     write_whole(folder / POLICY_FILE, policy)
     write_whole(folder / CONFIG_FILE, settings)
     if not (folder / ".gitignore").exists():
         write_whole(folder / ".gitignore", GITIGNORE)
-    TemplateRecord.read(course.root, template_folder(), own_files(course)).write(folder)
-    notes += _keep_apart(course, folder, start)
+    record.write(folder)
+    notes = [*_naming(folder, people), *_keep_apart(course, folder, start)]
 
     new, all_built = Course.find(folder), True
     with launching():
@@ -112,17 +117,14 @@ def _key(table: Mapping[str, object], name: str) -> str:
     return next((key for key in table if key.casefold() == name.casefold()), name)
 
 
-def _own_settings(course: Course, students: re.Pattern[str]) -> tuple[str, list[str]]:
-    """Less any list of students to leave out, and with a note on whatever else names one."""
-    text = (course.root / CONFIG_FILE).read_text("utf-8")
-    text = re.sub(r"(?m)^c\.CourseDirectory\.student_id(_exclude)? *= *['\"].*\n?", "", text)
-    policy = course.root / POLICY_FILE
-    texts = {CONFIG_FILE: text, POLICY_FILE: policy.read_text("utf-8") if policy.exists() else ""}
-    return text, [
-        f"The new {name} has “{found[0]}”, as a student is called. If it is about them, delete it."
-        for name, each in texts.items()
-        if (found := students.search(each))
-    ]
+def _naming(folder: Path, people: set[str]) -> Iterator[str]:
+    """A lesson can hold any number and any short word, so those count only in the settings."""
+    ids = {each for each in people if len(each) > 2}
+    telling = as_words({each for each in ids if len(each) > 4 and not each.isdecimal()})
+    for name in (each for each in list_tree(folder) if not each.startswith("docs/")):
+        words = telling if "/" in name else as_words(ids)
+        if found := words.search((folder / name).read_text("utf-8", "replace")):
+            yield f"The new {name} has “{found[0]}”. If that is about the student, delete it."
 
 
 def _modules_used(root: Path, settings: str) -> list[str]:

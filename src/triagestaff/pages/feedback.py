@@ -175,15 +175,15 @@ class Feedback:
             "1 point was" if points(self.penalty) == "1" else f"{points(self.penalty)} points were"
         )
         for_a_ta = sum(check.most for check in self._pending if check.awaits == AWAITS_A_TA)
+        tell = " If that is a slip, tell your instructor." if self.student else ""
         notices = [
             (
                 self.absent,
-                "This notebook is not in the work that was graded. If that is a slip, tell your "
-                "instructor.",
+                f"This notebook is not in the work that was graded.{tell}",
             ),
             (
                 self.untouched and not self.absent,
-                "This notebook has no answers in it. If that is a slip, tell your instructor.",
+                f"This notebook has no answers in it.{tell}",
             ),
             (self.not_final, self.not_final),
             (for_a_ta, f"A TA has yet to mark answers worth {counted(for_a_ta, 'point')}."),
