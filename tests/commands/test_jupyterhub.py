@@ -99,10 +99,9 @@ def test_a_student_works_hands_in_and_reads_the_feedback(first):
     assert first.feedback.locator("img").first.evaluate("picture => picture.naturalWidth") > 0
 
 
-@pytest.mark.xfail(strict=True, reason="JupyterLab's <base> leads the links out of the page")
 def test_the_links_in_feedback_work_in_jupyterlab(first):
     first.feedback.get_by_role("link", name="patient_swings").first.click()
-    expect(first.feedback.locator("#part-patient_swings")).to_be_in_viewport(timeout=10_000)
+    expect(first.feedback.locator("#part-patient_swings")).to_be_in_viewport(**SOON)
 
 
 def test_a_student_finds_no_work_or_feedback_of_another(hub, first):
