@@ -306,6 +306,7 @@ class _Edits:
             for other in COMPARISONS if type(own) in COMPARISONS else ():
                 if other is not type(own):
                     same_way = COMPARISONS.index(other) // 2 == COMPARISONS.index(type(own)) // 2
+                    same_way &= other not in (ast.Eq, ast.NotEq)
                     yield Edit(
                         "comparison" if same_way else "reversed",
                         node,

@@ -45,7 +45,7 @@ NEED_A_TELLING_VALUE = ("factor", "arithmetic")
 # These only try another value. The other kinds mend a pitfall that the code itself shows.
 NEED_CONFIRMING = (
     *NEED_SEVERAL_VALUES,
-    *("reversed", "item order"),
+    *("reversed", "item order", "loop over"),
     *("number", "name", "operator", "surplus", "function", "index", "off by one", "argument order"),
 )
 
