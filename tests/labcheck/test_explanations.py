@@ -78,7 +78,7 @@ def test_the_notebook_gives_a_cause_for_eight_failures_in_ten(name):
         ("X146", "never uses its argument X or y", "Call its `fit`"),
         ("Z062", "is indented", "cost you nothing"),
         ("Z097", "the shape of `sigmoid(z) - y` lines up with", "the axes in"),
-        ("Q021", "`len(y)`", "the comparison"),
+        ("Q021", "`symptoms[y == c, j].sum()`", "the comparison"),
         ("Q087", "hint(", "gives the loop"),
         ("Z028", "gap_to_top(", "the number in"),
         ("S181", "has no line or marker, but the exercise asks for the points (0.01", "parts"),
