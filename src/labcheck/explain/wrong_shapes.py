@@ -8,8 +8,6 @@ import numpy as np
 from ..wording import show
 from .wrong_values import same
 
-SUMMARIES: dict[str, Any] = {"sum": np.sum, "mean": np.mean, "largest": np.max, "smallest": np.min}
-
 
 def shape_relations(
     got: np.ndarray, wanted: np.ndarray, inputs: Mapping[str, Any]
@@ -44,26 +42,10 @@ def _collapsed(got: np.ndarray, wanted: np.ndarray, inputs: Mapping[str, Any]) -
     if got.ndim == 0:
         each = _one_for_each(len(wanted), inputs) if wanted.ndim == 1 else ""
         yield f"You return one value, and {each or f'{wanted.size} are wanted'}."
-    for axis in range(wanted.ndim):
-        for name, summary in SUMMARIES.items():
-            if (
-                wanted.dtype.kind == "f"
-                and wanted.shape[axis] > 1
-                and same(got, summary(wanted, axis=axis))
-            ):
-                yield f"Yours is the {name} of the expected values along axis {axis}."
     yield f"Your result is {got.ndim}-D, and should be {wanted.ndim}-D: an axis is missing."
 
 
 def _not_collapsed(got: np.ndarray, wanted: np.ndarray, inputs: Mapping[str, Any]) -> Iterator[str]:
-    for axis in range(got.ndim - 1, -1, -1):
-        found = [
-            name
-            for name, summary in SUMMARIES.items()
-            if got.dtype.kind == "f" and got.shape[axis] and same(summary(got, axis=axis), wanted)
-        ]
-        if found:
-            yield f"Your values give the expected ones when they are combined along axis {axis}."
     if wanted.ndim == 0:
         each = _one_for_each(len(got), inputs).replace(" is wanted", "")
         which = f": {each}" if each and got.ndim == 1 else ""
@@ -90,8 +72,6 @@ def _other_lengths(got: np.ndarray, wanted: np.ndarray, inputs: Mapping[str, Any
                     f"You return as many values as {name} has {yours}s, and one for each {theirs} "
                     "is wanted."
                 )
-        if have > need and same(got[np.sort(np.unique(got, return_index=True)[1])], wanted):
-            yield "The values are right, but some are repeated."
     short, long = sorted((got, wanted), key=lambda each: each.shape[axis])
     gap = abs(have - need)
     for start in range(gap + 1) if short.size > 2 and gap < 100 else ():

@@ -198,23 +198,14 @@ def _shares(pair: Pair, others: list[Pair]) -> Iterator[str]:
         what = "Each expected row sums" if got.ndim > 1 else "The expected values sum"
         if same(got / totals[..., None], wanted):
             yield f"{what} to 1. Yours are in the right proportions, but sum to {show(totals)}."
-        if got.ndim == 2 and np.allclose(got.sum(axis=0), 1):
-            yield f"{what} to 1. In your result it is the columns that do."
         yield f"{what} to 1, and yours sum to {show(totals)}."
 
 
 def _broken_rules(pair: Pair, others: list[Pair]) -> Iterator[str]:
     """Rules that every expected result of the test keeps."""
     got, wanted, all_wanted = pair.got, pair.wanted, [p.wanted for p in [pair, *others]]
-    shares = got.ndim and (got >= 0).all() and np.allclose(got.sum(axis=-1), 1)
-    unlike = not any(w.ndim and np.allclose(w.sum(axis=-1), 1) for w in all_wanted)
-    if shares and unlike and not same(got, got.round()):
-        yield "Your values are shares that sum to 1. The expected ones are not."
     if got.size > 2 and np.ptp(got) == 0 < np.ptp(wanted) and np.mean(got != wanted) > 0.25:
         yield f"Every one of your values is {got.flat[0]:.4g}."
-    distinct = got.ndim == 1 and all(len(np.unique(w)) == w.size for w in all_wanted)
-    if distinct and len(got) > max(2, len(np.unique(got))) and np.isin(got, wanted).all():
-        yield "Your result repeats a value, in place of another that should be there."
     if sum(w.size for w in all_wanted) > 2:
         if all((w >= 0).all() for w in all_wanted) and (got < 0).any():
             yield "No expected value is negative, but at least one of yours is."
