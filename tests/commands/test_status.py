@@ -79,7 +79,7 @@ def test_no_output_overwrites_the_courses_own_files(course, command):
 
 
 def test_a_class_that_is_shared_between_cores_has_the_same_status(course, monkeypatch):
-    set_policy(course, 'timezone = "UTC"\n')
+    set_policy(course)
     collect(course, {f"a_{s}_{s}_{FILE}": work(course) for s in (1, 2)})
     course.call("grade", NAME)
     course.mark(NAME, "1", "why-logs", 3)
