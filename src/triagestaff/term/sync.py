@@ -84,7 +84,7 @@ def _mirror(term: Term, name: str, students: Collection[str]) -> Term:
         if mark and mark.work:
             writer.write(mark, mark.work, found)
         elif found:
-            writer.remove(found)
+            remove_submission(gradebook, found.id)
         _mirror_files(term, name, student, mark, had_rows=bool(found))
     return term
 
@@ -225,15 +225,16 @@ class _Writer:
         if (shows := shows | new.editable) != found.written:
             replace_row(self.gradebook, MIRROR, found.id, shows=shows)
 
-    def remove(self, found: SubmissionRow) -> None:
-        notebooks = select(SUBMITTED_NOTEBOOKS.c.id).where(
-            SUBMITTED_NOTEBOOKS.c.assignment_id == found.id
-        )
-        for kind in (GRADES, COMMENTS):
-            self.run(delete(kind).where(kind.c.notebook_id.in_(notebooks)))
-        self.run(delete(SUBMITTED_NOTEBOOKS).where(SUBMITTED_NOTEBOOKS.c.assignment_id == found.id))
-        self.run(delete(SUBMISSIONS).where(SUBMISSIONS.c.id == found.id))
-        replace_row(self.gradebook, MIRROR, found.id)
+
+def remove_submission(gradebook: "Gradebook", key: str) -> None:
+    """As part of the caller's transaction, which nbgrader's own method would commit."""
+    run, is_its = gradebook.db.connection().execute, SUBMITTED_NOTEBOOKS.c.assignment_id == key
+    notebooks = select(SUBMITTED_NOTEBOOKS.c.id).where(is_its)
+    for kind in (GRADES, COMMENTS):
+        run(delete(kind).where(kind.c.notebook_id.in_(notebooks)))
+    run(delete(SUBMITTED_NOTEBOOKS).where(is_its))
+    run(delete(SUBMISSIONS).where(SUBMISSIONS.c.id == key))
+    replace_row(gradebook, MIRROR, key)
 
 
 def _mirror_files(term: Term, name: str, student: str, mark: Mark | None, had_rows: bool) -> None:

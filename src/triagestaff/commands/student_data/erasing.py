@@ -9,7 +9,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from sqlalchemy import text
+from sqlalchemy import select, text
 
 from ...lms.entries import IS_FEEDBACK
 from ...model.archives import Unopened, with_contents
@@ -18,10 +18,10 @@ from ...model.files import write_whole
 from ...model.wording import counted
 from ...term.course import HANDOUTS, REPORTS, Course
 from ...term.facts import Fact
-from ...term.ledger import MIRROR, OPEN, append, rewrite, take_write_lock
-from ...term.nbgrader_tables import SUBMISSIONS
+from ...term.ledger import OPEN, append, rewrite, take_write_lock
+from ...term.nbgrader_tables import STUDENTS, SUBMISSIONS
 from ...term.rules.doubts import command
-from ...term.sync import sync
+from ...term.sync import remove_submission, sync
 from ...term.term import Term
 from .held import Held, files_in
 from .table_rows import TheirRows, their_rows
@@ -173,23 +173,15 @@ def _erase_files(plan: Plan) -> list[str]:
 
 
 def _erase_records(held: Held, plan: Plan) -> None:
-    from nbgrader.api import Student
-
     gradebook = held.term.gradebook
     take_write_lock(gradebook)
     append(gradebook, held.extensions_of_groups())
     rewrite(gradebook, plan.erased, plan.changed)
-    theirs = SUBMISSIONS.select().where(SUBMISSIONS.c.student_id.in_(held.ids))
-    keys = theirs.with_only_columns(SUBMISSIONS.c.id)
-    gradebook.db.execute(MIRROR.delete().where(MIRROR.c.key.in_(keys)))
+    theirs = select(SUBMISSIONS.c.id).where(SUBMISSIONS.c.student_id.in_(held.ids))
+    for key in gradebook.db.scalars(theirs).all():
+        remove_submission(gradebook, key)
+    gradebook.db.execute(STUDENTS.delete().where(STUDENTS.c.id.in_(held.ids)))
     gradebook.db.execute(OPEN.delete())
-    for student in gradebook.db.query(Student).filter(Student.id.in_(held.ids)):
-        for submission in student.submissions:
-            for notebook in submission.notebooks:
-                for row in [*notebook.grades, *notebook.comments, notebook]:
-                    gradebook.db.delete(row)
-            gradebook.db.delete(submission)
-        gradebook.db.delete(student)
     gradebook.db.commit()
     term = held.term.again()
     for name in term.begun():
