@@ -9,7 +9,7 @@ from pathlib import Path
 from ..engine.submission import Unreadable, submission_digest
 from ..model.result import Result
 from ..model.wording import points
-from ..pages.early_feedback import news_of, notice_page, told_of, unreadable
+from ..pages.early_feedback import news_of, notice_pages, told_of, unreadable
 from ..term.attempt_folders import add_dated, attempts_in, guard_against_overwriting
 from ..term.exchange import Exchange, ExchangeUpload
 from ..term.facts import Arrival, Irregular, of_kind
@@ -24,7 +24,7 @@ from ..term.times import now
 from ..term.timestamps import SECRET_FILE
 
 EXCHANGE = "exchange"
-NOT_GRADED = (
+NONE_EXPECTED = (
     "This upload has arrived, but it was not graded, since no work of your own is expected for "
     "this assignment. If you think that it should be, ask your instructor."
 )
@@ -86,15 +86,14 @@ class WatchedAssignment:
         term = self.term()
         if term.people.main(student) not in term.of_class.left_out(name):
             return ""
-        self._notify(upload, NOT_GRADED)
+        self._notify(upload, NONE_EXPECTED)
         return "An upload was kept, and not graded: they are dropped, excused or in a group."
 
     def _notify(self, upload: ExchangeUpload, notice: str) -> None:
-        notebooks, page = self.grader.assignment.notebooks, notice_page(self.name, notice)
-        if upload.secret and self.grader.term.policy.rules(self.name).early_per_day != 0:
-            self.exchange.release(
-                upload.secret, _named(dict.fromkeys(notebooks, page), upload.path)
-            )
+        secret = upload.secret
+        if secret and self.grader.term.policy.rules(self.name).early_per_day != 0:
+            pages = notice_pages(self.grader.assignment, notice)
+            self.exchange.release(secret, _named(pages, upload.path))
 
     def ungraded(self, student: str) -> Iterator[Ungraded]:
         """First what nobody has been told of, and then whatever else the mark needs."""

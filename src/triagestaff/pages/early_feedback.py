@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import date, datetime
 
+from ..model.assignment import Assignment
 from ..model.files import digest
 from ..model.wording import counted
 from ..term.facts import Irregular, Judgement, Told, last_of, of_kind
@@ -29,8 +30,10 @@ def unreadable(why: str) -> str:
     return f"This upload could not be read. {why} Put that right, and hand it in again."
 
 
-def notice_page(assignment: str, notice: str) -> str:
-    return render("notice.html", assignment=assignment, notice=notice)
+def notice_pages(assignment: Assignment, notice: str) -> dict[str, str]:
+    """The same page for each of its notebooks."""
+    page = render("notice.html", assignment=assignment.name, notice=notice)
+    return dict.fromkeys(assignment.notebooks, page)
 
 
 @dataclass(frozen=True)
@@ -84,8 +87,7 @@ class Telling:
     def pages(self) -> dict[str, str]:
         """By notebook."""
         if self.notice:
-            assignment = self.term.assignment(self.mark.assignment)
-            return dict.fromkeys(assignment.notebooks, notice_page(assignment.name, self.notice))
+            return notice_pages(self.term.assignment(self.mark.assignment), self.notice)
         return {name: feedback_page(each) for name, each in self.feedbacks().items()}
 
 

@@ -81,6 +81,9 @@ class CanvasSubmission(CanvasAttempt):
     def student(self) -> str:
         return str(self.user_id)
 
+    def has_comment(self, reference: str) -> bool:
+        return any(reference in each.comment for each in self.submission_comments)
+
     @property
     def due(self) -> AwareDatetime | None:
         """Later than their date, where a teacher has forgiven some or all of the lateness."""

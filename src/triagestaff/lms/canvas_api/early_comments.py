@@ -67,7 +67,7 @@ def _post(
     # A comment that was posted just before a kill is known by this.
     before = [each.says for each in told_of(term, mark, place) if each.attempt == telling.key]
     reference, said = f"Feedback {digest(telling.key, before, telling.fact.says)[:8]}", ""
-    if not any(reference in each.comment for each in there.submission_comments):
+    if not there.has_comment(reference):
         fields = comment_fields(canvas, there, telling.notice, feedbacks, reference)
         is_hidden = canvas.hides(canvas.put(there.student, fields))
         said = f"Posted to Canvas: {telling.fact.kind}."

@@ -41,8 +41,7 @@ class Change:
 
     @property
     def comments(self) -> bool:
-        posted = (each.comment for each in self.there.submission_comments)
-        return bool(self.feedback) and not any(self.reference in text for text in posted)
+        return bool(self.feedback) and not self.there.has_comment(self.reference)
 
     @property
     def terms(self) -> tuple[object, ...]:
