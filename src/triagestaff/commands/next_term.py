@@ -45,15 +45,14 @@ def next_term(course: Course, folder: Path, start: date, say: Callable[[str], No
     source = str(course.directories.source_directory)
     if Path(source).is_absolute():
         raise CourseError(f"source_directory in {CONFIG_FILE} must be a folder inside the course.")
-    for name in [source, "docs", "autotests.yml", ".course/catalogue", *modules]:
+    record = TemplateRecord.read(course.root, template_folder(), own_files(course))
+    # Anything else in docs/ may be the instructor's notes on students.
+    manual = [name for name in record.digests if name.startswith("docs/")]
+    for name in [source, *manual, "autotests.yml", ".course/catalogue", *modules]:
         if (path := course.root / name).is_dir():
             shutil.copytree(path, folder / name, ignore=shutil.ignore_patterns(*LITTER))
         elif path.is_file():
             write_whole(folder / name, path.read_bytes())
-    record = TemplateRecord.read(course.root, template_folder(), own_files(course))
-    for name in list_tree(folder / "docs"):
-        if f"docs/{name}" not in record.digests:  # It may be the instructor's notes on students.
-            (folder / "docs" / name).unlink()
     write_whole(folder / POLICY_FILE, policy)
     write_whole(folder / CONFIG_FILE, settings)
     if not (folder / ".gitignore").exists():
@@ -62,14 +61,13 @@ def next_term(course: Course, folder: Path, start: date, say: Callable[[str], No
     notes = [*_naming(folder, people), *_keep_apart(course, folder, start)]
 
     new, all_built = Course.find(folder), True
+    moved = new.policy()
     with launching():
         for name in new.assignment_names():
             try:
                 build(new, new.assignment(name), say)
-                due = new.policy().rules(name).due
-                say(
-                    f"{name}: built{f', and due on {shown(due, new.policy().zone)}' if due else ''}"
-                )
+                due = moved.rules(name).due
+                say(f"{name}: built" + (f", and due on {shown(due, moved.zone)}" if due else ""))
             except CourseError as error:
                 all_built = False
                 say(f"{name} was copied, but does not build. {error}")

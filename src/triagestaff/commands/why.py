@@ -63,8 +63,10 @@ def _told(fact: Fact, mark: Mark | None) -> str:
         case kinds.SeenInLms():
             return f"The worksheet of an export showed an upload at {_time(fact.time)}."
         case kinds.Irregular():
-            how = f"came from the account {fact.account}" if fact.account else ""
-            how = how or f"was last written at {_time(fact.written)} UTC"
+            if fact.account:
+                how = f"came from the account {fact.account}"
+            else:
+                how = f"was last written at {_time(fact.written)} UTC"
             return f"An upload in the exchange, dated {_time(fact.time)} UTC, {how}."
         case kinds.Told():
             return f"`course watch` released for {which(fact.attempt)}: {fact.kind}."

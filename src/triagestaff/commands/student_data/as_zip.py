@@ -38,10 +38,11 @@ def write_data(term: Term, typed: str, out: Path) -> list[str]:
     held = Held(term, typed)
     if out.exists():
         raise CourseError(f"{out} exists already. Choose another name.")
+    still_open = _still_open(held)
     with replacing(out) as partial:
-        write_zip(partial, _contents(held))
+        write_zip(partial, _contents(held, still_open))
     lines = [f"The data of {held.student} is in {out}"]
-    if still_open := _still_open(held):
+    if still_open:
         lines.append(
             f"They can still hand in {', '.join(sorted(still_open))}, so the results of its hidden "
             "tests were left out. Run this again afterwards to include them."
@@ -54,9 +55,8 @@ def _still_open(held: Held) -> set[str]:
     return {m.assignment for m in marks if m.attempts and m.withheld_until(held.term.now)}
 
 
-def _contents(held: Held) -> Iterator[tuple[str, bytes]]:
+def _contents(held: Held, still_open: set[str]) -> Iterator[tuple[str, bytes]]:
     term, course = held.term, held.course
-    still_open = _still_open(held)
     marks = [term.mark(name, held.student) for name in term.names if name not in still_open]
     facts = list(filter(None, (_their_part(held, fact) for fact in held.facts)))
     yield "README.txt", ABOUT.format(student=held.student).encode()
