@@ -1,9 +1,4 @@
-"""Train the baselines of 09-real-patients, and print their figures.
-
-The first table predicts all five levels of 2021 from 2018 and 2019, and for its last column,
-admission. The others have the figures that the assignment quotes: those of the same models,
-asked only whether a visit is urgent.
-"""
+"""Untuned models that predict all five levels of 2021 from 2018 and 2019, and also admission."""
 
 from pathlib import Path
 from typing import Any
@@ -36,18 +31,17 @@ MODELS = {
     "Boosting+RFV1": ("boosting", [*PLAIN, "RFV1"]),
     "Boosting+RFV1+LOV (leak)": ("boosting", [*PLAIN, "RFV1", "LOV"]),
 }
-QUOTED = {
-    "KNN": "KNN, k=25",
-    "Naive Bayes with the reason": "CategoricalNB+RFV1",
-    "boosting with the reason": "Boosting+RFV1",
-}
 COMMON_REASONS = 200  # Boosting takes at most 255 categories.
 
 
 def load(*years: int) -> pd.DataFrame:
-    """The visits that have a level, with NaN for special codes."""
     paths = [next(FOLDER.rglob(f"nhamcs-{year}.csv.gz")) for year in years]
-    visits = pd.concat(map(pd.read_csv, paths)).query("1 <= IMMEDR <= 5").reset_index(drop=True)
+    return with_level(pd.concat(map(pd.read_csv, paths)))
+
+
+def with_level(visits: pd.DataFrame) -> pd.DataFrame:
+    """The visits that have a level, with NaN for special codes."""
+    visits = visits.query("1 <= IMMEDR <= 5").reset_index(drop=True)
     return visits.mask(visits < 0).replace({"PULSE": 998, "BPDIAS": 998}, np.nan)
 
 
@@ -115,21 +109,5 @@ def five_levels() -> pd.DataFrame:
     return pd.DataFrame(rows).T
 
 
-def urgent_or_not(train: pd.DataFrame, test: pd.DataFrame) -> pd.DataFrame:
-    """Each quoted model's AUC, and the share of the base rate's log loss that it saves."""
-    y, truth = train["IMMEDR"] <= 2, test["IMMEDR"] <= 2
-    base = log_loss(truth, np.full(len(test), y.mean()))
-    rows = {}
-    for quoted, name in QUOTED.items():
-        p = probabilities(name, train, y, test)[:, 1].clip(0.001, 0.999)  # as the assignment does
-        rows[quoted] = {"AUC": roc_auc_score(truth, p), "saved": 1 - log_loss(truth, p) / base}
-    return pd.DataFrame(rows).T
-
-
 if __name__ == "__main__":
-    for title, figures in {
-        "Five levels, 2021": five_levels(),
-        "Urgent or not, 2021": urgent_or_not(load(2018, 2019), load(2021)),
-        "Urgent or not, 2019 from 2018": urgent_or_not(load(2018), load(2019)),
-    }.items():
-        print(title, figures.to_string(float_format="%.3f", na_rep=""), "", sep="\n")
+    print(five_levels().to_string(float_format="%.3f", na_rep=""))

@@ -10,12 +10,15 @@ from nhamcs import load_visits, to_be_scored
 
 from labcheck import Score, partial_credit
 
-# Each model's AUC and share of log loss saved, from benchmarks/baselines.py.
+# Each model's AUC and share of log loss saved, from benchmarks/ladder.py.
 BASELINES_2021 = {
     "base rate": (0.5, 0.0),
     "KNN": (0.659, -0.014),
+    "logistic without the reason": (0.695, 0.084),
     "Naive Bayes with the reason": (0.769, 0.112),
-    "boosting with the reason": (0.782, 0.182),
+    "boosting with its defaults": (0.778, 0.172),
+    "logistic with the reason": (0.779, 0.174),
+    "logistic with new features": (0.789, 0.187),
 }
 
 
@@ -35,21 +38,19 @@ class Attempt:
 
     def credit_for_ranking(self) -> float:
         area = scores.auc(self._urgent, self._forecasts())
-        none, full = scores.AUC_RANGE
         return partial_credit(
-            scores.auc_points(area[0]),
-            f"Your AUC on 2021 is {scores.in_words(area)}. Points rise from {none} to {full}. "
-            + on_ranking(self._forecasts(), area),
+            scores.points(area[0], scores.AUC_SCALE),
+            f"Your AUC on 2021 is {scores.in_words(area)}. "
+            f"{scores.scale_in_words(scores.AUC_SCALE)} " + on_ranking(self._forecasts(), area),
             score=Score("AUC on 2021", *area, baselines=_baselines(0)),
         )
 
     def credit_for_calibration(self) -> float:
         share = scores.loss_saved(self._urgent, self._forecasts(), self._base_rate)
-        none, full = scores.SAVED_RANGE
         return partial_credit(
-            scores.saved_points(share[0]),
+            scores.points(share[0], scores.SAVED_SCALE),
             f"The share of the base rate's log loss that you save on 2021 is "
-            f"{scores.in_words(share)}. Points rise from {none:g} to {full}. "
+            f"{scores.in_words(share)}. {scores.scale_in_words(scores.SAVED_SCALE)} "
             + on_calibration(self._forecasts(), self._base_rate),
             score=Score("Share of log loss saved on 2021", *share, baselines=_baselines(1)),
         )

@@ -2,7 +2,6 @@
 
 import importlib
 import json
-import runpy
 
 import numpy as np
 import pytest
@@ -34,31 +33,44 @@ def scored(*lines):
 
 
 @pytest.fixture(scope="module")
-def baselines():
-    return runpy.run_path(REPOSITORY / "benchmarks" / "baselines.py")
+def ladder():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(REPOSITORY / "benchmarks")
+        script = importlib.import_module("ladder")
+    years = script.both_years()
+    return *years, script.table_rows(*years)
 
 
-def test_the_quoted_baselines_are_what_those_models_score(baselines):
-    load = baselines["load"]
-    for quoted, years in [
-        (module("forecast_scores").BASELINES_2019, (load(2018), load(2019))),
-        (module("private.scoring").BASELINES_2021, (load(2018, 2019), load(2021))),
+def test_the_quoted_baselines_are_what_those_models_score(ladder):
+    on_2021, on_2019, rows = ladder
+    for quoted, found in [
+        (module("forecast_scores").BASELINES_2019, on_2019),
+        (module("private.scoring").BASELINES_2021, on_2021),
     ]:
-        found = baselines["urgent_or_not"](*years)
-        assert list(quoted) == ["base rate", *found.index]
-        for name, figures in found.iterrows():
-            assert quoted[name] == pytest.approx(tuple(figures), abs=0.0006)
+        for name, figures in quoted.items():
+            assert figures == pytest.approx(tuple(found.loc[name])[:2], abs=0.0006)
+    assert "\n".join(rows) in (REPOSITORY / "docs" / "final-project.md").read_text("utf-8")
+
+
+def test_the_points_reward_work_and_not_an_import(ladder):
+    earned, estimated = (year["points"] for year in ladder[:2])
+    assert earned[["base rate", "KNN", "boosting, with the codes below 1 called urgent"]].max() < 3
+    assert earned.filter(like="without the reason").max() < 8
+    assert 11.5 < earned["boosting with its defaults"] <= earned["logistic with the reason"] < 12.5
+    assert earned["logistic with new features"] == 16
+    assert (earned - estimated).abs().max() < 2
 
 
 def test_the_text_states_the_rule_that_grading_uses():
     scores, text = module("forecast_scores"), CELLS[f"about-{MODEL}"]
-    assert "| {} | {} | {} |".format(*scores.AUC_RANGE, PROJECT.points[RANKING]) in text
-    assert "| {:g} | {} | {} |".format(*scores.SAVED_RANGE, PROJECT.points[CALIBRATION]) in text
+    for test, scale in {RANKING: scores.AUC_SCALE, CALIBRATION: scores.SAVED_SCALE}.items():
+        assert " | ".join(f"{earned:g} at {score:g}" for score, earned in scale.items()) in text
+        assert max(scale.values()) == PROJECT.points[test]
     assert f"between {1 - scores.SUREST:.3f} and {scores.SUREST}" in text
     assert f"take {PROJECT.limits.cpu_seconds:g} seconds" in text
     assert all(rule in text + CELLS["about-recall_by_group"] for rule in RULES[NAME])
-    points = [scores.auc_points(area) for area in (0.3, 0.55, 0.655, 0.76, 0.9)]
-    assert points == [0, 0, 6, 12, 12]
+    points = [scores.points(area, scores.AUC_SCALE) for area in (0.3, 0.65, 0.715, 0.784, 0.9)]
+    assert points == [0, 0, 2.25, 5.25, 6]
 
 
 def test_the_scores_agree_with_scikit_learn_and_their_intervals_with_a_bootstrap():
@@ -82,7 +94,7 @@ def test_the_model_answer_is_true_of_the_reference():
         exec(CELLS[f"show-{shown}"], names)
     flagged, recall, precision = names["threshold_table"][0.1]
     assert 0.4 < flagged < 0.5 and recall == pytest.approx(0.8, abs=0.02) and precision < 0.5
-    assert names["auc_2019"][1] < 0.791 < names["auc_2019"][2]
+    assert names["auc_2019"][1] < 0.792 < names["auc_2019"][2]
     admitted = names["two_opinions"].mean()["not urgent"]
     assert admitted["flagged"] == pytest.approx(1 / 6, abs=0.015)
 
@@ -111,7 +123,7 @@ def test_a_search_over_forests_with_no_seed_gets_the_same_points_twice():
         "return search.predict_proba(visits[columns])[:, 1]",
     ]
     first, second = scored(*lines), scored(*lines)
-    assert first.measured == second.measured and 0 < first.scores[RANKING] < 12
+    assert first.measured == second.measured and 0 < first.scores[RANKING] < 6
 
 
 @pytest.mark.parametrize("column", LEAKS)

@@ -77,26 +77,43 @@ def recall_by_group__roots(urgent, flagged, groups):
     return found
 
 
-def predict_urgent__splines_in_a_list(train, visits):
+def predict_urgent__part_one_alone_in_a_list(train, visits):
+    def features(rows):
+        signs = rows.mask((rows < 0) | (rows == 998))
+        young = (12 - signs["AGE"]).clip(lower=0)
+        beyond = [
+            *(signs["AGE"] / 30, (signs["AGE"] - 50) / 20, young // 12, young.clip(upper=1)),
+            *((signs["PULSE"] - 100 - 5 * young) / 20, (60 - signs["PULSE"]) / 10),
+            *((105 - signs["BPSYS"]) / 15 * (young == 0), (signs["BPSYS"] - 160) / 25),
+            *((signs["TEMPF"] - 1000) / 15, (970 - signs["TEMPF"]) / 15),
+            *((signs["RESPR"] - 18 - 1.5 * young) / 5, (95 - signs["POPCT"]) / 5),
+            signs["PAINSCALE"] / 10,
+        ]
+        codes = [rows["RFV1"] // 10**digits for digits in range(3)]
+        amounts = np.nan_to_num(np.transpose(beyond)).clip(0, 4)
+        gaps = signs[[*PLAUSIBLE, "PAINSCALE"]].isna()
+        return np.column_stack([*codes, rows[["ARREMS", "SEX", "SEEN72"]], amounts, gaps])
+
     known = train.query("IMMEDR in [1, 2, 3, 4, 5]")
-    curved = ["AGE", "PULSE", "RESPR", "BPSYS", "POPCT"]
-    prepare = make_column_transformer(
-        (SplineTransformer(knots="quantile", n_knots=4), curved),
-        (OneHotEncoder(handle_unknown="ignore"), ["RFV1", "ARREMS", "PAINSCALE", "SEX"]),
-    )
-    model = make_pipeline(prepare, LogisticRegression(max_iter=500))
-    return (
-        model.fit(known[visits.columns], known["IMMEDR"] < 3).predict_proba(visits)[:, 1].tolist()
-    )
+    coded = OneHotEncoder(handle_unknown="ignore"), slice(0, 6)
+    prepare = make_column_transformer(coded, remainder="passthrough")
+    model = make_pipeline(prepare, LogisticRegression(C=0.3, max_iter=500))
+    model.fit(features(known), known["IMMEDR"] < 3)
+    return model.predict_proba(features(visits))[:, 1].tolist()
 
 
-def predict_urgent__in_place_with_no_seed(train, visits):
+def predict_urgent__two_models_in_place_with_no_seed(train, visits):
     train.drop(index=train.index[~train["IMMEDR"].between(1, 5)], inplace=True)
     train["urgent"] = train["IMMEDR"] < 3
-    shares = train.groupby("RFV1")["urgent"].mean()
-    for table in (train, visits):
-        table["share"] = table["RFV1"].map(shares)
-        table.drop(columns=["YEAR", "VMONTH", "VDAYR", "ARRTIME"], inplace=True)
-    model = HistGradientBoostingClassifier(max_depth=4, max_iter=60, max_features=0.5)
-    model.fit(train[visits.columns], train["urgent"])
-    return pd.DataFrame({"p": model.predict_proba(visits)[:, 1]})
+    visits.drop(columns=["YEAR", "VMONTH", "VDAYR", "ARRTIME"], inplace=True)
+    prepare = make_column_transformer(
+        (SplineTransformer(knots="quantile", n_knots=4), ["AGE", "PULSE", "RESPR", "BPSYS"]),
+        (OneHotEncoder(handle_unknown="ignore"), ["RFV1", "ARREMS", "PAINSCALE", "SEX"]),
+    )
+    models = [
+        make_pipeline(prepare, LogisticRegression(max_iter=500)),
+        HistGradientBoostingClassifier(max_iter=60, max_features=0.5, early_stopping=False),
+    ]
+    for model in models:
+        model.fit(train[visits.columns], train["urgent"])
+    return pd.DataFrame({"p": sum(model.predict_proba(visits)[:, 1] for model in models) / 2})
