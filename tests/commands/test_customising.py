@@ -9,7 +9,7 @@ import nbformat
 import pytest
 
 from example_course import WRONG_MEDIAN
-from scratch_course import REPOSITORY, TINY_SOURCE, ScratchCourse, cell, read
+from scratch_course import ASSIGNMENTS, REPOSITORY, TINY_SOURCE, ScratchCourse, cell, read
 from term_course import NAME, OTHER, WRONG, exported, mark_all
 from triagestaff.commands import new, upgrade
 from triagestaff.model.files import read_tree
@@ -120,6 +120,47 @@ def test_an_upgrade_keeps_edits_and_submissions_and_names_conflicts(package, tmp
 
 
 @slow
+def test_a_course_takes_the_lessons_that_are_wanted_and_is_offered_new_ones(package, tmp_path):
+    folder = tmp_path / "course"
+    assert f"'3'. The lessons are: {NAME}, {OTHER}." in package.call("new", folder, "2,3", ok=False)
+    assert "has no lessons" in package.call("new", folder, "2", "--blank", ok=False)
+    package.call("new", folder, "2")
+    course = ScratchCourse.find(folder)
+    assert course.assignment_names() == [OTHER] and "up to date" in course.call("upgrade")
+
+    for name in ("03-more", "04-also", "05-last"):
+        shutil.copytree(TINY_SOURCE / OTHER, package.root / "source" / name)
+    own = course.root / "source" / "04-also"
+    own.mkdir()
+    shutil.copy(TINY_SOURCE / OTHER / "spread.ipynb", own / "mine.ipynb")
+    said = course.call("upgrade", "--apply", "--include", NAME.upper(), "--skip", "5")
+    assert f"{NAME}: new" in said and "03-more: new" in said and "04-also: not added" in said
+    assert course.assignment_names() == [NAME, OTHER, "03-more", "04-also"]
+    assert list(read_tree(own)) == ["mine.ipynb"]
+    assert (course.root / "handouts" / f"{NAME}.ipynb").exists()
+    assert "05-last: new" in course.call("upgrade")
+
+
+@slow
+def test_a_term_that_has_begun_keeps_the_points_that_its_students_were_told(package, tmp_path):
+    course = ScratchCourse.find(new.new_course(tmp_path / "course").root)
+    test, before = course.assignment(NAME).tests[0], read_tree(course.folder("source", NAME))
+    package.edit_source(NAME, lambda nb: cell(nb, test.id).metadata.nbgrader.update(points=7))
+    assert f"{NAME}: changes in odds.ipynb" in course.call("upgrade")
+
+    course.hand_in(OTHER, "ann", course.solved(OTHER))
+    assert f"add --include {NAME}" in course.call("upgrade", "--apply")
+    waiting = course.exchange / "triage" / "inbound" / f"bo+{NAME}+2027-02-01 10:00:00.0 UTC+x"
+    waiting.mkdir(parents=True)
+    assert "since it has submissions" in course.call("upgrade", "--apply", "--include", NAME)
+    assert read_tree(course.folder("source", NAME)) == before
+
+    waiting.rmdir()
+    course.call("upgrade", "--apply", "--include", NAME)
+    assert course.assignment(NAME).points[test.id] == 7
+
+
+@slow
 def test_a_course_of_the_first_release_upgrades_to_todays_lesson(tmp_path):
     with tarfile.open(REPOSITORY / "tests" / "released" / "format-1.tar.xz") as archive:
         archive.extractall(tmp_path, filter="data")
@@ -130,7 +171,7 @@ def test_a_course_of_the_first_release_upgrades_to_todays_lesson(tmp_path):
     (tmp_path / "gradebook.db").unlink()
     ours = nbformat.v4.new_markdown_cell("Office hours are on Fridays.")
     course.edit_source(name, lambda notebook: notebook.cells.append(ours))
-    others = [f"--skip={each}" for each in ("00-arrays", "08-logistic", "09-real-patients")]
+    others = [f"--skip={each}" for each in ASSIGNMENTS if each != name]
     said = course.call("upgrade", "--apply", *others)
     assert "conflict" not in said and "02-knn" not in said
     cells = [c.source for c in read(course.folder("source", name)).cells if c.id != ours.id]

@@ -5,7 +5,7 @@ import tarfile
 
 import pytest
 
-from scratch_course import REPOSITORY, ScratchCourse, table
+from scratch_course import ASSIGNMENTS, REPOSITORY, ScratchCourse, table
 
 NAME = "06-handoffs"
 
@@ -35,7 +35,8 @@ def test_it_opens_regrades_and_rebuilds_with_the_same_marks(old):
     assert "Run `course upgrade --apply`" in old.call("build", NAME, ok=False)
     settings = old.root / "nbgrader_config.py"
     settings.write_text(settings.read_text().replace("# SaveCells, but", "# Mine, but"))
-    others = [f"--skip={each}" for each in ("00-arrays", "08-logistic", "09-real-patients")]
+    had = old.assignment_names()
+    others = [f"--skip={each}" for each in ASSIGNMENTS if each not in had]
     assert "because of conflicts" in old.call("upgrade", "--apply", *others)
     assert "# Mine, but" in settings.read_text()
     old.call("build", NAME)

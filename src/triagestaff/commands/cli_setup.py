@@ -45,6 +45,10 @@ def demo(
 @app.command()
 def new(
     folder: Annotated[Path, Argument(help="A new or empty folder.")],
+    lessons: Annotated[
+        list[str] | None,
+        Argument(help="The lessons that you want, by name or number: 00 01 02. Default: all."),
+    ] = None,
     blank: Annotated[
         bool,
         Option(
@@ -56,7 +60,7 @@ def new(
     """Make a course of your own, built and with no students."""
     from .new import new_course
 
-    new_course(folder, blank=blank)
+    new_course(folder, lessons or [], blank=blank)
     print(
         f"Your course is in {folder}. It holds the answers, so keep it private. To get started, "
         "read docs/instructors.md in that folder."
@@ -83,6 +87,13 @@ def upgrade(
     skip: Annotated[
         list[str] | None, Option(help="Leave this assignment as it is. Can be repeated.")
     ] = None,
+    include: Annotated[
+        list[str] | None,
+        Option(
+            help="Add a lesson that the course left out, or take one whose points change in "
+            "mid-term. Can be repeated."
+        ),
+    ] = None,
     conflicts: Annotated[
         Side | None,
         Option(
@@ -99,6 +110,7 @@ def upgrade(
         Course.find(),
         apply,
         skip or [],
+        include or [],
         conflicts.value if conflicts else "",
         lambda line: say([line]),
     )

@@ -63,6 +63,12 @@ def same_lesson(one: str, other: str, where: str) -> bool:
     return list(_cells(one, where).items()) == list(_cells(other, where).items())
 
 
+def points_in(notebook: bytes, where: str) -> dict[str, float]:
+    cells = _cells(notebook.decode("utf-8-sig", "replace"), where)
+    graded = {key: cell["metadata"].get("nbgrader", {}) for key, cell in cells.items()}
+    return {key: each["points"] for key, each in graded.items() if each.get("points")}
+
+
 def _cells(text: str, where: str) -> Cells:
     """Without what Jupyter changes when it only runs and saves a notebook."""
     try:

@@ -9,7 +9,13 @@ from nbgrader.converters import GenerateAssignment
 from ..engine.launch import launching
 from ..model.errors import CourseError
 from ..model.files import read_tree, write_whole
-from ..model.template import CONFIG_FILE, TemplateRecord, template_files, template_folder
+from ..model.template import (
+    CONFIG_FILE,
+    TemplateRecord,
+    lessons_named,
+    template_files,
+    template_folder,
+)
 from ..term.course import Course
 from ..term.policy import POLICY_FILE
 from .build import prepare_handout
@@ -30,6 +36,7 @@ gradebook.db*
 __pycache__/
 """
 POLICY = """# The term's rules. All of them are optional, and docs/term.md explains each.
+# docs/plans/ has this file filled in, for 14 weeks and for 7.
 # timezone = "America/New_York"
 # start = 2027-01-11  # for `course next-term`
 attempts = "best"  # or "latest"
@@ -69,8 +76,8 @@ def new_course(
 ) -> Course:
     require_empty(folder)
     template = template_folder()
-    if unknown := [name for name in only if not (template / "source" / name).is_dir()]:
-        raise CourseError(f"There is no assignment {unknown[0]!r}.")
+    if (only := lessons_named(template, only)) and blank:
+        raise CourseError("A blank course has no lessons. Name the lessons, or give --blank.")
     for part in ("docs",) if blank else ("source", "solutions", "docs"):
         for name, content in read_tree(template / part).items():
             if not only or part == "docs" or name.partition("/")[0] in only:

@@ -14,13 +14,15 @@ from ..model.template import (
     CONFIG_FILE,
     TemplateRecord,
     content_digest,
+    lessons_named,
     template_files,
     template_folder,
 )
 from ..term.course import SAMPLE_PREFIX, Course
+from ..term.exchange import Exchange
 from ..term.nbgrader_rows import Rows
 from .build import build
-from .merging import Merger, same_lesson
+from .merging import Merger, points_in, same_lesson
 
 BACKUPS = ".before-upgrade"
 
@@ -42,32 +44,49 @@ class UpgradeStep:
 
 
 def upgrade(
-    course: Course, apply: bool, skip: Collection[str], side: str, say: Callable[[str], None]
+    course: Course,
+    apply: bool,
+    skip: Collection[str],
+    include: Collection[str],
+    side: str,
+    say: Callable[[str], None],
 ) -> bool:
     """`side` settles conflicts: "mine", "new", or "" for neither. Returns whether all went well."""
     template = template_folder()
     if template == course.root.resolve():
         raise CourseError("This is the package's own copy of the course. Update it with git.")
-    skipped = {
-        course.assignment(name).name if name in course.assignment_names() else name for name in skip
-    }
+    names = course.assignment_names()
     own, new = own_files(course), template_files(template)
     base, fresh = TemplateRecord.read(course.root, template, own), TemplateRecord.of(new)
     steps = _steps(base, new)
-    if unknown := skipped - {step.name for step in steps}:
-        raise CourseError(f"There is no assignment {min(unknown)!r} to skip.")
+    known = {step.name for step in steps}
+    skipped = {*skip, *lessons_named(template, (name for name in skip if name not in known))}
     has_lessons = any(path in own for path in base.digests if path.startswith("source/"))
+    included, with_work = lessons_named(template, include), _with_work(course)
     for step in steps:
         had, has = (any(path in files for path in step.paths) for files in (base.digests, own))
+        if not has and step.name in included:
+            base.digests = {p: d for p, d in base.digests.items() if p not in step.paths}
+        elif not has and (had or not has_lessons):
+            continue  # The instructor took it out, or teaches another subject.
         if all(base.digests.get(path) == fresh.digests.get(path) for path in step.paths):
             continue
-        if not has and (had or not has_lessons):
-            continue  # The instructor took it out, or teaches another subject.
         _plan(step, base, own, new, side)
         if step.name in skipped:
             step.left = "skipped"
-        elif step.is_assignment and _has_work(course, step.name):
+        elif step.name in names and not (had and has) and (step.changes or step.conflicts):
+            step.left, step.conflicts = "not added, since you have your own of that name", []
+        elif step.name in with_work:
             step.left, step.conflicts = "kept as it is, since it has submissions", []
+        elif with_work and step.name not in included and _changes_points(step, own):
+            # Work that is still in the LMS was made under the points that its notebook states.
+            step.conflicts, step.left = (
+                [],
+                (
+                    "kept as it is, since its points would change and the term has begun. If no "
+                    f"student has it yet, add --include {step.name}"
+                ),
+            )
         elif step.conflicts and not side and step.name != "docs":
             step.left = "kept as it is, because of conflicts"
 
@@ -124,10 +143,22 @@ def _steps(base: TemplateRecord, new: Mapping[str, bytes]) -> list[UpgradeStep]:
     return list(steps.values())
 
 
-def _has_work(course: Course, name: str) -> bool:
+def _with_work(course: Course) -> set[str]:
+    found = {upload.assignment for upload in Exchange(course).uploads()}
     with course.gradebook() as gradebook:
-        students = [*course.students("submitted", name), *Rows(gradebook, name).students()]
-    return any(not student.startswith(SAMPLE_PREFIX) for student in students)
+        for name in course.assignment_names():
+            students = [*course.students("submitted", name), *Rows(gradebook, name).students()]
+            if any(not student.startswith(SAMPLE_PREFIX) for student in students):
+                found.add(name)
+    return found
+
+
+def _changes_points(step: UpgradeStep, own: Mapping[str, bytes]) -> bool:
+    return any(
+        points_in(own[path], path) != points_in(content, path)
+        for path, content in step.changes.items()
+        if path.endswith(".ipynb") and path in own and content
+    )
 
 
 def _plan(
@@ -226,7 +257,7 @@ def _advice(
         return [
             *lines,
             "Nothing was changed. To make these changes, run `course upgrade --apply`. Add "
-            "--skip NAME to leave out an assignment that students already have.",
+            "--skip NAME to leave out a new lesson, or an assignment that students already have.",
         ]
     kept = f" The files that were replaced are in {backup}." if backed_up else ""
     return [*lines, f"Upgraded. Post the new handouts, and run `course status`.{kept}"]

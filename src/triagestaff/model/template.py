@@ -3,7 +3,7 @@
 import hashlib
 import json
 import lzma
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -29,6 +29,18 @@ def template_files(folder: Path) -> dict[str, bytes]:
     for part in ("source", "docs"):
         found |= {f"{part}/{name}": content for name, content in read_tree(folder / part).items()}
     return found
+
+
+def lessons_named(template: Path, typed: Iterable[str]) -> list[str]:
+    """Each by its name or its number: 02-knn, 02 or 2."""
+    names = sorted(folder.name for folder in (template / "source").glob("[!.]*/"))
+    spellings = {s.lstrip("0"): name for name in names for s in (name, name.partition("-")[0])}
+    found = set()
+    for word in ",".join(Path(each).name for each in typed).replace(",", " ").split():
+        if not (name := spellings.get(word.casefold().lstrip("0"))):
+            raise CourseError(f"There is no lesson {word!r}. The lessons are: {', '.join(names)}.")
+        found.add(name)
+    return sorted(found)
 
 
 def content_digest(content: bytes) -> str:
