@@ -7,10 +7,12 @@ import subprocess
 
 import nbformat
 import pytest
+from traitlets.config import Config
 
-from example_course import AUTOMATIC, EXAMPLE, FILE, NAME, graded, notebook_of
+from example_course import AUTOMATIC, EXAMPLE, FILE, NAME, graded, notebook_of, told
 from scratch_course import SCRIPTS, code, zipped
 from triagestaff.engine.submission import attempts_folder
+from triagestaff.model.assignment import Assignment
 
 MODULE = EXAMPLE.references["median"]
 FULL, BLANK = json.dumps(notebook_of()), json.dumps(notebook_of(blank=True))
@@ -153,3 +155,9 @@ def test_a_full_temporary_disk_ends_as_failed_and_is_not_remembered(weather, tmp
 
 def test_a_line_that_takes_all_memory_does_not_cost_the_function_below_it():
     assert graded(notebook_of(median=f"big = np.ones(10**10)\n{MODULE}")).points == AUTOMATIC
+
+
+def test_a_loop_that_fills_the_memory_with_small_pieces_is_told_so():
+    small = Assignment(EXAMPLE.folder, Config(Limits={"memory_mb": 200}))
+    endless = "def median(a):\n    kept = []\n    while True:\n        kept.append(a[:1])"
+    assert "more than 200 MB" in told(graded(notebook_of(median=endless), small), "median")

@@ -13,6 +13,7 @@ import signal
 import sys
 import tempfile
 import threading
+import traceback
 from collections.abc import Callable
 from dataclasses import astuple
 from pathlib import Path
@@ -130,6 +131,10 @@ class Student:
                     own = isinstance(target, type) and type(value) is target
                     keep = own and operation == "call" and not isinstance(value, tuple)
                     reply["value"] = self.encode.refer(value) if keep else self.encode(value)
+                except MemoryError as error:
+                    # A loop that filled the memory still holds it, and the reply needs some.
+                    traceback.clear_frames(error.__traceback__)
+                    raise
                 finally:
                     reply["changes"] = list(map(self.change, given, before))
             except BaseException as error:
