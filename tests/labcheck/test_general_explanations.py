@@ -70,6 +70,8 @@ def test_one_round_number_shows_no_relation(expected, gap):
         ("return a - a.mean(axis=1)", "Shapes (2,3) and (2,) do not line up"),
         ("return 1 if a > 0 else 0", "`if` needs one True or False"),
         ("return max(a)", "Python's own `max`"),
+        ("return np.linalg.inv(a)", "as many rows as columns"),
+        ("return np.linalg.inv(0 * a.T @ a)", "has no inverse"),
         ("return a ^ 2", "^ is not a power"),
         ("return a[len(a) / 2]", "must be an integer"),
         ("return a.append(1)", "NumPy array, which has no `.append`"),

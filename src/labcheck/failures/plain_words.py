@@ -70,6 +70,16 @@ MEANINGS = {
         "A matrix product needs as many columns on its left as there are rows on its right. "
         "See which way round each table lies.",
     ),
+    "not-square": (
+        r"LinAlgError: .*(?:must be square|must be at least two-dimensional)",
+        "This function of np.linalg cannot work on a table of that shape. solve, inv and eigh need "
+        "as many rows as columns.",
+    ),
+    "singular": (
+        r"LinAlgError: .*[Ss]ingular",
+        "This matrix has no inverse, as happens when a column is all 0 or can be made from the "
+        "others. Print it, and see whether it is the matrix that you meant.",
+    ),
     "join": (
         r"all the input array",
         "The pieces that this line joins do not fit. They need the same number of axes, and the "
