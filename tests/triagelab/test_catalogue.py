@@ -11,7 +11,7 @@ from labcheck import CheckFailed
 from labcheck.checks.diagnosis import recognise
 from lesson_code import checked_exercises, graded_on, heavy, namespace, right_answers, swept
 from scratch_course import ASSIGNMENTS, REPOSITORY
-from triagestaff.model.variants import mistakes
+from triagestaff.model.variants import mistakes, read_variants
 
 each_assignment = pytest.mark.parametrize("name", swept())
 
@@ -26,6 +26,13 @@ def test_every_exercise_has_mistakes_right_answers_and_hints(name):
     for exercise in checked_exercises(assignment):
         assert wrong[exercise] >= 3 and right[exercise] >= 2
         assert len(guide[exercise]["hints"]) in (2, 3)
+
+
+def test_a_mistake_brings_the_imports_that_it_uses(tmp_path):
+    text = "import os.path\nimport re\ndef f__joined():\n    return os.path.join('a')"
+    (tmp_path / "mistakes.py").write_text(text)
+    (mistake,) = read_variants(tmp_path / "mistakes.py")
+    assert mistake.cell.startswith("import os.path\n\ndef f()")
 
 
 def test_the_catalogue_is_large():

@@ -74,5 +74,9 @@ def _variant(
     if sentence:
         del function.body[0]
     used = {node.id for node in ast.walk(function) if isinstance(node, ast.Name)}
-    needed = [line for line in imports if any((a.asname or a.name) in used for a in line.names)]
+    needed = [
+        line
+        for line in imports
+        if any((each.asname or each.name.partition(".")[0]) in used for each in line.names)
+    ]
     return Variant(function.name, name, sentence, ast.unparse(ast.Module([*needed, function], [])))
