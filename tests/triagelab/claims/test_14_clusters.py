@@ -149,8 +149,10 @@ def test_the_stations_find_the_villages_but_not_in_one_round():
 
 
 @pytest.mark.parametrize("draw", DRAWS)
-def test_seeds_differ_for_every_way_of_drawing(draw):
-    assert_runs_differ(run(42, "ten-runs", starting_centers=DRAWS[draw])["seeded_runs"])
+def test_the_runs_differ_for_every_way_of_drawing(draw):
+    runs = run(42, "ten-runs", starting_centers=DRAWS[draw])["ten_runs"]
+    assert_runs_differ(runs[:2])  # The fixed starts: some right draws often end alike.
+    assert_runs_differ(runs[2:])
 
 
 @pytest.mark.parametrize("draw", DRAWS)
@@ -191,7 +193,7 @@ def test_the_fixed_start_is_one_of_the_best_of_two_hundred():
 @pytest.mark.parametrize("seed", SEEDS)
 def test_clusters_differ_by_seed_follow_symptoms_and_miss_the_levels(seed):
     names = run(seed, "district", "ten-runs", "elbow")
-    patients, runs = names["all_patients"], names["seeded_runs"]
+    patients, runs = names["all_patients"], names["ten_runs"]
     assert_runs_differ(runs)
     assert max(adjusted_rand_score(patients["level"], clusters) for clusters, _ in runs) < 0.3
     best, _ = min(runs, key=lambda each: each[1])
@@ -247,7 +249,7 @@ def test_the_standardized_component_follows_severity_a_little_better_than_any_co
 def test_every_right_answer_prints_the_same_figures_and_letters():
     def shown(**answers):
         names = run(42, **answers)
-        exec(SOURCES["show-ten-runs"].partition("seeded_runs")[0], names)
+        exec(SOURCES["show-ten-runs"].partition("ten_starts")[0], names)
         with contextlib.redirect_stdout(io.StringIO()) as text:
             for each in ("best-run", "meaning", "shadows", "angles", *HUNT):
                 exec(SOURCES[f"show-{each}"], names)

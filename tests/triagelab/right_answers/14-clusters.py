@@ -94,6 +94,13 @@ def starting_centers__far_rows_likelier(X, k, rng):
     return X[taken]
 
 
+def starting_centers__farthest_next(X, k, rng):
+    taken = [rng.integers(len(X))]
+    while len(taken) < k:
+        taken.append(cdist(X, X[taken]).min(axis=1).argmax())
+    return tuple(X[taken])
+
+
 def starting_centers__generator_of_its_own(X, k, rng):
     own = np.random.default_rng(rng.integers(2**32))
     return X[np.argsort(own.random(len(X)))[:k]]
