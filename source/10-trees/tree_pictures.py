@@ -18,7 +18,7 @@ def draw_tree(tree: Any, names: Sequence[str], *, title: str) -> None:
     def draw(part: Any, across: float, down: int) -> None:
         if isinstance(part, dict):
             words = f"{names[part['feature']]} ≤ {part['threshold']:g}?"
-            box = {"facecolor": "white", "edgecolor": INK}
+            box: dict[str, Any] = {"facecolor": "white", "edgecolor": INK}
             for side, reply, way in (("left", "yes", -1), ("right", "no", 1)):
                 step = way / 2 ** (down + 2)
                 ax.plot([across, across + step], [down, down + 1], color="#8a96a0")
