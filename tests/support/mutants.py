@@ -59,6 +59,9 @@ REASONS = {
         ("log_loss", "np.maximum(p_of_outcome, 2e-15)"),
         ("log_loss", "np.maximum(p_of_outcome, 5e-16)"),
     ],
+    "a threshold lies between two values, so no row equals it": [
+        ("grow_tree", "X[:, feature] < threshold")
+    ],
     "a repeated key makes the same dict": [("under_triage_by_group", "np.sort(groups)")],
 }
 EQUIVALENT = {mutant for listed in REASONS.values() for mutant in listed}
