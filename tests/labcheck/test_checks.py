@@ -9,6 +9,7 @@ from nbclient import NotebookClient
 
 from labcheck import CheckFailed, checking
 from labcheck.checks.diagnosis import recognise, wrong_value
+from labcheck.checks.values import difference
 from scratch_course import REPOSITORY, cell, code, printed, read
 
 
@@ -96,3 +97,10 @@ def test_in_a_real_kernel_a_mistake_is_explained_and_hints_come_one_at_a_time(tm
 def test_a_change_to_any_item_of_an_argument_is_seen(given, change):
     with pytest.raises(CheckFailed, match="changed arg"), checking(change, arrays=False) as check:
         check(given, expected=None)
+
+
+def test_a_place_in_nested_dicts_is_written_as_in_code():
+    tree = {"cut": 1, "left": {"cut": 2, "right": {"cut": 3}}}
+    wrong = {"cut": 1, "left": {"cut": 2, "right": {"cut": 4}}}
+    assert difference(wrong, tree).got == "4 at ['left']['right']['cut']"
+    assert difference(tree | {"left": 7}, tree).got == "7 for 'left'"

@@ -68,9 +68,9 @@ def difference(got: Any, expected: Any, within: float = ABSOLUTE_TOLERANCE) -> D
             f"as result {i + 1}": pair for i, pair in enumerate(zip(got, expected, strict=True))
         }
     elif isinstance(expected, Mapping):
-        if not isinstance(got, Mapping | pd.Series) or set(got.keys()) != set(expected):
+        if not _has_keys(got, expected):
             return Difference(show(got), show(expected))
-        parts = {f"for {key!r}": (got[key], value) for key, value in expected.items()}
+        parts = dict(_entries(got, expected))
     elif isinstance(expected, pd.DataFrame):
         if not isinstance(got, pd.DataFrame):
             return Difference(show(got), "a DataFrame")
@@ -84,6 +84,19 @@ def difference(got: Any, expected: Any, within: float = ABSOLUTE_TOLERANCE) -> D
         if found := difference(got_part, expected_part, within):
             return Difference(f"{found.got} {place}", found.expected)
     return None
+
+
+def _has_keys(got: Any, expected: Mapping[Any, Any]) -> bool:
+    return isinstance(got, Mapping | pd.Series) and set(got.keys()) == set(expected)
+
+
+def _entries(got: Any, expected: Mapping[Any, Any], path: str = "") -> Iterator[tuple[str, Any]]:
+    """Each place, with both its values. Inside nested dicts, a place is written as in code."""
+    for key, value in expected.items():
+        if isinstance(value, Mapping) and _has_keys(got[key], value):
+            yield from _entries(got[key], value, f"{path}[{key!r}]")
+        else:
+            yield f"at {path}[{key!r}]" if path else f"for {key!r}", (got[key], value)
 
 
 def _has_labels(table: pd.Series | pd.DataFrame) -> bool:

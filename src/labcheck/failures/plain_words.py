@@ -26,8 +26,8 @@ AMBIGUOUS = {
     "compare whole arrays. NumPy's np.{0} takes an axis, and np.{0}imum compares two arrays.",
     r"\b(sorted|sort)\(": "Sorting had to compare whole arrays. Sort by one number for each item.",
     r"\b(not) (?!in)": f"`not` {ONE_ANSWER} Use ~ to flip each one, or len() to see if it's empty.",
-    r"\b(if|elif|while)\b": f"`{{0}}` {ONE_ANSWER} Decide for each element with np.where, or "
-    f"loop over them. {NOT_ANY}",
+    r"\b(if|elif|while)\b": f"`{{0}}` {ONE_ANSWER} To decide for each element, use np.where or a "
+    "loop. Use np.all or np.any only if you mean one question about the whole array.",
     r"\b(and|or)\b": f"`{{0}}` {ONE_ANSWER} Between arrays write & and |, with parentheses "
     f"around each comparison. {NOT_ANY}",
     r"([&|])": "`{0}` binds more tightly than a comparison, so each comparison needs parentheses.",
