@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.optimize import linear_sum_assignment
 
 from triagelab.plots.canvas import INK, SERIES, figure
 
@@ -17,10 +18,15 @@ def stages(
     ylabel: str,
 ) -> None:
     """One panel for each `(centers, clusters)` pair. A star is a centre."""
+    previous = np.asarray(next(iter(states.values()))[0])
     with figure(title, panels=len(states), height=3.9, sharex=True, sharey=True) as axes:
         for ax, (name, (centers, clusters)) in zip(axes, states.items(), strict=True):
-            for number, center in enumerate(np.asarray(centers)):
-                style = SERIES[number % len(SERIES)]
+            # Centres may come in any order, so a star keeps its colour by place, not by number.
+            places = np.asarray(centers)
+            _, numbers = linear_sum_assignment(np.linalg.norm(previous[:, None] - places, axis=2))
+            previous = places[numbers]
+            for star, (number, center) in enumerate(zip(numbers, previous, strict=True)):
+                style = SERIES[star % len(SERIES)]
                 members = points[np.asarray(clusters) == number]
                 ax.scatter(*members.T, s=16, alpha=0.6, c=style["color"], marker=style["marker"])
                 ax.scatter(*center, s=260, c=style["color"], marker="*", edgecolors=INK)

@@ -71,6 +71,13 @@ def k_means__own_steps_and_every_round(X, start, max_rounds):
     return np.roll(centers, 1, axis=0)
 
 
+def k_means__sorted_tuples(X, start, max_rounds):
+    centers = start
+    for _ in range(max_rounds):
+        centers = np.array(move_centers(X, np.array(assign_clusters(X, centers), int), centers))
+    return sorted(map(tuple, centers), reverse=True)
+
+
 def starting_centers__permutation(X, k, rng):
     return rng.permutation(X)[:k].tolist()
 
