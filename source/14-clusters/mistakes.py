@@ -122,6 +122,36 @@ def move_centers__divided_by_all_rows(X, clusters, centers):
     return moved
 
 
+def move_centers__last_empty_dropped(X, clusters, centers):
+    """Your result ends at the highest cluster that has a row, so the empty ones after it are
+    missing. Which argument tells you k, even when the last cluster is empty?
+    """
+    groups = [X[clusters == j] for j in range(max(clusters) + 1)]
+    return np.array(
+        [rows.mean(axis=0) if len(rows) else centers[j] for j, rows in enumerate(groups)]
+    )
+
+
+def move_centers__old_center_in_the_sum(X, clusters, centers):
+    """Your centres are what you get when the old centre is added to the sum of its cluster's rows.
+    What does each sum hold before the first row is added?
+    """
+    sums = centers.astype(float)
+    np.add.at(sums, clusters, X)
+    return sums / np.bincount(clusters, minlength=len(centers)).clip(1)[:, None]
+
+
+def move_centers__zeros_look_empty(X, clusters, centers):
+    """A centre stays in its old place although its cluster has a row: the first row, which is all
+    zeros. Does your test for an empty cluster count the rows, or ask whether some number is not 0?
+    """
+    moved = centers.astype(float)
+    for j in range(len(centers)):
+        if X[clusters == j].any():
+            moved[j] = X[clusters == j].mean(axis=0)
+    return moved
+
+
 def k_means__one_round(X, start, max_rounds):
     """Your centres are those after one round, however many are allowed. Does each round begin from
     the centres of the round before? And if you test for movement, are the old centres still there
@@ -146,6 +176,42 @@ def k_means__stops_when_one_center_rests(X, start, max_rounds):
         if np.any(moved == centers):
             return moved
         centers = moved
+    return centers
+
+
+def k_means__all_before_comparing(X, start, max_rounds):
+    """Your run stops while centres are still moving, as it does when `.all()` is taken of each
+    array before the two are compared. Does your test for stopping compare the numbers themselves?
+    """
+    centers = start
+    for _ in range(max_rounds):
+        moved = move_centers(X, assign_clusters(X, centers), centers)
+        if np.all(moved) == np.all(centers):
+            return moved
+        centers = moved
+    return centers
+
+
+def k_means__moves_cancel(X, start, max_rounds):
+    """Your run stops after a round whose moves add up to 0, although the centres did move. In your
+    test for stopping, can a move up cancel a move down?
+    """
+    centers = start
+    for _ in range(max_rounds):
+        moved = move_centers(X, assign_clusters(X, centers), centers)
+        if np.sum(moved - centers) == 0:
+            return moved
+        centers = moved
+    return centers
+
+
+def k_means__empty_goes_back_to_the_start(X, start, max_rounds):
+    """A centre that loses all its rows jumps back to where it started. Which old centres does each
+    round use for an empty cluster?
+    """
+    centers = start
+    for _ in range(max_rounds):
+        centers = move_centers(X, assign_clusters(X, centers), start)
     return centers
 
 
@@ -319,8 +385,8 @@ def project_rows__standardized(X, directions):
 
 
 def explained_share__of_what_is_kept(X, directions):
-    """Your shares add up to 1 even when the directions miss some of the variance. Does the total
-    below the line come from all the columns of `X`?
+    """Your shares add up to 1 even when the directions miss some of the variance. Does the bottom
+    of the fraction come from all the columns of `X`?
     """
     variances = np.var(project_rows(X, directions), axis=0)
     return variances / variances.sum()
@@ -342,14 +408,14 @@ def explained_share__not_divided(X, directions):
 
 def explained_share__standard_deviations(X, directions):
     """Your shares compare standard deviations. Look at which measure of spread the formula has,
-    above and below the line.
+    in the top and the bottom of its fraction.
     """
     return np.std(project_rows(X, directions), axis=0) / np.std(X, axis=0).sum()
 
 
 def explained_share__two_kinds_of_variance(X, directions):
     """Your shares are too small by the factor (rows - 1) / rows. `np.cov` and pandas divide by one
-    less than `np.var` does: are your variances above and below the line of one kind?
+    less than `np.var` does: are all the variances in your fraction of one kind?
     """
     return np.var(project_rows(X, directions), axis=0) / np.trace(np.cov(X.T))
 
@@ -359,6 +425,27 @@ def explained_share__one_number(X, directions):
     variance of its own?
     """
     return np.var(project_rows(X, directions)) / np.var(X, axis=0).sum()
+
+
+def explained_share__variance_of_row_sums(X, directions):
+    """Your shares are divided by the variance of the rows' sums. In the bottom of the fraction,
+    which comes first: taking variances, or adding up?
+    """
+    return np.var(project_rows(X, directions), axis=0) / np.var(X.sum(axis=1))
+
+
+def explained_share__columns_weighted(X, directions):
+    """Your shares are a weighted sum of the columns' own shares, which misses how the columns move
+    together. Is the top of your fraction the variance of the positions?
+    """
+    return directions**2 @ np.var(X, axis=0) / np.var(X, axis=0).sum()
+
+
+def explained_share__summed_before_squaring(X, directions):
+    """Your shares are divided by the square of the sum of the columns' standard deviations. Is each
+    one squared before they are added up?
+    """
+    return np.var(project_rows(X, directions), axis=0) / np.std(X, axis=0).sum() ** 2
 
 
 def principal_components__least_variance_first(X, n):
@@ -423,6 +510,21 @@ def principal_components__best_last(X, n):
     """
     variances, directions = np.linalg.eigh(np.cov(X.T))
     return directions[:, -n:].T
+
+
+def principal_components__weights_reversed(X, n):
+    """Your directions come in the right order, but the weights within each one run backwards. Does
+    your reversal turn one axis, or both?
+    """
+    variances, directions = np.linalg.eigh(np.cov(X.T))
+    return np.flip(directions.T)[:n]
+
+
+def principal_components__pair_not_unpacked(X, n):
+    """Your result holds the eigenvalues, which are variances and not directions. `eigh` returns a
+    pair: which of its two parts do you need?
+    """
+    return np.linalg.eigh(np.cov(X.T))[:n]
 
 
 def principal_components__not_centred(X, n):
