@@ -52,6 +52,31 @@ def softmax__scores_changed(scores):
     return powers / powers.sum(axis=1, keepdims=True)
 
 
+def softmax__moved_too_late(scores):
+    """Each row's highest score gets a probability of 0, as it does when the row is moved after e
+    has been raised to it. Which of those two steps must come first?
+    """
+    powers = np.exp(scores) - np.exp(scores).max(axis=1, keepdims=True)
+    return powers / powers.sum(axis=1, keepdims=True)
+
+
+def softmax__total_so_far(scores):
+    """Your result is what dividing each entry by the row's total so far gives. Is the total
+    complete when you first use it?
+    """
+    powers = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return powers / powers.cumsum(axis=1)
+
+
+def softmax__clipped(scores):
+    """Two different scores far from 0 get the same probability, as they do when scores are cut off
+    at a limit. The gaps in a row decide its probabilities: does your way of making the scores
+    smaller keep those gaps?
+    """
+    powers = np.exp(np.clip(scores, -500, 500))
+    return powers / powers.sum(axis=1, keepdims=True)
+
+
 def cross_entropy__by_probabilities(scores, y):
     """Your loss is infinite for a model that is very sure and wrong, as it is when a probability
     has been rounded to 0. Does your loss come straight from the scores, as in the formula?
@@ -115,6 +140,38 @@ def cross_entropy__column_before(scores, y):
     return np.mean(np.log(np.exp(shifted).sum(axis=1)) - shifted[np.arange(len(y)), y - 1])
 
 
+def cross_entropy__column_number_subtracted(scores, y):
+    """Your loss is what taking off the column number itself gives. In the formula, is s_y the
+    number `y`, or something that `y` points to?
+    """
+    shifted = scores - scores.max(axis=1, keepdims=True)
+    return np.mean(np.log(np.exp(shifted).sum(axis=1)) - y)
+
+
+def cross_entropy__last_row_only(scores, y):
+    """Your result is the last row's loss alone, divided by the number of rows. What becomes of the
+    losses of the rows before it?
+    """
+    shifted = scores[-1] - scores[-1].max()
+    return (np.log(np.exp(shifted).sum()) - shifted[y[-1]]) / len(y)
+
+
+def cross_entropy__true_score_inside(scores, y):
+    """Your loss is what you get when the true score is taken off inside the logarithm. Where does
+    the logarithm's bracket close in the formula?
+    """
+    shifted = scores - scores.max(axis=1, keepdims=True)
+    return np.mean(np.log(np.exp(shifted).sum(axis=1) - shifted[np.arange(len(y)), y]))
+
+
+def cross_entropy__logarithm_before_sum(scores, y):
+    """Your loss is what you get when the logarithm comes before the sum, where it only undoes the
+    power of e. In the formula, which of the two stands inside the other?
+    """
+    shifted = scores - scores.max(axis=1, keepdims=True)
+    return np.mean(np.log(np.exp(shifted)).sum(axis=1) - shifted[np.arange(len(y)), y])
+
+
 def forward_pass__no_relu(X, W1, b1, W2, b2):
     """Some of your hidden outputs are negative, and your scores are made from those. What should a
     unit do with a sum below 0, and is that result the one that you use?
@@ -174,6 +231,14 @@ def forward_pass__scores_only(X, W1, b1, W2, b2):
     line of the docstring.
     """
     return np.maximum(X @ W1 + b1, 0) @ W2 + b2
+
+
+def forward_pass__sign_dropped(X, W1, b1, W2, b2):
+    """Where a unit's sum is negative, your hidden output is that sum without its minus sign. How
+    many beats below 50 is a pulse of 75?
+    """
+    hidden = np.abs(X @ W1 + b1)
+    return hidden, hidden @ W2 + b2
 
 
 def score_slopes__not_divided(scores, y):
@@ -276,6 +341,20 @@ def layer_slopes__inputs_first(inputs, weights, slopes):
     return slopes @ weights.T, inputs.T @ slopes, slopes.sum(axis=0)
 
 
+def layer_slopes__summed_again(inputs, weights, slopes):
+    """Your first and last results are the right tables, each added up along one axis. `@` already
+    does the sum in the formula: is there any sum left to do after it?
+    """
+    return (inputs.T @ slopes).sum(axis=0), slopes.sum(axis=0), (slopes @ weights.T).sum(axis=1)
+
+
+def layer_slopes__matching_entries(inputs, weights, slopes):
+    """Your first and last results are what you get when input j meets only output j. Every input
+    has a weight to every output: which operator multiplies all those pairs, and sums as well?
+    """
+    return (inputs * slopes).sum(axis=0), slopes.sum(axis=0), (slopes * weights).sum(axis=1)
+
+
 def backpropagate__relu_skipped(X, y, W1, b1, W2, b2):
     """Your slopes for W2 and b2 are right, but a unit that is switched off still passes its slope
     back to W1 and b1. Look at step 4: is there any unit that it stops, and is its result the one
@@ -349,6 +428,16 @@ def backpropagate__zero_is_on(X, y, W1, b1, W2, b2):
     return dW1, db1, dW2, db2
 
 
+def backpropagate__switches_as_slopes(X, y, W1, b1, W2, b2):
+    """Your slopes for W1 and b1 are what you get when every unit that is switched on passes back a
+    slope of 1, whatever the loss. Do the slopes from step 3 reach the first layer?
+    """
+    hidden, scores = map(np.asarray, forward_pass(X, W1, b1, W2, b2))
+    dW2, db2, _ = layer_slopes(hidden, W2, np.asarray(score_slopes(scores, y)))
+    dW1, db1, _ = layer_slopes(X, W1, 1.0 * (hidden > 0))
+    return dW1, db1, dW2, db2
+
+
 def mini_batches__rest_dropped(n_rows, size, rng):
     """Your batches are all full, and the rows that are left over are in none of them. Where does
     your last batch start?
@@ -388,6 +477,22 @@ def mini_batches__empty_at_the_end(n_rows, size, rng):
     """
     order = rng.permutation(n_rows)
     return [order[i * size : (i + 1) * size] for i in range(n_rows // size + 1)]
+
+
+def mini_batches__all_end_at_size(n_rows, size, rng):
+    """Your first batch is right, and all the others are empty. The second number of a slice is the
+    place where it stops, and not its length: where should your second batch stop?
+    """
+    order = rng.permutation(n_rows)
+    return [order[start:size] for start in range(0, n_rows, size)]
+
+
+def mini_batches__one_row_short(n_rows, size, rng):
+    """Your batches together hold one row too few. How many numbers are there from 0 to
+    `n_rows` - 1, and how many do you shuffle?
+    """
+    order = rng.permutation(n_rows - 1)
+    return [order[start : start + size] for start in range(0, n_rows, size)]
 
 
 def mini_batches__size_as_count(n_rows, size, rng):

@@ -42,7 +42,8 @@ def draw_risk(
     bands = patients.groupby((patients["pulse"] - 1) // 10)
     means = bands.mean()[bands.size() >= FEWEST_PATIENTS]
     with figure(title) as (ax,):
-        ax.plot(means["pulse"], means["urgent"], "o", color=INK, label="training patients")
+        dots = "share of training patients,\nin bands of 10 beats"
+        ax.plot(means["pulse"], means["urgent"], "o", color=INK, label=dots)
         for (name, chances), style in zip(curves.items(), SERIES, strict=False):
             ax.plot(np.ravel(grid), chances, label=name, **(style | {"marker": ""}))
         ax.legend(loc="upper center")

@@ -109,6 +109,11 @@ def test_softmax_is_to_probabilities_and_a_shift_changes_neither_it_nor_the_loss
         assert np.exp([1000, -1000]).tolist() == [np.inf, 0]
 
 
+def test_the_slopes_of_the_layer_with_one_number_of_each():
+    slopes = namespace(NAME)["layer_slopes"](*np.reshape([2.0, 3.0, 5.0], (3, 1, 1)))
+    assert [each.item() for each in slopes] == [2 * 5, 5, 3 * 5]
+
+
 def test_the_librarys_logistic_regression_is_a_softmax_of_weighted_sums():
     names = on_cohort(42)
     model, X = names["straight_model"], names["scaled_train"]

@@ -56,6 +56,15 @@ def forward_pass__biases_as_weights(X, W1, b1, W2, b2):
     return hidden, np.insert(hidden, 0, 1, axis=1) @ np.vstack([b2, W2])
 
 
+def forward_pass__added_in_place(X, W1, b1, W2, b2):
+    hidden = X @ W1
+    hidden += b1
+    hidden[hidden < 0] = 0
+    scores = hidden @ W2
+    scores += b2
+    return hidden, scores
+
+
 def score_slopes__lists(scores, y):
     rows = np.asarray(softmax(scores)).tolist()
     for row, true in zip(rows, y, strict=True):
@@ -90,6 +99,14 @@ def layer_slopes__tables(inputs, weights, slopes):
 def layer_slopes__broadcast(inputs, weights, slopes):
     spread = slopes[:, None, :]
     return (inputs[:, :, None] * spread).sum(axis=0), sum(slopes), (spread * weights).sum(axis=2)
+
+
+def layer_slopes__filled_in_row_by_row(inputs, weights, slopes):
+    for_weights, for_inputs = np.zeros_like(weights), np.zeros_like(inputs)
+    for i, known in enumerate(slopes):
+        for_weights += np.outer(inputs[i], known)
+        for_inputs[i] = weights @ known
+    return for_weights, slopes.sum(axis=0), for_inputs
 
 
 def backpropagate__written_out(X, y, W1, b1, W2, b2):
