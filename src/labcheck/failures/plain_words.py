@@ -18,6 +18,7 @@ USUAL_IMPORTS = {
     **{name: f"import {name}" for name in ("numpy", "pandas", "scipy", "sklearn")},
 }
 LIKE_LIST_METHODS = ("append", "insert")  # NumPy's functions of these names do something else.
+SECOND_IS_AXIS = re.compile(r"np\.(max|min)\([\d.]+,")
 ONE_ANSWER = "needs one True or False, and it was given a whole array of them."
 NOT_ANY = "Adding .any() or .all() would only hide that."
 # What a pattern in the line of code says of "the truth value ... is ambiguous".
@@ -342,6 +343,9 @@ def _meaning(said: str, context: ErrorContext) -> tuple[str, str, tuple[str, ...
     in_pandas = re.search("Series|DataFrame", str(context.values))
     if in_pandas and re.fullmatch(r"KeyError: (np.int64\()?-?\d+\)?", said):
         return "key", "pandas looks that number up as a label. For a position, use .iloc.", ()
+    if "only integer scalar arrays" in said and (found := SECOND_IS_AXIS.search(context.line)):
+        sentence = "The second argument of np.{0} is an axis. np.{0}imum compares two values."
+        return "axis-as-value", sentence.format(found[1]), ()
     called = re.findall(r"\b(?:plt|np|pd)\.\w+(?=\()", context.line)
     if "'str' object is not callable" in said and len(called) == 1 == context.line.count("("):
         sentence = (

@@ -339,6 +339,7 @@ def _advice(result: ExerciseResult) -> list[str]:
     if result.replaced_by_reference and result.messages:
         earlier = " and ".join(f"`{name}`" for name in result.replaced_by_reference)
         advice.append(
-            f"Its tests fail even with {earlier} put right, so it has a fault of its own."
+            f"Its tests fail even with {earlier} put right. Look for a fault in it, or in "
+            "another function of yours that it calls."
         )
     return advice
