@@ -70,7 +70,7 @@ def test_a_mistake_that_the_examples_catch_gets_its_sentence_from_the_release(na
 @pytest.mark.parametrize(
     ("name", "answer"),
     [
-        pytest.param(name, answer, id=f"{answer.exercise}-{answer.name}", marks=heavy(name))
+        pytest.param(name, answer, id=f"{name}-{answer.exercise}-{answer.name}", marks=heavy(name))
         for name in ASSIGNMENTS
         for answer in right_answers(name)
         if answer.name != "slow_loops"  # Once is enough: test_every_assignment grades it in full.
