@@ -63,6 +63,7 @@ REASONS = {
         ("grow_tree", "X[:, feature] < threshold")
     ],
     "a repeated key makes the same dict": [("under_triage_by_group", "np.sort(groups)")],
+    "a repeated label only repeats a column of counts": [("out_of_bag_error", "np.sort(y)")],
 }
 EQUIVALENT = {mutant for listed in REASONS.values() for mutant in listed}
 
