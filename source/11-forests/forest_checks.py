@@ -141,7 +141,8 @@ def _shape(table: np.ndarray) -> str:
 
 def rounded_importances(importances: Any) -> np.ndarray:
     """On thousands of rows, luck does not reach the first decimal."""
-    return np.round(np.asarray(importances, dtype=float), 1) + 0  # Adding 0 turns -0.0 into 0.0.
+    tenths = np.round(np.asarray(importances, dtype=float), 1)
+    return np.where(tenths == 0, 0.0, tenths)  # not -0.0
 
 
 def an_importance(importances: Any) -> str:
