@@ -45,6 +45,13 @@ def rms_error__spread_of_errors(y_true, y_pred):
     return np.std(y_true - y_pred)
 
 
+def rms_error__squared_before_subtracting(y_true, y_pred):
+    """Your result is what subtracting the squares gives, which can even put a negative number under
+    the root. In the formula, which comes first: the subtraction or the square?
+    """
+    return np.sqrt(np.mean(y_true**2 - y_pred**2))
+
+
 def fit_least_squares__one_array(X, y):
     """Your numbers are right, but they come in one flat sequence. Two results are wanted: a number,
     and then an array of weights, even when there is only one weight.
@@ -113,6 +120,24 @@ def fit_least_squares__each_column_alone(X, y):
     return y.mean() - X.mean(axis=0) @ weights, weights
 
 
+def fit_least_squares__intercept_added_afterwards(X, y):
+    """Your weights are those of the best fit that passes through 0, and your intercept only moves
+    that fit up or down. They must be found together. Which table is in your equations: `X`, or
+    the one with the column of 1s?
+    """
+    weights = np.linalg.solve(X.T @ X, X.T @ y)
+    return np.mean(y - X @ weights), weights
+
+
+def fit_least_squares__divided_by_the_matrix(X, y):
+    """Your results are what dividing one side of the equation by the other gives, entry by entry.
+    That does not undo a matrix product. Which function in the text above solves such equations?
+    """
+    A = with_ones(X)
+    v = (A.T @ y) / (A.T @ A)
+    return v[0], v[1:]
+
+
 def polynomial_features__starts_at_zero(x, degree):
     """Your powers start at 0, which gives a column of 1s, and they stop one short of the degree.
     Which are the first and the last power that you make?
@@ -161,6 +186,30 @@ def polynomial_features__squared_again(x, degree):
     while len(columns) < degree:
         columns.append(columns[-1] * columns[-1])
     return np.column_stack(columns)
+
+
+def polynomial_features__first_column_empty(x, degree):
+    """Your first column is all 0, each power stands one column too far right, and the highest is
+    missing. Columns count from 0, but powers from 1. Which power belongs in column 0?
+    """
+    table = np.zeros((len(x), degree))
+    for power in range(1, degree):
+        table[:, power] = x**power
+    return table
+
+
+def polynomial_features__stops_at_the_cube(x, degree):
+    """Your table is right up to degree 3, but it never has a higher power. Does the number of
+    powers that you make depend on `degree`?
+    """
+    return np.column_stack([x, x**2, x**3][:degree])
+
+
+def polynomial_features__always_three_powers(x, degree):
+    """Your table holds x, x² and x³, whatever `degree` is given. How could a loop make as many
+    columns as are asked for?
+    """
+    return np.column_stack([x, x**2, x**3])
 
 
 def errors_by_size__training_error_on_all_rows(X, y, X_val, y_val, sizes):
@@ -242,6 +291,19 @@ def errors_by_size__swapped(X, y, X_val, y_val, sizes):
     return validation, training
 
 
+def errors_by_size__rows_cut_for_good(X, y, X_val, y_val, sizes):
+    """After a small size, a larger one gets the same errors again, as if the other rows were gone.
+    Do `X` and `y` still hold all their rows when the next size has its turn?
+    """
+    training, validation = [], []
+    for size in sizes:
+        X, y = X[:size], y[:size]
+        model = fit_least_squares(X, y)
+        training.append(rms_error(y, linear_predictions(model, X)))
+        validation.append(rms_error(y_val, linear_predictions(model, X_val)))
+    return training, validation
+
+
 def refit_predictions__always_least_squares(fit, X, y, draws, X_new):
     """Your predictions are those of least squares, whatever `fit` is given. Which function makes
     your models?
@@ -293,6 +355,22 @@ def refit_predictions__repeats_dropped(fit, X, y, draws, X_new):
     """
     masks = [np.isin(np.arange(len(X)), rows) for rows in draws]
     return [linear_predictions(fit(X[mask], y[mask]), X_new) for mask in masks]
+
+
+def refit_predictions__first_column_only(fit, X, y, draws, X_new):
+    """Your predictions use only the first column and its weight. A model has a weight for every
+    column. Which function of the setup cell uses them all?
+    """
+    models = [fit(X[rows], y[rows]) for rows in draws]
+    return [intercept + weights[0] * X_new[:, 0] for intercept, weights in models]
+
+
+def refit_predictions__columns_not_added_up(fit, X, y, draws, X_new):
+    """You have a value for each column of each new row, as multiplying entry by entry gives. A
+    prediction adds the weighted columns up. Which function of the setup cell does that?
+    """
+    models = [fit(X[rows], y[rows]) for rows in draws]
+    return np.array([intercept + weights * X_new for intercept, weights in models])
 
 
 def bias_and_variance__variance_around_the_truth(predictions, truth):
@@ -352,6 +430,35 @@ def bias_and_variance__sign_lost(predictions, truth):
     return np.abs(predictions.mean(axis=0) - truth), predictions.var(axis=0)
 
 
+def bias_and_variance__a_bias_for_each_clinic(predictions, truth):
+    """Your first result holds every clinic's own error. The bias is the part that they share: one
+    number for each age. Where is the mean over the clinics taken?
+    """
+    return predictions - truth, predictions.var(axis=0)
+
+
+def bias_and_variance__variance_around_the_bias(predictions, truth):
+    """Your bias is right, but your variance is the mean squared distance from the bias, which is an
+    error and not a pulse. From what should each prediction's distance be measured?
+    """
+    bias = predictions.mean(axis=0) - truth
+    return bias, np.mean((predictions - bias) ** 2, axis=0)
+
+
+def bias_and_variance__whole_table(predictions, truth):
+    """Your results come from the mean and the variance of the whole table, with all ages mixed.
+    Each age needs its own. Along which axis do the clinics lie?
+    """
+    return predictions.mean() - truth, predictions.var()
+
+
+def bias_and_variance__both_across_ages(predictions, truth):
+    """Your means run over the ages, which gives one for each clinic. One for each age is wanted,
+    to compare with the truth. Along which axis do the clinics lie?
+    """
+    return predictions.mean(axis=1) - truth, predictions.var(axis=1)
+
+
 def fit_ridge__intercept_penalised(X, y, alpha):
     """Your fit is what you get when the intercept is penalised too, and pulled toward 0. Which
     entry of the solution is the intercept, and what does your penalty hold for it?
@@ -376,6 +483,27 @@ def fit_ridge__penalty_as_a_row(X, y, alpha):
     """
     A = with_ones(X)
     v = np.linalg.lstsq(A.T @ A + np.array([0] + [alpha] * X.shape[1]), A.T @ y, rcond=None)[0]
+    return v[0], v[1:]
+
+
+def fit_ridge__penalty_one_size_too_small(X, y, alpha):
+    """Your fit acts as if P had a row and a column only for each column of `X`. With one column,
+    NumPy adds that single alpha everywhere, and with two the shapes clash. How many entries does
+    `v` have?
+    """
+    A = with_ones(X)
+    v = np.linalg.solve(A.T @ A + alpha * np.eye(X.shape[1]), A.T @ y)
+    return v[0], v[1:]
+
+
+def fit_ridge__alpha_off_the_diagonal(X, y, alpha):
+    """Your fit is right for one column. With more, it is what you get when alpha fills the weights'
+    whole corner of P. Print your P for two columns: which entries should be 0?
+    """
+    A = with_ones(X)
+    P = np.zeros((A.shape[1], A.shape[1]))
+    P[1:, 1:] = alpha
+    v = np.linalg.lstsq(A.T @ A + P, A.T @ y, rcond=None)[0]
     return v[0], v[1:]
 
 

@@ -20,7 +20,8 @@ def draw_fits(
     with figure(title, height=4.2) as (ax,):
         ax.scatter(ages, pulses, s=size, color=colour, linewidths=0, label=f"{len(ages):,} visits")
         for (name, curve), style in zip(curves.items(), SERIES, strict=False):
-            ax.plot(curve, label=name, linewidth=2, markersize=5, markevery=10, **style)
+            # A marker on a curve would look like a visit.
+            ax.plot(curve, label=name, linewidth=2, **{**style, "marker": ""})
         ax.legend(loc="upper center", ncols=2, **BACKED)
         ax.set(xlabel=AGE, ylabel=PULSE, ylim=PULSE_RANGE)
 
@@ -38,14 +39,15 @@ def draw_clinics(panels: Mapping[str, ArrayLike], truth: ArrayLike, *, title: st
 
 
 def draw_learning_curves(
-    sizes: Sequence[int], panels: Mapping[str, ArrayLike], *, title: str
+    sizes: Sequence[int], panels: Mapping[str, ArrayLike], noise: float, *, title: str
 ) -> None:
-    """A panel for each pair of training errors and validation errors."""
+    """A panel for each pair of training errors and validation errors, with the noise marked."""
     names = ["on its own training visits", "on the visits of 2019"]
     with figure(title, len(panels), height=4.0, sharey=True) as axes:
         for ax, (model, pair) in zip(axes, panels.items(), strict=True):
             for name, errors, style in zip(names, np.asarray(pair), SERIES, strict=False):
                 ax.plot(sizes, errors, label=name, markersize=5, **style)
+            ax.axhline(noise, color=INK, linewidth=1, linestyle=":", label="the noise in 2019")
             ax.set(title=model, xscale="log", xlabel="number of training visits")
             ax.minorticks_off()
             ax.set_xticks(sizes, [f"{size:,}" for size in sizes])

@@ -105,6 +105,8 @@ def test_the_line_wins_with_30_visits_and_degree_9_with_hundreds(seed):
     assert np.all(curve[3:] < line[3:] - 2) and curve[3] == pytest.approx(18.5, abs=0.2)
     assert np.all(np.abs(line - line_own)[2:] < 1.5) and line[3:] == pytest.approx(21.1, abs=0.15)
     assert curve[0] - curve_own[0] > 10 and abs(curve[-1] - curve_own[-1]) < 0.5
+    noise = run(seed)["noise_error"]
+    assert min(*line[1:], *line_own[1:]) > noise + 1 and noise < curve[-1] < noise + 0.2
 
 
 @each_seed
