@@ -73,6 +73,7 @@ def test_one_round_number_shows_no_relation(expected, gap):
         ("return np.linalg.inv(a)", "as many rows as columns"),
         ("return np.linalg.inv(0 * a.T @ a)", "has no inverse"),
         ("return np.max(0, a - 3)", "np.maximum compares"),
+        ("return a @ a[0, 0]", "@ is a single number"),
         ("return a ^ 2", "^ is not a power"),
         ("return a[len(a) / 2]", "must be an integer"),
         ("return a.append(1)", "NumPy array, which has no `.append`"),

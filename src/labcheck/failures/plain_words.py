@@ -66,6 +66,11 @@ MEANINGS = {
         rf"output operand with shape {SHAPE}.*shape {SHAPE}",
         "An operator like += cannot grow an array: it has shape {0}, and the result has {1}.",
     ),
+    "matmul-number": (
+        r"matmul: Input operand \d does not have enough dimensions",
+        "One side of this @ is a single number, where an array is needed. Did an earlier step "
+        "pick one row or value in place of several?",
+    ),
     "matmul": (
         r"matmul: Input operand|not aligned",
         "A matrix product needs as many columns on its left as there are rows on its right. "
