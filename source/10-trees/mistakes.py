@@ -63,6 +63,21 @@ def gini_impurity__two_classes_assumed(y):
     return 1 - p**2 - (1 - p) ** 2
 
 
+def gini_impurity__labels_as_shares(y):
+    """Your result comes from arithmetic on the labels themselves, but a label is only the name of a
+    class. How many rows does each class have?
+    """
+    p = y / np.sum(y)
+    return 1 - np.sum(p**2)
+
+
+def gini_impurity__five_levels_assumed(y):
+    """Your result is right for the levels 1 to 5, but no other label is counted. Can you get the
+    classes from `y` itself?
+    """
+    return 1 - sum(np.mean(y == level) ** 2 for level in range(1, 6))
+
+
 def split_impurity__sides_count_equally(values, y, threshold):
     """Your result is the plain mean of the two impurities, so a side with one row counts as much as
     a side with many. Where do the sizes of the sides come in?
@@ -124,6 +139,22 @@ def split_impurity__impurity_removed(values, y, threshold):
     return gini_impurity(y) - (yes.mean() * left + (~yes).mean() * right)
 
 
+def split_impurity__cut_by_position(values, y, threshold):
+    """Your sides have the right sizes, but your result is what putting the first rows on the left
+    gives. The values are in no order: does each label go where its own value sends it?
+    """
+    n = np.sum(values <= threshold)
+    return (n * gini_impurity(y[:n]) + (len(y) - n) * gini_impurity(y[n:])) / len(y)
+
+
+def split_impurity__sides_of_one_row(values, y, threshold):
+    """Your result is what you get if each side counts as one row, whatever its size. Print the two
+    sizes that you use. (`np.where(mask)` gives a tuple, whose length is 1.)
+    """
+    left, right = np.where(values <= threshold), np.where(values > threshold)
+    return (len(left) * gini_impurity(y[left]) + len(right) * gini_impurity(y[right])) / len(y)
+
+
 def candidate_thresholds__repeats_kept(values):
     """Your result is right when all the values differ, but a value that repeats becomes a threshold
     itself. Do you pair up only distinct values?
@@ -137,6 +168,14 @@ def candidate_thresholds__not_sorted(values):
     neighbours in size: are the values in order when you pair them?
     """
     v = np.array(list(dict.fromkeys(values)))
+    return (v[:-1] + v[1:]) / 2
+
+
+def candidate_thresholds__order_of_a_set(values):
+    """Your thresholds lie between values in the order in which a set holds them, which is not
+    always rising. Are the values in order after the repeats are gone?
+    """
+    v = np.array(list(set(values)))
     return (v[:-1] + v[1:]) / 2
 
 
@@ -257,6 +296,47 @@ def best_split__must_improve(X, y):
     return best
 
 
+def best_split__gives_up_at_equal_values(X, y):
+    """You return None as soon as one column has no threshold to try. Might another column still
+    have one?
+    """
+    best, lowest = None, np.inf
+    for j in range(X.shape[1]):
+        if len(candidate_thresholds(X[:, j])) == 0:
+            return None
+        for t in candidate_thresholds(X[:, j]):
+            impurity = split_impurity(X[:, j], y, t)
+            if impurity < lowest:
+                best, lowest = (j, t), impurity
+    return best
+
+
+def best_split__start_too_low(X, y):
+    """You return None when even the best split leaves a high impurity. With many classes it can
+    come close to 1: what does your first split have to beat?
+    """
+    best, lowest = None, 0.7
+    for j in range(X.shape[1]):
+        for t in candidate_thresholds(X[:, j]):
+            impurity = split_impurity(X[:, j], y, t)
+            if impurity < lowest:
+                best, lowest = (j, t), impurity
+    return best
+
+
+def best_split__impurity_as_threshold(X, y):
+    """Your column is right, but your second result is the split's impurity. Which number does the
+    docstring ask for?
+    """
+    best, lowest = None, np.inf
+    for j in range(X.shape[1]):
+        for t in candidate_thresholds(X[:, j]):
+            impurity = split_impurity(X[:, j], y, t)
+            if impurity < lowest:
+                best, lowest = (j, impurity), impurity
+    return best
+
+
 def best_split__order_swapped(X, y):
     """Your two results are right, but the threshold comes first. Look at their order in the
     docstring.
@@ -336,6 +416,22 @@ def grow_tree__no_split_forgotten(X, y, max_depth):
     if max_depth == 0 or len(set(y)) == 1:
         return commonest_label(y)
     j, t = best_split(X, y)
+    yes = X[:, j] <= t
+    left = grow_tree(X[yes], y[yes], max_depth - 1)
+    right = grow_tree(X[~yes], y[~yes], max_depth - 1)
+    return {"feature": j, "threshold": t, "left": left, "right": right}
+
+
+def grow_tree__none_as_leaf(X, y, max_depth):
+    """Where a group has different labels but rows that are all alike, your tree has None.
+    `best_split` gives None there: what does the docstring want in the tree?
+    """
+    if max_depth == 0 or len(set(y)) == 1:
+        return commonest_label(y)
+    split = best_split(X, y)
+    if split is None:
+        return None
+    j, t = split
     yes = X[:, j] <= t
     left = grow_tree(X[yes], y[yes], max_depth - 1)
     right = grow_tree(X[~yes], y[~yes], max_depth - 1)
@@ -504,6 +600,48 @@ def tree_predict__one_question_only(tree, X):
     return found
 
 
+def tree_predict__top_column_kept(tree, X):
+    """Your labels are what using the top question's column at every step gives. Does the feature
+    come from the node that the row has reached?
+    """
+    found = []
+    for row in X:
+        node = tree
+        while isinstance(node, dict):
+            yes = row[tree["feature"]] <= node["threshold"]
+            node = node["left" if yes else "right"]
+        found.append(node)
+    return found
+
+
+def tree_predict__column_number_compared(tree, X):
+    """Every row gets the same label: the one that comes from comparing the column's number with the
+    threshold. Where do you look up the row's value in that column?
+    """
+    found = []
+    for _ in X:
+        node = tree
+        while isinstance(node, dict):
+            yes = node["feature"] <= node["threshold"]
+            node = node["left" if yes else "right"]
+        found.append(node)
+    return found
+
+
+def tree_predict__leaf_must_be_a_number(tree, X):
+    """Your labels are right when they are numbers, but a leaf that is a string is taken for a
+    question. What is true of every question, and of no leaf?
+    """
+    found = []
+    for row in X:
+        node = tree
+        while not isinstance(node, int | np.integer):
+            yes = row[node["feature"]] <= node["threshold"]
+            node = node["left" if yes else "right"]
+        found.append(node)
+    return found
+
+
 def tree_predict__top_question_repeated(tree, X):
     """Your labels are what asking the top question again at every step gives. Do the feature and
     the threshold both come from the node that the row has reached?
@@ -564,6 +702,41 @@ def tree_rules__same_sign_on_both_sides(tree, names):
     left = [f"{name} <= {t:g} -> {rule}" for rule in tree_rules(tree["left"], names)]
     right = [f"{name} <= {t:g} -> {rule}" for rule in tree_rules(tree["right"], names)]
     return left + right
+
+
+def tree_rules__threshold_rounded(tree, names):
+    """Your rules have the right steps, but a threshold with three or more decimals is rounded. How
+    does the docstring ask you to write a threshold?
+    """
+    if not isinstance(tree, dict):
+        return [f"level {tree}"]
+    name, t = names[tree["feature"]], round(tree["threshold"], 2)
+    left = [f"{name} <= {t:g} -> {rule}" for rule in tree_rules(tree["left"], names)]
+    right = [f"{name} > {t:g} -> {rule}" for rule in tree_rules(tree["right"], names)]
+    return left + right
+
+
+def tree_rules__names_of_our_columns(tree, names):
+    """Your rules use the names of our patients' 13 columns, whichever names you are given. Where do
+    you use `names`?
+    """
+    if not isinstance(tree, dict):
+        return [f"level {tree}"]
+    name, t = FEATURES[tree["feature"]], tree["threshold"]
+    left = [f"{name} <= {t:g} -> {rule}" for rule in tree_rules(tree["left"], names)]
+    right = [f"{name} > {t:g} -> {rule}" for rule in tree_rules(tree["right"], names)]
+    return left + right
+
+
+def tree_rules__lists_inside_rules(tree, names):
+    """You return two rules, and each has a whole list written inside it. A side gives a list of
+    rules: does each rule in it get the step in front?
+    """
+    if not isinstance(tree, dict):
+        return [f"level {tree}"]
+    name, t = names[tree["feature"]], tree["threshold"]
+    left, right = tree_rules(tree["left"], names), tree_rules(tree["right"], names)
+    return [f"{name} <= {t:g} -> {left}", f"{name} > {t:g} -> {right}"]
 
 
 def tree_rules__column_numbers(tree, names):

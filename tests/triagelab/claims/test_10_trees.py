@@ -186,6 +186,11 @@ def test_twenty_leaves_cut_the_score_as_the_protocol_does_and_come_near_the_ceil
     if seed == 42:
         assert "spo2" not in dict(asked)
         assert np.array_equal(names["final_levels"] == 5, protocol_of(names["X_test"]) == 5)
+        missed = (y_test == 1) & (names["final_levels"] != 1)
+        levels = zip(
+            protocol_of(names["X_test"])[missed], names["final_levels"][missed], strict=True
+        )
+        assert sorted(levels) == [(1, 3), (1, 3), (1, 4), *[(2, 2)] * 7]
 
 
 def test_standardizing_leaves_the_tree_the_same():
