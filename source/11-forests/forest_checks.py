@@ -1,11 +1,22 @@
 """Checks of random results. They ask what is true of a result, and not how it was drawn."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 ENOUGH_BAGS = 15  # They hold each of 3 rows, but for a chance of 1 in 28 million.
+MOST_KEPT = 12  # A shuffle keeps more places, or more neighbours, about once in 10 billion.
+
+
+def row_numbers_that_are(rows: Any) -> str:
+    """Floats would pass as equal, and then fail as an index in a later exercise."""
+    kind = np.array(list(rows)).dtype.kind
+    return "integers" if kind in "iu" else "floats" if kind == "f" else "not integers"
+
+
+INTEGERS = {"measure": row_numbers_that_are, "expected": "integers"}
 
 
 def sound_forest(X: np.ndarray, y: np.ndarray, n_trees: int, max_features: int) -> dict[str, Any]:
@@ -57,7 +68,9 @@ def _form(result: Any) -> str:
         if hasattr(part, "predict"):
             return "one tree"
         first = next(iter(part))
-        return "trees" if hasattr(first, "predict") else "bags" if np.ndim(first) else "one bag"
+        if hasattr(first, "predict"):
+            return "trees"
+        return {0: "one bag", 1: "bags"}.get(np.ndim(first), "tables")
 
     try:
         kinds = [kind(part) for part in result]
@@ -126,6 +139,8 @@ def two_shuffles(X: np.ndarray, column: int) -> tuple[dict[str, Any], dict[str, 
                 order = "not known"
             elif after == before:
                 order = "as it was"
+            elif _partly_kept(before, after):
+                order = "partly as it was"
             elif after == first_order and not is_first:
                 order = "the same as in the call before"
             return dict(zip(expected, [_shape(table), others, values, order], strict=True))
@@ -133,6 +148,15 @@ def two_shuffles(X: np.ndarray, column: int) -> tuple[dict[str, Any], dict[str, 
         return {"measure": a_table_with, "expected": expected}
 
     return options(is_first=True), options(is_first=False)
+
+
+def _partly_kept(before: list[float], after: list[float]) -> bool:
+    """A weak shuffle must fail here, or it would spoil a right `shuffle_importance`."""
+    if len(set(before)) < len(before):  # Repeated values keep places by luck.
+        return False
+    places = sum(old == new for old, new in zip(before, after, strict=True))
+    neighbours = len(set(pairwise(before)) & set(pairwise(after)))
+    return max(places, neighbours) > MOST_KEPT
 
 
 def _shape(table: np.ndarray) -> str:
@@ -146,8 +170,8 @@ def rounded_importances(importances: Any) -> np.ndarray:
 
 
 def an_importance(importances: Any) -> str:
-    """For one column, where a single shuffle gives a drop of either 0 or 2/3."""
+    """For one column, where a single shuffle gives a drop of either 0 or 1/3."""
     (drop,) = np.ravel(importances)
-    if np.isclose(drop, [0, 2 / 3], atol=1e-4).any():
-        return "exactly 0 or 2/3"
-    return "between 0 and 2/3" if 0 < drop < 2 / 3 else "below 0 or above 2/3"
+    if np.isclose(drop, [0, 1 / 3], atol=1e-4).any():
+        return "exactly 0 or 1/3"
+    return "between 0 and 1/3" if 0 < drop < 1 / 3 else "below 0 or above 1/3"

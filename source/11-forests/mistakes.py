@@ -53,6 +53,17 @@ def out_of_bag__tuple_of_where(drawn, n_rows):
     return np.where(~np.isin(np.arange(n_rows), drawn))
 
 
+def out_of_bag__floats(drawn, n_rows):
+    """Your row numbers are right, but they are floats, and NumPy cannot pick rows with floats. An
+    array that starts empty, or as zeros, holds floats unless you give it a `dtype`.
+    """
+    rows = np.array([])
+    for row in range(n_rows):
+        if row not in drawn:
+            rows = np.append(rows, row)
+    return rows
+
+
 def grow_forest__one_tree_refitted(X, y, n_trees, max_features, rng):
     """Your bags differ, but all your trees know the same rows. Fitting a tree again makes it forget
     what it knew: does each bag get a tree of its own?
@@ -124,6 +135,15 @@ def grow_forest__trees_alone(X, y, n_trees, max_features, rng):
     return [new_tree(max_features, rng).fit(X[bag], y[bag]) for bag in bags]
 
 
+def grow_forest__rows_as_bags(X, y, n_trees, max_features, rng):
+    """Each of your bags is a table. What does the docstring say that a bag holds: the rows
+    themselves, or their numbers?
+    """
+    bags = [rng.integers(len(X), size=len(X)) for _ in range(n_trees)]
+    trees = [new_tree(max_features, rng).fit(X[bag], y[bag]) for bag in bags]
+    return trees, [X[bag] for bag in bags]
+
+
 def vote_shares__classes_in_rows(votes, classes):
     """Your shares are right, but you have a row for each class and a column for each patient. Which
     shape does the docstring ask for?
@@ -160,6 +180,13 @@ def vote_shares__positions_as_labels(votes, classes):
     label, or with its position in `classes`?
     """
     return np.array([np.isin(votes, [k]).mean(axis=0) for k in range(len(classes))]).T
+
+
+def vote_shares__all_patients_together(votes, classes):
+    """You return one share for each class, from the votes on all the patients together. Each
+    patient needs shares of their own: along which axis should the votes be counted?
+    """
+    return np.array([np.mean(votes == label) for label in classes])
 
 
 def out_of_bag_error__divided_by_all_rows(votes, bags, y):
@@ -250,6 +277,18 @@ def out_of_bag_error__unjudged_rows_get_the_first_label(votes, bags, y):
     return np.mean(wrong)
 
 
+def out_of_bag_error__tie_not_to_the_smallest(votes, bags, y):
+    """Your result is what comes out when a tie goes to the larger label, as it can in a set, which
+    keeps no order. Which label does the docstring choose?
+    """
+    wrong = []
+    for i in range(len(y)):
+        said = votes[[i not in bag for bag in bags], i]
+        if len(said):
+            wrong.append(max(sorted(said, reverse=True), key=list(said).count) != y[i])
+    return np.mean(wrong)
+
+
 def shuffle_column__in_place(X, column, rng):
     """Your table is right, but the caller's `X` is shuffled too. Does the table that you write into
     have values of its own, or is it `X` under another name?
@@ -306,6 +345,16 @@ def shuffle_column__own_seed(X, column, rng):
     """
     table = X.copy()
     table[:, column] = np.random.default_rng(42).permutation(X[:, column])
+    return table
+
+
+def shuffle_column__weak_shuffle(X, column, rng):
+    """Too many values are still in their old place, or still follow the same value as before. Does
+    your way of drawing give every order the same chance?
+    """
+    table = X.copy()
+    half = len(X) // 2
+    table[:half, column] = rng.permutation(X[:half, column])
     return table
 
 
@@ -525,6 +574,18 @@ def boosted_forecasts__last_round_alone(X, y, X_new, n_rounds, rate, depth):
         ahead = ahead + rate * tree.predict(X_new)
         history.append(ahead)
     return history[-1]
+
+
+def boosted_forecasts__start_stored_too(X, y, X_new, n_rounds, rate, depth):
+    """Your result has one row too many: the first holds the forecasts before any round. Which
+    forecasts does the docstring ask for?
+    """
+    fitted, history = np.full(len(X), np.mean(y)), [np.full(len(X_new), np.mean(y))]
+    for _ in range(n_rounds):
+        tree = DecisionTreeRegressor(max_depth=depth).fit(X, y - fitted)
+        fitted = fitted + rate * tree.predict(X)
+        history.append(history[-1] + rate * tree.predict(X_new))
+    return history
 
 
 def boosted_forecasts__unlimited_depth(X, y, X_new, n_rounds, rate, depth):

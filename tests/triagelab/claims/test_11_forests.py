@@ -270,6 +270,31 @@ def test_a_mistake_behaves_alike_on_the_examples_whatever_it_draws(ours, mistake
     assert first == second
 
 
+@pytest.mark.parametrize(
+    ("change", "passes"),
+    [
+        ("for i in range(1, n): j = rng.integers(i); v[[i, j]] = v[[j, i]]", True),
+        ("rng.shuffle(v[:-1])", True),
+        ("rng.shuffle(v[1:])", True),
+        ("next(_ for _ in range(99) if rng.shuffle(v) or (v != X[:, column]).any())", True),
+        ("v[:] = np.roll(v, rng.integers(1, n))", False),
+        ("for i, j in rng.integers(n, size=(n, 2)): v[[i, j]] = v[[j, i]]", False),
+    ],
+)
+def test_a_flawed_shuffle_fails_its_own_tests_or_spoils_no_importance(change, passes, monkeypatch):
+    monkeypatch.setattr("labcheck.explain.cause.find_slip", lambda *_: [])
+    shuffle = f"""def shuffle_column(X, column, rng):
+    table = X.copy()
+    v, n = table[:, column], len(X)
+    {change}
+    return table"""
+    names = namespace(NAME)
+    assert len(outcomes(names, "shuffle_column", shuffle, 0)) == (0 if passes else 2)
+    if passes:
+        exec(shuffle, names)
+        assert not outcomes(names, "shuffle_importance", "", 0)
+
+
 def test_no_test_of_boosting_depends_on_the_trees_seeds(ours):
     for _ in range(10):  # The reference gives its trees no seed.
         for test in LESSON.exercises["boosted_forecasts"].tests:

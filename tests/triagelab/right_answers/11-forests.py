@@ -13,8 +13,8 @@ def out_of_bag__sets(drawn, n_rows):
     return tuple(sorted(set(range(n_rows)) - set(drawn.tolist())))
 
 
-def out_of_bag__series_of_floats(drawn, n_rows):
-    rows = pd.Series(np.arange(n_rows), dtype=float)
+def out_of_bag__series(drawn, n_rows):
+    rows = pd.Series(np.arange(n_rows))
     return rows[~rows.isin(drawn)]
 
 
@@ -22,6 +22,10 @@ def out_of_bag__mask(drawn, n_rows):
     unseen = np.ones(n_rows, dtype=bool)
     unseen[drawn] = False
     return np.flatnonzero(unseen)
+
+
+def out_of_bag__array_of_a_list(drawn, n_rows):
+    return np.array([row for row in range(n_rows) if row not in drawn])  # floats, when empty
 
 
 def grow_forest__one_draw_for_each_row(X, y, n_trees, max_features, rng):
