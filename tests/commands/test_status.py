@@ -95,3 +95,13 @@ def test_status_loads_neither_nbgraders_classes_nor_pandas(course):
     said = course.run("course", "status", PYTHONPROFILEIMPORTTIME="1")
     assert f"course review {NAME}" in said and re.search(r"\| +sqlalchemy$", said, re.MULTILINE)
     assert not re.search(r"\| +(nbgrader\.api|nbconvert|pandas|numpy)$", said, re.MULTILINE)
+
+
+def test_totals_do_not_call_work_that_counts_for_nobody_not_due(course):
+    set_policy(course)
+    collect(course, {f"a_1_1_{FILE}": work(course)})
+    course.call("excuse", NAME, "1")
+    said = course.call("totals", "--out", "totals.csv")
+    assert (
+        f"Counted for nobody: {NAME}" in said and f"Not due yet, and not counted: {OTHER}" in said
+    )

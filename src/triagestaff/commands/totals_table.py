@@ -54,8 +54,11 @@ def write_totals(course: Course, out: Path, missing_as_zero: bool, as_of: str) -
         said = [f"out of {marks[name][0].most:g}", f"weight {term.policy.rules(name).weight:g}"]
         said += [f"{count} {status}" for (other, status), count in lacking.items() if other == name]
         lines.append(f"  {name}: {', '.join(said)}")
-    if waiting:
-        lines.append(f"  Not due yet, and not counted: {', '.join(waiting)}")
+    not_due = [name for name in waiting if any(name in t.not_due for t in totals)]
+    if not_due:
+        lines.append(f"  Not due yet, and not counted: {', '.join(not_due)}")
+    if others := [name for name in waiting if name not in not_due]:
+        lines.append(f"  Counted for nobody: {', '.join(others)}")
     for name in (n for n in names if any(t.marks[n].doubts for t in totals if n in t.lacking)):
         lines.append(
             f"`course accept {name}` lists the marks in doubt, and says how to settle each one."
