@@ -124,21 +124,27 @@ def test_a_course_takes_the_lessons_that_are_wanted_and_is_offered_new_ones(pack
     folder = tmp_path / "course"
     assert f"'3'. The lessons are: {NAME}, {OTHER}." in package.call("new", folder, "2,3", ok=False)
     assert "has no lessons" in package.call("new", folder, "2", "--blank", ok=False)
+    assert "folder comes first" in package.call("new", "1", "2", ok=False)
     package.call("new", folder, "2")
     course = ScratchCourse.find(folder)
     assert course.assignment_names() == [OTHER] and "up to date" in course.call("upgrade")
 
     for name in ("03-more", "04-also", "05-last"):
         shutil.copytree(TINY_SOURCE / OTHER, package.root / "source" / name)
-    own = course.root / "source" / "04-also"
+    own = course.root / "source" / "04-Also"
     own.mkdir()
     shutil.copy(TINY_SOURCE / OTHER / "spread.ipynb", own / "mine.ipynb")
     said = course.call("upgrade", "--apply", "--include", NAME.upper(), "--skip", "5")
     assert f"{NAME}: new" in said and "03-more: new" in said and "04-also: not added" in said
-    assert course.assignment_names() == [NAME, OTHER, "03-more", "04-also"]
+    assert course.assignment_names() == [NAME, OTHER, "03-more", "04-Also"]
     assert list(read_tree(own)) == ["mine.ipynb"]
     assert (course.root / "handouts" / f"{NAME}.ipynb").exists()
-    assert "05-last: new" in course.call("upgrade")
+    assert "05-last" not in course.call("upgrade")
+    assert "05-last: new" in course.call("upgrade", "--include", "05")
+    assert "both" in course.call("upgrade", "--include", "05", "--skip", "5", ok=False)
+
+    (course.root / "course.toml").write_text("[assignments.08-gone]\n[assignments.09-too]\n")
+    assert "also lacks 09-too. Delete the section" in course.call("status", ok=False)
 
 
 @slow
@@ -146,7 +152,7 @@ def test_a_term_that_has_begun_keeps_the_points_that_its_students_were_told(pack
     course = ScratchCourse.find(new.new_course(tmp_path / "course").root)
     test, before = course.assignment(NAME).tests[0], read_tree(course.folder("source", NAME))
     package.edit_source(NAME, lambda nb: cell(nb, test.id).metadata.nbgrader.update(points=7))
-    assert f"{NAME}: changes in odds.ipynb" in course.call("upgrade")
+    assert f"{NAME}: changes in odds.ipynb. Its points change" in course.call("upgrade")
 
     course.hand_in(OTHER, "ann", course.solved(OTHER))
     assert f"add --include {NAME}" in course.call("upgrade", "--apply")

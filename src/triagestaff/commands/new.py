@@ -1,5 +1,6 @@
 """`course new`: a course of one's own, with no students."""
 
+import re
 import shutil
 from collections.abc import Callable, Collection
 from pathlib import Path
@@ -78,6 +79,11 @@ def new_course(
     template = template_folder()
     if (only := lessons_named(template, only)) and blank:
         raise CourseError("A blank course has no lessons. Name the lessons, or give --blank.")
+    if only and re.fullmatch(r"\d\d?(-[a-z-]+)?,?", str(folder)):
+        raise CourseError(
+            f"{folder} looks like a lesson, but the course's folder comes first. For a folder of "
+            "that name, give its full path."
+        )
     for part in ("docs",) if blank else ("source", "solutions", "docs"):
         for name, content in read_tree(template / part).items():
             if not only or part == "docs" or name.partition("/")[0] in only:

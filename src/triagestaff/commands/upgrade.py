@@ -25,6 +25,10 @@ from .build import build
 from .merging import Merger, points_in, same_lesson
 
 BACKUPS = ".before-upgrade"
+MID_TERM = (
+    "kept as it is, since its points would change and the term has begun. If no student has it "
+    "yet, add --include "
+)
 
 
 @dataclass
@@ -35,6 +39,7 @@ class UpgradeStep:
     paths: list[str]
     changes: dict[str, bytes | None] = field(default_factory=dict)  # None removes the file.
     edited: bool = False
+    changes_points: bool = False
     conflicts: list[str] = field(default_factory=list)
     left: str = ""  # why it stays as it is
 
@@ -59,10 +64,12 @@ def upgrade(
     own, new = own_files(course), template_files(template)
     base, fresh = TemplateRecord.read(course.root, template, own), TemplateRecord.of(new)
     steps = _steps(base, new)
-    known = {step.name for step in steps}
+    known = {*names, *(step.name for step in steps)}
     skipped = {*skip, *lessons_named(template, (name for name in skip if name not in known))}
     has_lessons = any(path in own for path in base.digests if path.startswith("source/"))
     included, with_work = lessons_named(template, include), _with_work(course)
+    if both := skipped.intersection(included):
+        raise CourseError(f"{min(both)} is in both --skip and --include. Choose one of them.")
     for step in steps:
         had, has = (any(path in files for path in step.paths) for files in (base.digests, own))
         if not has and step.name in included:
@@ -72,21 +79,20 @@ def upgrade(
         if all(base.digests.get(path) == fresh.digests.get(path) for path in step.paths):
             continue
         _plan(step, base, own, new, side)
-        if step.name in skipped:
+        step.changes_points = _changes_points(step, own)
+        if step.name.casefold() in map(str.casefold, names) and not (had and has):
+            if step.changes or step.conflicts:
+                step.left, step.conflicts = "not added, since you have your own of that name", []
+        elif step.name in skipped and not has:
+            step.left = f"left out. To add it later, use --include {step.name}"
+            base.digests |= {p: d for p, d in fresh.digests.items() if p in step.paths}
+        elif step.name in skipped:
             step.left = "skipped"
-        elif step.name in names and not (had and has) and (step.changes or step.conflicts):
-            step.left, step.conflicts = "not added, since you have your own of that name", []
         elif step.name in with_work:
             step.left, step.conflicts = "kept as it is, since it has submissions", []
-        elif with_work and step.name not in included and _changes_points(step, own):
+        elif step.changes_points and with_work and step.name not in included:
             # Work that is still in the LMS was made under the points that its notebook states.
-            step.conflicts, step.left = (
-                [],
-                (
-                    "kept as it is, since its points would change and the term has begun. If no "
-                    f"student has it yet, add --include {step.name}"
-                ),
-            )
+            step.left, step.conflicts = MID_TERM + step.name, []
         elif step.conflicts and not side and step.name != "docs":
             step.left = "kept as it is, because of conflicts"
 
@@ -235,6 +241,8 @@ def _described(step: UpgradeStep, own: Mapping[str, bytes], side: str) -> list[s
     )
     stands = {"mine": " (yours stands)", "new": " (the new one stands)", "": ""}[side]
     conflicts = (f"  conflict: {where}{stands}" for where in dict.fromkeys(step.conflicts))
+    if step.changes_points:
+        what += ". Its points change, so if students already have it, use --skip"
     return [f"{step.name}: {step.left or what}", *conflicts]
 
 
