@@ -102,8 +102,10 @@ def _relations(this: Compared, others: list[Compared]) -> Iterator[str]:
         yield from _named_results(this, others)
     elif isinstance(got, Mapping):
         right = not difference([*got.values()], expected)
-        also = ", whose values are right" if right else ""
-        yield f"You return a dict{also}. Only the values are wanted."
+        if right:
+            yield "You return a dict, whose values are right. Only the values are wanted."
+        else:
+            yield "You return a dict, and no dict is wanted here."
     elif isinstance(got, Set) and not isinstance(expected, Set):
         yield "You return a set, which has no order. A list or an array is wanted."
     elif isinstance(got, tuple) and (at := _places_of(expected, got)):
@@ -192,7 +194,8 @@ def _first_wrong_part(
             continue
     only = len(wrong) == 1 < len(names)
     lead = f"Only {names[key]} is wrong." if only else f"Look at {names[key]}."
+    nested = isinstance(parts[key].expected, Mapping)
     if found := next(_relations(parts[key], alike), ""):
-        yield f"{lead} {found}"
+        yield f"{lead} Inside it: {found}" if nested else f"{lead} {found}"
     if only and isinstance(this.expected, tuple):
         yield lead

@@ -118,6 +118,11 @@ MEANINGS = {
         "That position does not exist: positions run from 0 to the length less 1. Is the index "
         "really a position in this list?",
     ),
+    "string-indexed": (
+        r"string indices must be integers",
+        "This line looks up a key or a position in a string. Did you expect something else there, "
+        "such as a dict or an array?",
+    ),
     "index-type": (
         r"only integers, slices|used as indices must be|indices must be integers(?! or slices, "
         r"not (?:tuple|list))",
@@ -269,7 +274,7 @@ MEANINGS = {
         "root of a negative number.",
     ),
     "overflow": (r"^OverflowError", "A number here has grown too large for a float."),
-    "not-in-list": (r"not in list", "The value that .index() looks for is not in the list."),
+    "not-in-list": (r"not in list", "The value that this line looks for is not in the list."),
     "empty": (
         r"empty sequence|zero-size array|argument is empty|at least one array",
         "There is nothing here to work on: an earlier step left this empty.",

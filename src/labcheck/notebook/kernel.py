@@ -149,7 +149,7 @@ class CellWatcher:
         inside = f", mostly in {slowest}" if slowest != called else ""
         print(
             f"⚠ One call of {called} has run for {limit * WARN_AT:.3g} seconds{inside}. Grading "
-            f"stops a call after {limit:g}, and its test then earns nothing.\n  If a loop may "
+            f"stops a call after {limit:g}, and a stopped test earns nothing.\n  If a loop may "
             f"never end, interrupt the kernel and look at its condition. Otherwise make {slowest} "
             "quicker: NumPy works on a whole array much faster than a loop does.",
             flush=True,
