@@ -6,16 +6,21 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-AUC_POINTS, AUC_RANGE = 12, (0.55, 0.76)
-SAVED_POINTS, SAVED_RANGE = 4, (0.0, 0.14)
+# A score and its points, joined by straight lines. The middle score is that of a careful model
+# from this course, and of a library's default. The last takes work on the features.
+AUC_SCALE = {0.65: 0.0, 0.78: 4.5, 0.788: 6.0}
+SAVED_SCALE = {0.0: 0.0, 0.175: 7.5, 0.185: 10.0}
 SUREST = 0.999  # so that one forecast of 0 or 1 cannot ruin a log loss
 
-# Each model's AUC and share of log loss saved, from the course's benchmarks/baselines.py.
+# Each model's AUC and share of log loss saved, from the course's benchmarks/ladder.py.
 BASELINES_2019 = {
     "base rate": (0.5, 0.0),
     "KNN": (0.662, -0.001),
+    "logistic without the reason": (0.688, 0.072),
     "Naive Bayes with the reason": (0.778, 0.122),
-    "boosting with the reason": (0.791, 0.184),
+    "boosting with its defaults": (0.781, 0.171),
+    "logistic with the reason": (0.781, 0.167),
+    "logistic with new features": (0.792, 0.181),
 }
 
 Estimate = tuple[float, float, float]  # a figure, and the ends of its 95% interval
@@ -40,12 +45,13 @@ def loss_saved(happened: ArrayLike, p: ArrayLike, base_rate: float) -> Estimate:
     return 1 - ratio, 1 - ratio - margin, 1 - ratio + margin
 
 
-def auc_points(area: float) -> float:
-    return round(float(np.interp(area, AUC_RANGE, [0, AUC_POINTS])), 2)
+def points(score: float, scale: Mapping[float, float]) -> float:
+    return round(float(np.interp(score, list(scale), list(scale.values()))), 2)
 
 
-def saved_points(share: float) -> float:
-    return round(float(np.interp(share, SAVED_RANGE, [0, SAVED_POINTS])), 2)
+def scale_in_words(scale: Mapping[float, float]) -> str:
+    none, most, full = (f"{earned:g} at {score:g}" for score, earned in scale.items())
+    return f"Points rise from {none} to {most}, and then to {full}."
 
 
 def in_words(estimate: Estimate) -> str:
@@ -58,6 +64,6 @@ def beside(
     """The baselines and the student's model, with the points that each would earn."""
     rows = {**baselines, "your model": (area[0], share[0])}
     table = pd.DataFrame(rows, index=["AUC", "loss saved"]).T
-    table[f"of {AUC_POINTS} points"] = table["AUC"].map(auc_points)
-    table[f"of {SAVED_POINTS} points"] = table["loss saved"].map(saved_points)
+    for name, scale in {"AUC": AUC_SCALE, "loss saved": SAVED_SCALE}.items():
+        table[f"of {max(scale.values()):g} points"] = table[name].apply(points, scale=scale)
     return table.iloc[:, [0, 2, 1, 3]].round(3)
