@@ -70,6 +70,7 @@ def test_a_test_that_would_not_grade_fairly_is_refused(weather, test, message):
     assert (weather.root / "gradebook.db").read_bytes() == before
 
 
+@pytest.mark.sweep
 def test_what_a_killed_command_left_is_cleared_away_by_the_next(weather, tmp_path):
     (temporary := tmp_path / "tmp").mkdir()
     staging = weather.staging(NAME)

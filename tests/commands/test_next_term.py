@@ -28,6 +28,7 @@ def local_dues(course):
     return [str(to_local(policy.rules(name).due, policy.zone))[:16] for name in (NAME, OTHER)]
 
 
+@pytest.mark.sweep
 def test_it_has_the_lessons_and_settings_with_the_dates_moved_and_no_student(course, tmp_path):
     (course.root / "course.toml").write_text(POLICY.format(start="start = 2027-01-11"))
     (course.root / "my_hooks.py").write_text("LIMIT = 50")

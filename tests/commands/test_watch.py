@@ -39,6 +39,7 @@ def attempts(course, student):
     return len(attempts_in(course.folder("submitted", NAME, student)))
 
 
+@pytest.mark.sweep
 def test_early_feedback_is_replaced_once_marked_and_a_kill_loses_nothing(course):
     ann, bo = Learner(course, "ann", NAME), Learner(course, "bo", NAME)
     with watching(course) as watcher:

@@ -9,7 +9,7 @@ import pytest
 from scratch_course import ScratchCourse, cell, code, insert_after, printed, read
 from triagestaff.model.files import read_tree
 
-pytestmark = pytest.mark.xdist_group("accidents")
+pytestmark = [pytest.mark.sweep, pytest.mark.xdist_group("accidents")]
 
 NAME, FILE = "01-odds", "odds.ipynb"
 QUESTION, ANSWER = "why-logs", "Small numbers would vanish."

@@ -120,6 +120,7 @@ def test_every_kind_of_test_and_of_student(course, old):
     assert in_gradebook(course, NAME) == expected
 
 
+@pytest.mark.sweep
 def test_nbgraders_own_quickstart_assignment(course):
     example = Path(nbgrader.__file__).parent / "docs" / "source" / "user_guide" / "source" / NAME
     shutil.copytree(example, course.folder("source", NAME), ignore=shutil.ignore_patterns("*.html"))

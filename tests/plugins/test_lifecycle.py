@@ -86,6 +86,7 @@ def test_due_dates_extensions_and_the_late_penalty(course):
     assert scores(course) == {"1": "26", "2": "26"}
 
 
+@pytest.mark.sweep
 def test_mending_tests_takes_one_build_and_one_grade(course):
     course.hand_in(NAME, "exact", course.solved(NAME))
     course.hand_in(

@@ -27,6 +27,7 @@ def assert_same_marks(course):
     assert [marks.get(s) for s in "1234567"] == ["100.00", "80.77", "69.23", "0.00", *[None] * 3]
 
 
+@pytest.mark.sweep
 def test_it_opens_regrades_and_rebuilds_with_the_same_marks(old):
     assert_same_marks(old)
     old.call("report", NAME)
@@ -47,6 +48,7 @@ def test_it_opens_regrades_and_rebuilds_with_the_same_marks(old):
 
 
 @pytest.mark.xdist_group(NAME)
+@pytest.mark.sweep
 def test_notebooks_handed_out_then_grade_against_todays_lessons(old, built_lesson, tmp_path):
     course = built_lesson(NAME).copy(tmp_path / "course")
     shutil.copytree(old.root / "submitted", course.root / "submitted")

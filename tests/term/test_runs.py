@@ -146,6 +146,7 @@ def test_an_instructors_plain_tests_work_across_the_two_processes(course):
 
 
 @pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs Linux")
+@pytest.mark.sweep
 def test_a_busy_machine_does_not_make_a_time_out(course):
     """The answer needs 1 s of its 2, and shares its core with five other processes."""
     course.configure("c.Limits.cpu_seconds = 2")
