@@ -31,6 +31,8 @@ from triagestaff.model.assignment import Assignment
 from triagestaff.model.causes import cause_of
 from triagestaff.model.cells import cell_id
 
+pytestmark = pytest.mark.sweep
+
 CHECKS = "    if len(values) == 0:\n        raise ValueError\n"
 BODY = CHECKS + "    ordered, n = sorted(values), len(values)\n"
 MIDDLE = "    return sum([ordered[n // 2], ordered[max(0, n - 1) // 2]]) / 2"

@@ -18,6 +18,8 @@ from example_course import (
 from scratch_course import ASSIGNMENTS, cell, code, insert_after, printed
 from triagestaff.engine.grade import grade
 
+pytestmark = pytest.mark.sweep
+
 BY_HALVES = """
 def median(values):
     if not len(values):

@@ -10,6 +10,8 @@ from nbgrader.converters import GenerateAssignment
 from example_course import AUTOMATIC, FILE, NAME, QUESTION, WRONG_MEDIAN, marked_cell, notebook_of
 from scratch_course import REPOSITORY, ScratchCourse, cell, insert_after, read, records, zipped
 
+pytestmark = pytest.mark.sweep
+
 
 def exported(course, name=NAME):
     course.call("export", name, "--out", "out.csv")

@@ -336,6 +336,7 @@ def test_the_report_counts_the_planted_mistakes(browser, graded, tmp_path):
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
 
 
+@pytest.mark.sweep
 def test_under_a_prefix_validate_works_and_so_does_marking(browser, graded, tmp_path):
     """JupyterHub serves each user under a prefix, from a server that nobody started for us."""
     course = graded.copy(tmp_path / "course")

@@ -11,7 +11,7 @@ from scored_project import project
 from scratch_course import REPOSITORY, ScratchCourse, code
 from triagestaff.pages.feedback_notebook import feedback_notebook
 
-pytestmark = pytest.mark.xdist_group("scored")
+pytestmark = [pytest.mark.sweep, pytest.mark.xdist_group("scored")]
 NAME, SCORES = "project", {"ann": 0.25, "bob": 0.75}
 
 
