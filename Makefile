@@ -11,7 +11,7 @@ demo: $(READY)
 test: $(READY)
 	$(BIN)/pytest -n 2 -m 'not sweep'
 
-# The slow tests of the real lessons. `make test` takes only one lesson end to end.
+# The slow tests, of the real lessons and of whole terms. `make test` takes only one lesson end to end.
 sweeps: $(READY)
 	$(BIN)/pytest -n 2 -m sweep
 
