@@ -1,6 +1,6 @@
 """Settings that people type, checked by pydantic, with complaints that name the key."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from difflib import get_close_matches
 from typing import Any, ClassVar, Self
 
@@ -37,8 +37,13 @@ def not_that(wanted: str, value: Any) -> ValueError:
     return ValueError(f"must be {wanted}, not {said[:80]}.")
 
 
-def spelled(values: Any, known: Collection[str], advice: dict[str, str]) -> dict[str, Any]:
-    """A table whose keys may be in any letter case, with those keys as they are known."""
+def spelled(
+    values: Any, known: Collection[str], advice: Callable[[list[str]], str | None]
+) -> dict[str, Any]:
+    """A table whose keys may be in any letter case, with those keys as they are known.
+
+    `advice` is given all the unknown keys. What it says follows the complaint about the first.
+    """
     if not isinstance(values, dict):
         raise not_that("a table, with its name in [brackets]", values)
     names, found = {name.casefold(): name for name in known}, {}
@@ -49,7 +54,8 @@ def spelled(values: Any, known: Collection[str], advice: dict[str, str]) -> dict
         if not name:
             close = get_close_matches(key, known, 1)
             usual = f"Did you mean {close[0]}?" if close else f"It takes: {', '.join(known)}."
-            raise BadKey(f"{key} is not known here. {advice.get(key, usual)}")
+            unknown = [each for each in values if each.casefold() not in names]
+            raise BadKey(f"{key} is not known here. {advice(unknown) or usual}")
         found[name] = value
     return found
 
@@ -61,7 +67,7 @@ class Table(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _known_keys(cls, values: Any) -> dict[str, Any]:
-        return spelled(values, list(cls.model_fields), cls.advice)
+        return spelled(values, list(cls.model_fields), lambda unknown: cls.advice.get(unknown[0]))
 
     @classmethod
     def checked(cls, values: Any, prefix: str, context: Any = None) -> Self:

@@ -71,15 +71,16 @@ def _time(value: Any) -> datetime | None:
 
 def _assignments(values: Any, info: ValidationInfo) -> dict[str, Any]:
     known = info.context or []
-    names = {name.casefold() for name in known}
-    unknown = (
-        [key for key in values if key.casefold() not in names] if isinstance(values, dict) else []
-    )
-    several = (
-        f"The course also lacks {', '.join(unknown[1:])}. Delete the section of each assignment "
-        f"that it does not have. It has: {', '.join(known)}."
-    )
-    return spelled(values, known, {unknown[0]: several} if len(unknown) > 1 else {})
+
+    def advice(unknown: list[str]) -> str | None:
+        if len(unknown) == 1:
+            return None
+        return (
+            f"The course also lacks {', '.join(unknown[1:])}. Delete the section of each "
+            f"assignment that it does not have. It has: {', '.join(known)}."
+        )
+
+    return spelled(values, known, advice)
 
 
 WHOLE = "a whole number from 0 to 366"
