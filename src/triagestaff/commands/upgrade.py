@@ -73,7 +73,7 @@ def upgrade(
     for step in steps:
         had, has = (any(path in files for path in step.paths) for files in (base.digests, own))
         if not has and step.name in included:
-            base.digests = {p: d for p, d in base.digests.items() if p not in step.paths}
+            base.forget(step.paths)
         elif not has and (had or not has_lessons):
             continue  # The instructor took it out, or teaches another subject.
         if all(base.digests.get(path) == fresh.digests.get(path) for path in step.paths):
@@ -85,7 +85,7 @@ def upgrade(
                 step.left, step.conflicts = "not added, since you have your own of that name", []
         elif step.name in skipped and not has:
             step.left = f"left out. To add it later, use --include {step.name}"
-            base.digests |= {p: d for p, d in fresh.digests.items() if p in step.paths}
+            base.update(step.paths, fresh)
         elif step.name in skipped:
             step.left = "skipped"
         elif step.name in with_work:
@@ -115,9 +115,7 @@ def upgrade(
             if apply and not step.left:
                 done &= _take(step, course, own, backup)
             if apply and not step.left:
-                base.digests = {p: d for p, d in base.digests.items() if p not in step.paths}
-                base.digests |= {p: d for p, d in fresh.digests.items() if p in step.paths}
-                base.texts |= fresh.texts
+                base.update(step.paths, fresh)
                 base.write(course.root)
             for line in _described(step, own, side) if step in listed else []:
                 say(line)

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import lzma
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -61,6 +61,14 @@ class TemplateRecord:
 
     def text(self, path: str) -> str | None:
         return self.texts.get(self.digests.get(path, ""))
+
+    def forget(self, paths: Collection[str]) -> None:
+        self.digests = {path: each for path, each in self.digests.items() if path not in paths}
+
+    def update(self, paths: Collection[str], newer: Self) -> None:
+        self.forget(paths)
+        self.digests |= {path: each for path, each in newer.digests.items() if path in paths}
+        self.texts |= newer.texts
 
     def write(self, root: Path) -> None:
         texts = {each: self.texts[each] for each in self.digests.values() if each in self.texts}
