@@ -12,6 +12,8 @@ from triagestaff.model.variants import as_answer, read_variants, simulated_answe
 
 # The quickest lesson. `make test` takes it all the way, and `make sweeps` the others.
 END_TO_END = "06-handoffs"
+# Of the twelve cohorts on which claims are tested. The first is the course's own.
+SEEDS = [42, *range(11)]
 # A lesson's own modules, for its cells that run in this process.
 sys.path += [str(assignment.folder) for assignment in ASSIGNMENTS.values()]
 
@@ -52,6 +54,15 @@ def namespace(name, **answers):
         for source in [assignment.setup, *(checked_references(assignment) | answers).values()]:
             exec(source, names)
     return names
+
+
+def patients_from(seed):
+    return namespace("01-patients")["generate_patients"](4000, seed)
+
+
+def split_from(seed):
+    """`X_train, X_test, y_train, y_test` of that seed's cohort, as 01-patients makes them."""
+    return namespace("01-patients")["split_patients"](patients_from(seed), 42)
 
 
 def graded_on(name, exercise, **answers):

@@ -9,7 +9,7 @@ from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.naive_bayes import CategoricalNB, GaussianNB
 
 from explanations import in_the_notebook
-from lesson_code import graded_on, heavy, namespace
+from lesson_code import SEEDS, graded_on, heavy, namespace, patients_from, split_from
 from scratch_course import ASSIGNMENTS
 from triagelab import FEATURES, load_patients, load_split
 
@@ -62,12 +62,10 @@ def test_moderate_pain_is_called_blue_and_a_painful_injury_is_not(group, called_
     assert (np.sum(said == 5), len(said)) == (called_blue, size)
 
 
-@pytest.mark.parametrize("seed", [42, *range(11)])
+@pytest.mark.parametrize("seed", SEEDS)
 def test_question_1_holds_on_every_cohort(seed):
-    first = namespace("01-patients")
-    cohort = first["generate_patients"](4000, seed)
-    known, _, levels, _ = first["split_patients"](cohort, 42)
-    patients = cohort.query(STOMACH_ACHE)
+    known, _, levels, _ = split_from(seed)
+    patients = patients_from(seed).query(STOMACH_ACHE)
     said = GaussianNB().fit(features(known), levels).predict(features(patients))
     assert np.mean(said == 5) > 2 * np.mean(patients["level"] == 5)
 

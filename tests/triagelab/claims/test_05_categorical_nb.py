@@ -11,7 +11,7 @@ import pytest
 from sklearn.naive_bayes import CategoricalNB
 
 from explanations import in_the_notebook
-from lesson_code import graded_on, heavy, namespace
+from lesson_code import SEEDS, graded_on, heavy, namespace, split_from
 from scratch_course import ASSIGNMENTS, REPOSITORY
 from triagelab import FEATURES
 
@@ -117,11 +117,9 @@ def test_question_2_with_a_huge_alpha_everybody_is_green(lesson):
     assert np.ptp(scores - lesson["log_prior"], axis=1).max() < 0.02
 
 
-@pytest.mark.parametrize("seed", [42, *range(11)])
+@pytest.mark.parametrize("seed", SEEDS)
 def test_the_first_two_predictions_have_the_same_answer_on_any_cohort(seed):
-    first = namespace("01-patients")
-    parts = first["split_patients"](first["generate_patients"](4000, seed), 42)
-    arrays = [part.to_numpy(dtype=float if part.ndim == 2 else int) for part in parts]
+    arrays = [part.to_numpy(dtype=float if part.ndim == 2 else int) for part in split_from(seed)]
     names = run(**dict(zip(["X_train", "X_test", "y_train", "y_test"], arrays, strict=True)))
     gaussian, mixed, counted = (
         np.mean(scores.argmax(axis=1) + 1 == names["y_test"])

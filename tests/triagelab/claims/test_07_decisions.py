@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from sklearn.model_selection import cross_val_predict
 
-from lesson_code import graded_on, heavy, namespace
+from lesson_code import SEEDS, graded_on, heavy, namespace, split_from
 from scratch_course import ASSIGNMENTS, REPOSITORY
 
 NAME = "07-decisions"
@@ -129,10 +129,9 @@ def test_children_have_adult_vital_signs(generator):
     assert np.allclose(means.loc[True], means.loc[False], rtol=0.02)
 
 
-@pytest.mark.parametrize("seed", [42, *range(11)])
-def test_the_findings_hold_on_twelve_cohorts(generator, seed):
-    parts = generator.split_patients(generator.generate_patients(4000, seed), 42)
-    arrays = [part.to_numpy(dtype=float if part.ndim == 2 else int) for part in parts]
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_findings_hold_on_twelve_cohorts(seed):
+    arrays = [part.to_numpy(dtype=float if part.ndim == 2 else int) for part in split_from(seed)]
     lesson = run(**dict(zip(["X_train", "X_test", "y_train", "y_test"], arrays, strict=True)))
     accuracy, costs = lesson.rival_table["accuracy"], lesson.rival_table["mean cost"]
     assert accuracy["KNN"] < accuracy["counted, likeliest"] < accuracy["forest, likeliest"] < 0.92

@@ -10,22 +10,19 @@ from sklearn.metrics import log_loss
 from sklearn.naive_bayes import GaussianNB
 from sklearn.preprocessing import StandardScaler
 
-from lesson_code import graded_on, heavy, namespace
+from lesson_code import SEEDS, graded_on, heavy, namespace, split_from
 from scratch_course import ASSIGNMENTS
 from triagelab import FEATURES
 
 NAME = "08-logistic"
 pytestmark = heavy(NAME)
-SEEDS = [42, *range(11)]
 
 
 def run(seed, *ids):
     """The notebook's names after these provided cells, on the cohort of that seed."""
     names = namespace(NAME) | {"plots": Mock(), "reveal": Mock()}
     if seed != 42:
-        first = namespace("01-patients")
-        parts = first["split_patients"](first["generate_patients"](4000, seed), 42)
-        X, _, levels, _ = (np.asarray(part, dtype=float) for part in parts)
+        X, _, levels, _ = (np.asarray(part, dtype=float) for part in split_from(seed))
         names |= {"X_train": X, "y_train": (levels <= 2).astype(int)}
     sources = {cell.id: cell.source for cell in ASSIGNMENTS[NAME].cells}
     for each in ("logistic_loss", *ids):

@@ -13,12 +13,11 @@ from sklearn.datasets import load_iris
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
-from lesson_code import graded_on, heavy, namespace
+from lesson_code import SEEDS, graded_on, heavy, namespace, split_from
 from scratch_course import ASSIGNMENTS
 from triagelab import FEATURES
 
 NAME = "10-trees"
-SEEDS = [42, *range(11)]
 SOURCES = {cell.id: cell.source for cell in ASSIGNMENTS[NAME].cells}
 pytestmark = heavy(NAME)
 each_cohort = pytest.mark.parametrize("seed", SEEDS)
@@ -39,8 +38,7 @@ def protocol_of(X):
 
 @cache
 def cohort(seed):
-    patients = first_lesson()["generate_patients"](4000, seed)
-    X, X_test, y, y_test = map(np.asarray, first_lesson()["split_patients"](patients, 42))
+    X, X_test, y, y_test = map(np.asarray, split_from(seed))
     scores = {"train": pd.Series(scores_of(X)), "test": pd.Series(scores_of(X_test))}
     return dict(X_train=X, X_test=X_test, y_train=y, y_test=y_test, warning_scores=scores)
 

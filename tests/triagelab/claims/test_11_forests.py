@@ -17,7 +17,7 @@ from sklearn.inspection import permutation_importance
 from sklearn.tree import DecisionTreeClassifier
 
 from labcheck import CheckFailed
-from lesson_code import graded_on, heavy, namespace, right_answers
+from lesson_code import SEEDS, graded_on, heavy, namespace, right_answers, split_from
 from scratch_course import ASSIGNMENTS, REPOSITORY
 from triagelab import FEATURES
 from triagestaff.model.variants import mistakes
@@ -25,7 +25,6 @@ from triagestaff.model.variants import mistakes
 NAME = "11-forests"
 pytestmark = heavy(NAME)
 LESSON = ASSIGNMENTS[NAME]
-SEEDS = [42, *range(11)]
 RANDOM = ["grow_forest", "shuffle_column", "shuffle_importance"]
 PAIN, OXYGEN, CONSCIOUSNESS = map(FEATURES.index, ["pain", "spo2", "consciousness"])
 
@@ -138,9 +137,8 @@ def test_the_librarys_boosting_is_as_described_and_is_the_projects_baseline(solv
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_the_rules_hold_in_every_cohort(ours, seed):
-    first, rng = namespace("01-patients"), np.random.default_rng(seed)
-    parts = first["split_patients"](first["generate_patients"](4000, seed), 42)
-    X, X_test, y, y_test = (np.asarray(part, dtype=float) for part in parts)
+    rng = np.random.default_rng(seed)
+    X, X_test, y, y_test = (np.asarray(part, dtype=float) for part in split_from(seed))
     grow, votes_of = ours["grow_forest"], ours["votes_of"]
 
     def errors(n_trees, max_features):

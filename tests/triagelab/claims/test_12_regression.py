@@ -17,14 +17,13 @@ from sklearn.metrics import mean_squared_error
 from sklearn.model_selection import learning_curve
 from sklearn.preprocessing import PolynomialFeatures
 
-from lesson_code import graded_on, heavy, namespace, right_answers
+from lesson_code import SEEDS, graded_on, heavy, namespace, patients_from, right_answers
 from scratch_course import ASSIGNMENTS
 
 NAME = "12-regression"
 pytestmark = heavy(NAME)
 LESSON = ASSIGNMENTS[NAME]
-SEEDS = [42, *range(11)]  # The lesson's own clinics come from seed 0.
-each_seed = pytest.mark.parametrize("seed", SEEDS)
+each_seed = pytest.mark.parametrize("seed", SEEDS)  # The lesson's own clinics come from seed 0.
 PICTURES = ("plots", "draw_fits", "draw_clinics", "draw_learning_curves")
 
 
@@ -66,7 +65,7 @@ def test_the_credit_and_conditions_are_passed_on():
 
 @each_seed
 def test_least_squares_finds_the_generators_slope(seed):
-    cohort = namespace("01-patients")["generate_patients"](4000, seed)
+    cohort = patients_from(seed)
     names = run() | {"load_patients": lambda: cohort}
     exec(next(cell.source for cell in LESSON.cells if cell.id == "show-cohort"), names)
     standard_error = linregress(cohort["age"], cohort["systolic_bp"]).stderr

@@ -16,13 +16,12 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import StandardScaler
 
 from labcheck import CheckFailed
-from lesson_code import graded_on, heavy, namespace, right_answers
+from lesson_code import SEEDS, graded_on, heavy, namespace, right_answers, split_from
 from scratch_course import ASSIGNMENTS
 from triagelab import FEATURES
 
 NAME = "13-networks"
 pytestmark = heavy(NAME)
-SEEDS = [42, *range(11)]
 SOURCES = {cell.id: cell.source for cell in ASSIGNMENTS[NAME].cells}
 PULSE_CELLS = ["pulse", "tools", "training", "risk"]
 SHUFFLES = {each.name: each.cell for each in right_answers(NAME) if each.exercise == "mini_batches"}
@@ -40,9 +39,7 @@ def after(names, *ids):
 def on_cohort(seed):
     names = namespace(NAME)
     if seed != 42:
-        first = namespace("01-patients")
-        parts = first["split_patients"](first["generate_patients"](4000, seed), 42)
-        X, X_test, levels, levels_test = (np.asarray(part) for part in parts)
+        X, X_test, levels, levels_test = (np.asarray(part) for part in split_from(seed))
         names |= {"X_train": X, "X_test": X_test, "y_train": levels - 1, "y_test": levels_test - 1}
     return after(names, "cross_entropy", *PULSE_CELLS, "race", "test-set")
 

@@ -17,13 +17,12 @@ from sklearn.decomposition import PCA
 from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import scale
 
-from lesson_code import graded_on, heavy, namespace, right_answers
+from lesson_code import SEEDS, graded_on, heavy, namespace, patients_from, right_answers
 from scratch_course import ASSIGNMENTS
 from triagelab import FEATURES, draw_patients
 
 NAME = "14-clusters"
 pytestmark = heavy(NAME)
-SEEDS = [42, *range(11)]
 SYMPTOMS = ["chest_pain", "dyspnea", "trauma", "vomiting"]
 SOURCES = {cell.id: cell.source for cell in ASSIGNMENTS[NAME].cells}
 DRAWS = {"reference": ASSIGNMENTS[NAME].references["starting_centers"]} | {
@@ -47,7 +46,7 @@ def drawn_with_severity(seed):
 
 @cache
 def cohort(seed):
-    patients = namespace("01-patients")["generate_patients"](4000, seed)
+    patients = patients_from(seed)
     raw = patients[FEATURES].to_numpy(dtype=float)
     return {
         "all_patients": patients,
