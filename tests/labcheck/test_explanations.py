@@ -143,6 +143,18 @@ def test_a_changed_argument_is_not_put_down_to_an_unrelated_slip():
     assert "copy" in text and "One small change" not in text
 
 
+def test_a_wrong_test_for_stopping_is_not_called_needless():
+    stops_early = """def k_means(X, centers, max_rounds):
+    for _ in range(max_rounds):
+        new = move_centers(X, assign_clusters(X, centers), centers)
+        if np.min(np.abs(new - centers)) < 1e-9:
+            break
+        centers = new
+    return centers"""
+    text = in_the_notebook("14-clusters", "k_means", k_means=stops_early).text
+    assert "when `if np.min(np.abs(new - centers)) < 1e-9:` applies" in text
+
+
 def test_an_answers_own_typing_error_is_not_blamed_on_an_earlier_one():
     answers = {
         "majority_vote": "def majority_vote(labels): return 0",

@@ -29,7 +29,7 @@ TO_LOOK_AT = {
     "overwrite": "what `{}` does to the value so far",
     "comparison": "the comparison `{}`",
     "mistyped": "the operator in `{}`",
-    "branch": "whether `{}` should be there",
+    "branch": "when `{}` applies, and whether it should apply then",
     "reversed": "the comparison `{}`",
     "leaving": "what the loop skips after `{}`",
     "line order": "the order of `{}` and the line after it",
