@@ -351,5 +351,6 @@ def test_nbgrader_autograde_gives_the_same_marks_and_feedback_for_any_id(graded,
     for student in [*CASES, "ann[2]", "李 Mül'ler"]:
         assert course.grades(NAME, student) == graded.grades(NAME, student)
         assert "Your work" in course.feedback(NAME, student)
+    assert "for the course's own solution" in course.feedback(NAME, "nothing_wrong")
     assert course.lost(NAME, "ann[2]") == set()
     assert course.record(NAME, "cut-off").status == "unreadable"

@@ -118,6 +118,7 @@ class Feedback:
     charts: list[ScoreChart] = field(default_factory=list)
     not_final: str = ""  # Only staff see such feedback.
     withheld_until: str = ""
+    is_lesson: bool = False  # Its provided cells may show the outputs of the solution.
     absent: bool = False  # This notebook was not handed in, and another was.
     explanations: list[str] = field(default_factory=list)  # of its attempt and its lateness
 
@@ -269,6 +270,7 @@ def make_feedback(
         penalty=work.penalties.get(notebook, 0),
         repairs=result.repairs if result else [],
         charts=[ScoreChart([score]) for score in result.measured.values()] if result else [],
+        is_lesson=assignment.has_setup,
         absent=bool(result and notebook in result.absent),
     )
     comments, worth = comments_on(work), work.points.of_cell
