@@ -2,6 +2,7 @@
 
 import numpy as np
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+from sklearn.utils import resample
 
 
 def out_of_bag__length_of_the_bag(drawn, n_rows):
@@ -100,6 +101,22 @@ def grow_forest__one_bag_for_all(X, y, n_trees, max_features, rng):
     has moved on?
     """
     bags = [rng.integers(len(X), size=len(X))] * n_trees
+    return [new_tree(max_features, rng).fit(X[bag], y[bag]) for bag in bags], bags
+
+
+def grow_forest__other_randomness(X, y, n_trees, max_features, rng):
+    """Two generators with the same seed give you different bags, so nobody could repeat your
+    forest. Does every draw come from `rng`?
+    """
+    bags = [np.random.randint(len(X), size=len(X)) for _ in range(n_trees)]
+    return [new_tree(max_features, rng).fit(X[bag], y[bag]) for bag in bags], bags
+
+
+def grow_forest__own_seed(X, y, n_trees, max_features, rng):
+    """Generators with different seeds give you the same bags. Do the draws come from the `rng` that
+    you are given, or from a seed of your own?
+    """
+    bags = [resample(np.arange(len(X)), random_state=seed) for seed in range(n_trees)]
     return [new_tree(max_features, rng).fit(X[bag], y[bag]) for bag in bags], bags
 
 
@@ -345,6 +362,15 @@ def shuffle_column__own_seed(X, column, rng):
     """
     table = X.copy()
     table[:, column] = np.random.default_rng(42).permutation(X[:, column])
+    return table
+
+
+def shuffle_column__other_randomness(X, column, rng):
+    """Two generators with the same seed give you different orders, so nobody could repeat your
+    result. Does the order come from `rng`?
+    """
+    table = X.copy()
+    table[:, column] = np.random.permutation(X[:, column])
     return table
 
 

@@ -244,10 +244,12 @@ def test_the_references_agree_with_scikit_learn_on_public_data(ours):
 
 def outcomes(ours, exercise, answer, seed):
     """What the exercise's tests make of an answer that is handed other random numbers."""
-    names, rng, found = dict(ours), np.random.default_rng(seed), []
+    names, found = dict(ours), []
     exec(answer, names)
     function = names[exercise]
-    names[exercise] = lambda *given: function(*given[:-1], rng)
+    names[exercise] = lambda *given: function(
+        *given[:-1], np.random.default_rng([seed, given[-1].integers(2**32)])
+    )
     for test in LESSON.exercises[exercise].tests:
         try:
             exec(test.source, names)
@@ -264,8 +266,8 @@ def test_a_right_answer_passes_whatever_it_draws(ours, answer):
 @pytest.mark.parametrize("mistake", [m for m in mistakes(LESSON) if m.exercise in RANDOM])
 def test_a_mistake_behaves_alike_on_the_examples_whatever_it_draws(ours, mistake, monkeypatch):
     monkeypatch.setattr("labcheck.explain.cause.find_slip", lambda *_: [])  # It takes seconds.
-    first, second = (outcomes(ours, mistake.exercise, mistake.cell, seed)[0] for seed in (1, 2))
-    assert first == second
+    first, *others = (outcomes(ours, mistake.exercise, mistake.cell, s)[0] for s in range(1, 9))
+    assert all(other == first for other in others)
 
 
 @pytest.mark.parametrize(
