@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from browsing import CHROMIUM, chromium, open_as, serving
 from scored_project import project
-from scratch_course import REPOSITORY, ScratchCourse, code
+from scratch_course import REPOSITORY, ScratchCourse, cell, code
 from triagestaff.pages.feedback_notebook import feedback_notebook
 
 pytestmark = [pytest.mark.sweep, pytest.mark.xdist_group("scored")]
@@ -46,6 +46,24 @@ def test_feedback_and_the_report_set_scores_beside_the_baselines(graded):
     report = (graded.root / "reports" / f"{NAME}.html").read_text("utf-8")
     assert "They run from 0.250 to 0.750" in report and "(beaten by 1)" in report
     assert "The mean is 50% of them" in report
+
+
+def test_a_score_is_held_back_if_the_student_was_given_another_scale(graded, tmp_path):
+    def rescale(notebook):
+        test = cell(notebook, "score")
+        test.source, test.metadata.nbgrader.points = test.source.replace("2 *", "7 *"), 7
+
+    course = graded.copy(tmp_path / "course")
+    course.hand_in(NAME, "best", course.solved(NAME, guess="def guess(): return 1.0"))
+    course.edit_source(NAME, rescale)
+    course.call("build", NAME)
+    course.hand_in(NAME, "later", course.solved(NAME, guess="def guess(): return 0.25"))
+    course.call("grade", NAME)
+    held = course.call("accept", NAME)
+    assert "another scale" in held and all(student in held for student in SCORES)
+    assert "best" not in held and "later" not in held
+    course.call("accept", NAME, "--doubt", "accident")
+    assert "another scale" not in course.call("accept", NAME)
 
 
 @pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on the PATH")

@@ -28,7 +28,7 @@ from .choose import read_submission
 from .in_place import grade_in_place
 from .job import Job, StepRequest
 from .matching import Repaired
-from .mishaps import imported, missing_files, missing_libraries, work_elsewhere
+from .mishaps import another_scale, imported, missing_files, missing_libraries, work_elsewhere
 from .outputs import OutputFilter, as_saved, has_error, note_output
 from .provided_outputs import draw_pictures
 from .repair import repair
@@ -136,6 +136,7 @@ class Judge:
             repairs=notes + notebook.notes,
             warnings=[
                 *work_elsewhere(assignment, self.job.submission, self.handed, blank),
+                *another_scale(notebook, tests),
                 *missing_files(exercises),
                 *missing_libraries(assignment, tries.plan, missing, exercises),
             ],

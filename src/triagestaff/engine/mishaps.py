@@ -9,6 +9,8 @@ from ..model.assignment import Assignment
 from ..model.code import Code
 from ..model.result import IN_EARLIER_UPLOAD, ExerciseResult
 from .choose import answered
+from .matching import Repaired
+from .runner import TestResult
 from .schedule import Schedule
 from .submission import RECOVERED, HandedCell, Unreadable, earlier_notebooks, read_cells
 
@@ -43,6 +45,20 @@ def work_elsewhere(
                 f"Left blank, though {where} has answers: {listed}. If that should count, {mend} "
                 f"as {RECOVERED} in the student's folder in submitted/, and grade again."
             )
+
+
+def another_scale(notebook: Repaired, tests: Mapping[str, TestResult]) -> Iterator[str]:
+    """A student stops improving an open-ended answer by the points that their notebook promises."""
+    for name, cell in notebook.handed:
+        test, told = tests.get(name), cell.nbgrader.get("points")
+        scored = test and test.score and test.lost
+        if test and scored and isinstance(told, int | float) and told != test.most:
+            yield (
+                f"Their notebook is from a version in which {name} had other points than the "
+                f"{test.most:g} that it has now, so they may have worked to another scale. To mark "
+                "on that scale, put that version back into source/, build, and grade again."
+            )
+            return
 
 
 def missing_files(exercises: Mapping[str, ExerciseResult]) -> Iterator[str]:
