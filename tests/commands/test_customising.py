@@ -148,13 +148,37 @@ def test_a_course_takes_the_lessons_that_are_wanted_and_is_offered_new_ones(pack
 
 
 @slow
-def test_a_term_that_has_begun_keeps_the_points_that_its_students_were_told(package, tmp_path):
+def test_lessons_are_added_together_when_the_plan_names_them_already(package, tmp_path):
+    shutil.copytree(TINY_SOURCE / OTHER, package.root / "source" / "03-more")
+    package.call("new", tmp_path / "course", "1")
+    course = ScratchCourse.find(tmp_path / "course")
+    (course.root / "course.toml").write_text(f"[assignments.{OTHER}]\n[assignments.03-more]\n")
+    before = read_tree(course.root, hidden=True)
+    assert "--include" in course.call("upgrade", "--apply", "--include", "2", ok=False)
+    assert read_tree(course.root, hidden=True) == before
+    assert f"Upgraded {OTHER}, 03-more." in course.call("upgrade", "--apply", "--include", "2,3")
+    assert (course.root / "handouts" / "03-more.zip").exists()
+
+
+@slow
+def test_a_deleted_lesson_with_submissions_returns_only_as_it_was(package, tmp_path):
+    course = ScratchCourse.find(new.new_course(tmp_path / "course").root)
+    course.hand_in(NAME, "ann", course.solved(NAME))
+    shutil.rmtree(folder := course.folder("source", NAME))
+    course.call("upgrade", "--apply", "--include", NAME)
+    assert read_tree(folder) == read_tree(package.folder("source", NAME))
+
+    shutil.rmtree(folder)
+    add_line(package, NAME, "setup", "# Changed.")
+    assert "for another version" in course.call("upgrade", "--apply", "--include", NAME)
+    assert not folder.exists() and "up to date" in course.call("upgrade")
+
+
+@slow
+def test_an_upgrade_keeps_the_points_that_students_may_have_been_told(package, tmp_path):
     course = ScratchCourse.find(new.new_course(tmp_path / "course").root)
     test, before = course.assignment(NAME).tests[0], read_tree(course.folder("source", NAME))
     package.edit_source(NAME, lambda nb: cell(nb, test.id).metadata.nbgrader.update(points=7))
-    assert f"{NAME}: changes in odds.ipynb. Its points change" in course.call("upgrade")
-
-    course.hand_in(OTHER, "ann", course.solved(OTHER))
     assert f"add --include {NAME}" in course.call("upgrade", "--apply")
     waiting = course.exchange / "triage" / "inbound" / f"bo+{NAME}+2027-02-01 10:00:00.0 UTC+x"
     waiting.mkdir(parents=True)

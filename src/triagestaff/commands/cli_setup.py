@@ -90,8 +90,8 @@ def upgrade(
     include: Annotated[
         list[str] | None,
         Option(
-            help="Add a lesson that the course left out, or take one whose points change in "
-            "mid-term. Can be repeated."
+            help="Add a lesson that the course left out, or take one whose points change. "
+            "Separate several with commas."
         ),
     ] = None,
     conflicts: Annotated[

@@ -21,14 +21,12 @@ from ..model.template import (
 from ..term.course import SAMPLE_PREFIX, Course
 from ..term.exchange import Exchange
 from ..term.nbgrader_rows import Rows
+from ..term.policy import POLICY_FILE, Policy
 from .build import build
 from .merging import Merger, points_in, same_lesson
 
 BACKUPS = ".before-upgrade"
-MID_TERM = (
-    "kept as it is, since its points would change and the term has begun. If no student has it "
-    "yet, add --include "
-)
+NEW_POINTS = "kept as it is, since its points would change. If no student has it, add --include "
 
 
 @dataclass
@@ -39,7 +37,6 @@ class UpgradeStep:
     paths: list[str]
     changes: dict[str, bytes | None] = field(default_factory=dict)  # None removes the file.
     edited: bool = False
-    changes_points: bool = False
     conflicts: list[str] = field(default_factory=list)
     left: str = ""  # why it stays as it is
 
@@ -67,19 +64,18 @@ def upgrade(
     known = {*names, *(step.name for step in steps)}
     skipped = {*skip, *lessons_named(template, (name for name in skip if name not in known))}
     has_lessons = any(path in own for path in base.digests if path.startswith("source/"))
-    included, with_work = lessons_named(template, include), _with_work(course)
+    included, with_work = lessons_named(template, include), _with_work(course, known)
     if both := skipped.intersection(included):
         raise CourseError(f"{min(both)} is in both --skip and --include. Choose one of them.")
     for step in steps:
         had, has = (any(path in files for path in step.paths) for files in (base.digests, own))
+        same = all(base.digests.get(path) == fresh.digests.get(path) for path in step.paths)
         if not has and step.name in included:
-            base.forget(step.paths)
-        elif not has and (had or not has_lessons):
-            continue  # The instructor took it out, or teaches another subject.
-        if all(base.digests.get(path) == fresh.digests.get(path) for path in step.paths):
-            continue
-        _plan(step, base, own, new, side)
-        step.changes_points = _changes_points(step, own)
+            step.changes = {path: new[path] for path in step.paths if path in new}
+        elif same or (not has and (had or not has_lessons)):
+            continue  # Nothing is new, or the instructor took it out, or teaches another subject.
+        else:
+            _plan(step, base, own, new, side)
         if step.name.casefold() in map(str.casefold, names) and not (had and has):
             if step.changes or step.conflicts:
                 step.left, step.conflicts = "not added, since you have your own of that name", []
@@ -88,11 +84,13 @@ def upgrade(
             base.update(step.paths, fresh)
         elif step.name in skipped:
             step.left = "skipped"
-        elif step.name in with_work:
+        elif step.name in with_work and has:
             step.left, step.conflicts = "kept as it is, since it has submissions", []
-        elif step.changes_points and with_work and step.name not in included:
-            # Work that is still in the LMS was made under the points that its notebook states.
-            step.left, step.conflicts = MID_TERM + step.name, []
+        elif step.name in with_work and not same:
+            step.left = "not added, since its submissions are for another version. Put that back"
+        elif _changes_points(step, own) and step.name not in included:
+            # Students may have it already, and work to the points that their notebook states.
+            step.left, step.conflicts = NEW_POINTS + step.name, []
         elif step.conflicts and not side and step.name != "docs":
             step.left = "kept as it is, because of conflicts"
 
@@ -107,9 +105,14 @@ def upgrade(
         settings.changes[CONFIG_FILE] = with_new_names(merged)
 
     listed = [step for step in steps if step.changes or step.conflicts]
+    added = [s for s in listed if s.is_assignment and s.name not in names and not s.left]
+    # Every build reads course.toml, which may already name all the lessons that are added.
+    Policy.read(course.root / POLICY_FILE, [*names, *(step.name for step in added)])
     backup, done = course.root / BACKUPS / f"{datetime.now():%Y-%m-%d-%H%M%S}", True
     if apply:
         base.write(course.root)  # A course that is half upgraded is like no earlier version.
+        for step in added:
+            _put(course, step.changes)
     with launching():
         for step in steps:
             if apply and not step.left:
@@ -147,10 +150,10 @@ def _steps(base: TemplateRecord, new: Mapping[str, bytes]) -> list[UpgradeStep]:
     return list(steps.values())
 
 
-def _with_work(course: Course) -> set[str]:
+def _with_work(course: Course, names: Collection[str]) -> set[str]:
     found = {upload.assignment for upload in Exchange(course).uploads()}
     with course.gradebook() as gradebook:
-        for name in course.assignment_names():
+        for name in names:
             students = [*course.students("submitted", name), *Rows(gradebook, name).students()]
             if any(not student.startswith(SAMPLE_PREFIX) for student in students):
                 found.add(name)
@@ -195,27 +198,27 @@ def _plan(
             step.changes[path] = merged
 
 
+def _put(course: Course, files: Mapping[str, bytes | None]) -> None:
+    for path, content in files.items():
+        if content is None:
+            _place(course, path).unlink(missing_ok=True)
+        else:
+            write_whole(_place(course, path), content)
+
+
 def _take(step: UpgradeStep, course: Course, own: Mapping[str, bytes], backup: Path) -> bool:
     """If the result does not build, everything is put back."""
-
-    def put(files: Mapping[str, bytes | None]) -> None:
-        for path, content in files.items():
-            if content is None:
-                _place(course, path).unlink(missing_ok=True)
-            else:
-                write_whole(_place(course, path), content)
-
     before = {path: own.get(path) for path in step.changes}
     for path in before.keys() & own.keys():
         write_whole(backup / path, own[path])
     try:
-        put(step.changes)
+        _put(course, step.changes)
         if step.changes:
             course = Course.find(course.root)
         if step.changes and step.is_assignment and step.name in course.assignment_names():
             build(course, course.assignment(step.name), lambda _: None)
     except BaseException as error:
-        put(before)
+        _put(course, before)
         folder = _place(course, f"source/{step.name}")
         if step.is_assignment and not read_tree(folder):
             shutil.rmtree(folder, ignore_errors=True)
@@ -239,8 +242,6 @@ def _described(step: UpgradeStep, own: Mapping[str, bytes], side: str) -> list[s
     )
     stands = {"mine": " (yours stands)", "new": " (the new one stands)", "": ""}[side]
     conflicts = (f"  conflict: {where}{stands}" for where in dict.fromkeys(step.conflicts))
-    if step.changes_points:
-        what += ". Its points change, so if students already have it, use --skip"
     return [f"{step.name}: {step.left or what}", *conflicts]
 
 
@@ -262,8 +263,9 @@ def _advice(
     if not apply:
         return [
             *lines,
-            "Nothing was changed. To make these changes, run `course upgrade --apply`. Add "
+            "Nothing was changed. To make these changes, run the same command with --apply. Add "
             "--skip NAME to leave out a new lesson, or an assignment that students already have.",
         ]
     kept = f" The files that were replaced are in {backup}." if backed_up else ""
-    return [*lines, f"Upgraded. Post the new handouts, and run `course status`.{kept}"]
+    post = "Post the new handouts, and run" if any(s.is_assignment for s in taken) else "Run"
+    return [*lines, f"Upgraded {', '.join(s.name for s in taken)}. {post} `course status`.{kept}"]

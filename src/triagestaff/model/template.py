@@ -62,11 +62,8 @@ class TemplateRecord:
     def text(self, path: str) -> str | None:
         return self.texts.get(self.digests.get(path, ""))
 
-    def forget(self, paths: Collection[str]) -> None:
-        self.digests = {path: each for path, each in self.digests.items() if path not in paths}
-
     def update(self, paths: Collection[str], newer: Self) -> None:
-        self.forget(paths)
+        self.digests = {path: each for path, each in self.digests.items() if path not in paths}
         self.digests |= {path: each for path, each in newer.digests.items() if path in paths}
         self.texts |= newer.texts
 

@@ -73,11 +73,13 @@ def _assignments(values: Any, info: ValidationInfo) -> dict[str, Any]:
     known = info.context or []
 
     def advice(unknown: list[str]) -> str | None:
-        if len(unknown) == 1:
+        if len(unknown) == 1 and get_close_matches(unknown[0], known):
             return None
+        others = f"The course also lacks {', '.join(unknown[1:])}. " if unknown[1:] else ""
         return (
-            f"The course also lacks {', '.join(unknown[1:])}. Delete the section of each "
-            f"assignment that it does not have. It has: {', '.join(known)}."
+            f"{others}Delete the section of each assignment that the course does not have, or add "
+            f"the lessons with `course upgrade --apply --include NAME,NAME`. It has: "
+            f"{', '.join(known)}."
         )
 
     return spelled(values, known, advice)
