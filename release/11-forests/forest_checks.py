@@ -1,6 +1,6 @@
 """Checks of random results. They ask what is true of a result, and not how it was drawn."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -17,6 +17,30 @@ def row_numbers_that_are(rows: Any) -> str:
 
 
 INTEGERS = {"measure": row_numbers_that_are, "expected": "integers"}
+
+
+def drawn_from_rng(call: Callable[[Any], Any], part: Callable[[Any], Any]) -> dict[str, Any]:
+    """The options for a check that is given `default_rng(0)`.
+
+    `call` repeats that call with any generator, and `part` picks what is random in a result.
+    """
+
+    def draws_that(result: Any) -> str:
+        if part(result) is None:
+            return "are not known"
+        again, other = (part(call(np.random.default_rng(seed))) for seed in (0, 1))
+        if not np.array_equal(part(result), again):
+            return "differ for the same seed"
+        return "are alike for another seed" if np.array_equal(again, other) else "follow the seed"
+
+    return {"measure": draws_that, "expected": "follow the seed"}
+
+
+def bags_of(forest: Any) -> list[list[int]] | None:
+    if _form(forest) != "trees, bags":
+        return None
+    _, bags = forest
+    return [list(bag) for bag in bags]
 
 
 def sound_forest(X: np.ndarray, y: np.ndarray, n_trees: int, max_features: int) -> dict[str, Any]:
@@ -100,7 +124,8 @@ def _rows_known(trees: list[Any], bags: list[np.ndarray], X: np.ndarray, y: np.n
     known = said == y
     if all(set(y[right]) == set(y[bag]) for right, bag in zip(known, bags, strict=True)):
         return "just those in its bag"
-    if known.all():
+    one_tree_refitted = len(trees) > 1 and trees[0] is trees[-1]
+    if known.all() and not one_tree_refitted:  # whose last bag may hold every row by luck
         return "all of them"
     if any(set(labels) != set(y[right]) for labels, right in zip(said, known, strict=True)):
         return "few: it gives rows the labels of other rows"
