@@ -172,6 +172,8 @@ def test_a_deleted_lesson_with_submissions_returns_only_as_it_was(package, tmp_p
     add_line(package, NAME, "setup", "# Changed.")
     assert "for another version" in course.call("upgrade", "--apply", "--include", NAME)
     assert not folder.exists() and "up to date" in course.call("upgrade")
+    (course.root / "course.toml").write_text(f"[assignments.{NAME}]\n")
+    assert "for another version" in course.call("upgrade", "--include", NAME, ok=False)
 
 
 @slow

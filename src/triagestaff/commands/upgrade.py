@@ -106,8 +106,11 @@ def upgrade(
 
     listed = [step for step in steps if step.changes or step.conflicts]
     added = [s for s in listed if s.is_assignment and s.name not in names and not s.left]
-    # Every build reads course.toml, which may already name all the lessons that are added.
-    Policy.read(course.root / POLICY_FILE, [*names, *(step.name for step in added)])
+    try:  # Every build reads course.toml, which may already name all the lessons that are added.
+        Policy.read(course.root / POLICY_FILE, [*names, *(step.name for step in added)])
+    except CourseError as error:
+        absent = [f"{s.name}: {s.left}" for s in listed if s.left and s.name not in names]
+        raise CourseError("\n".join([*absent, str(error), "Nothing was changed."])) from error
     backup, done = course.root / BACKUPS / f"{datetime.now():%Y-%m-%d-%H%M%S}", True
     if apply:
         base.write(course.root)  # A course that is half upgraded is like no earlier version.

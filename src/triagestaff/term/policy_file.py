@@ -73,7 +73,7 @@ def _assignments(values: Any, info: ValidationInfo) -> dict[str, Any]:
     known = info.context or []
 
     def advice(unknown: list[str]) -> str | None:
-        if len(unknown) == 1 and get_close_matches(unknown[0], known):
+        if len(unknown) == 1 and get_close_matches(unknown[0], known, cutoff=0.8):
             return None
         others = f"The course also lacks {', '.join(unknown[1:])}. " if unknown[1:] else ""
         return (
