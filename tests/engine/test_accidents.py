@@ -7,6 +7,7 @@ import nbformat
 import pytest
 
 from scratch_course import ScratchCourse, cell, code, insert_after, printed, read
+from triagestaff.model.cells import FROM_SOLUTION
 from triagestaff.model.files import read_tree
 
 pytestmark = [pytest.mark.sweep, pytest.mark.xdist_group("accidents")]
@@ -335,6 +336,12 @@ def test_provided_cells_show_the_students_own_result_where_it_is_wrong(graded):
     def shown(student):
         return printed(cell(read(graded.folder("autograded", NAME, student)), "show-posterior"))
 
+    def tags(student):
+        notebook = read(graded.folder("autograded", NAME, student))
+        return cell(notebook, "show-posterior").metadata.get("tags", [])
+
+    assert FROM_SOLUTION in tags("nothing_wrong")
+    assert FROM_SOLUTION not in tags("one_mistake_that_others_call")
     assert shown("nothing_wrong").startswith("Posterior: 0.727 0.273")
     assert shown("one_mistake_that_others_call").startswith("Posterior: 0.960 0.040")
 

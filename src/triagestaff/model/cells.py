@@ -14,6 +14,7 @@ SETUP = "setup"
 SHOW_WITH = "show-with:"  # a tag, followed by a question's id
 ADDED = "student-cell-"  # how the id of a cell that the student added starts, once it is graded
 AFTER_HIDDEN = "after-hidden-test"  # the tag of a cell whose outputs could repeat such a test
+FROM_SOLUTION = "from-solution"  # the tag of a cell that shows the solution's saved outputs
 HIDDEN_TESTS = re.compile(r"^.*BEGIN HIDDEN TESTS(?s:.*?)END HIDDEN TESTS.*\n?", re.MULTILINE)
 
 

@@ -7,7 +7,15 @@ from nbformat import NotebookNode
 
 from ..model.assignment import Assignment
 from ..model.causes import cause_of, explanation_of
-from ..model.cells import ADDED, AFTER_HIDDEN, cell_id, is_exercise, is_question, is_test
+from ..model.cells import (
+    ADDED,
+    AFTER_HIDDEN,
+    FROM_SOLUTION,
+    cell_id,
+    is_exercise,
+    is_question,
+    is_test,
+)
 from ..model.question import MARK_SCHEME, Question
 from ..model.result import ExerciseResult, Result
 from ..model.wording import counted, points
@@ -118,7 +126,6 @@ class Feedback:
     charts: list[ScoreChart] = field(default_factory=list)
     not_final: str = ""  # Only staff see such feedback.
     withheld_until: str = ""
-    is_lesson: bool = False  # Its provided cells may show the outputs of the solution.
     absent: bool = False  # This notebook was not handed in, and another was.
     explanations: list[str] = field(default_factory=list)  # of its attempt and its lateness
 
@@ -137,6 +144,11 @@ class Feedback:
     @property
     def _pending(self) -> list[Check]:
         return [check for part in self.parts.values() for check in part.checks if check.pending]
+
+    @property
+    def shows_the_solutions_outputs(self) -> bool:
+        tags = (cell.get("metadata", {}).get("tags", []) for cell, _, _ in self.work)
+        return any(FROM_SOLUTION in each for each in tags)
 
     def relabel_pending(self, awaits: str) -> None:
         """For answers that no TA is going to mark."""
@@ -270,7 +282,6 @@ def make_feedback(
         penalty=work.penalties.get(notebook, 0),
         repairs=result.repairs if result else [],
         charts=[ScoreChart([score]) for score in result.measured.values()] if result else [],
-        is_lesson=assignment.has_setup,
         absent=bool(result and notebook in result.absent),
     )
     comments, worth = comments_on(work), work.points.of_cell
