@@ -21,7 +21,6 @@ from ..model.template import (
 from ..term.course import SAMPLE_PREFIX, Course
 from ..term.exchange import Exchange
 from ..term.nbgrader_rows import Rows
-from ..term.policy import POLICY_FILE, Policy
 from .build import build
 from .merging import Merger, points_in, same_lesson
 
@@ -107,7 +106,7 @@ def upgrade(
     listed = [step for step in steps if step.changes or step.conflicts]
     added = [s for s in listed if s.is_assignment and s.name not in names and not s.left]
     try:  # Every build reads course.toml, which may already name all the lessons that are added.
-        Policy.read(course.root / POLICY_FILE, [*names, *(step.name for step in added)])
+        course.policy(step.name for step in added)
     except CourseError as error:
         absent = [f"{s.name}: {s.left}" for s in listed if s.left and s.name not in names]
         raise CourseError("\n".join([*absent, str(error), "Nothing was changed."])) from error

@@ -10,7 +10,7 @@ from collections.abc import Collection
 from nbformat import NotebookNode
 
 from ..model.assignment import Assignment
-from ..model.cells import ADDED, SHOW_WITH, cell_id, is_question, is_test, setting
+from ..model.cells import ADDED, SHOW_WITH, add_tag, cell_id, is_question, is_test, setting
 from ..model.code import Code
 from ..model.files import digest
 from ..model.question import MARK_SCHEME
@@ -189,4 +189,4 @@ class _Arrangement(Matching):
             if name in self.chosen and not answering:
                 result.untouched.append(name)
             elif answering - own:
-                cell.metadata["tags"] = [*cell.metadata.get("tags", []), SHOW_WITH + name]
+                add_tag(cell, SHOW_WITH + name)

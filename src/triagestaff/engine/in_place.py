@@ -9,7 +9,7 @@ from nbformat import NotebookNode, from_dict
 from labcheck import lesson
 
 from ..model.assignment import Assignment
-from ..model.cells import AFTER_HIDDEN, cell_id, is_test
+from ..model.cells import AFTER_HIDDEN, add_tag, cell_id, is_test
 from ..model.code import Code
 from ..model.files import file_digest
 from ..model.outline import given_statements
@@ -139,7 +139,7 @@ class _Submission:
         for cell in notebook.cells:
             self.hidden_test_ran |= cell_id(cell) in hidden
             if self.hidden_test_ran and cell.cell_type == "code":
-                cell.metadata["tags"] = [*cell.metadata.get("tags", []), AFTER_HIDDEN]
+                add_tag(cell, AFTER_HIDDEN)
 
     def _after_steps(self, stage: str, part: Assignment, notebook: NotebookNode) -> NotebookNode:
         if stage in self.job.own_stages:

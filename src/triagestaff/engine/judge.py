@@ -13,7 +13,7 @@ from nbformat import from_dict
 
 from labcheck.lesson import EXERCISES_FILE
 
-from ..model.cells import AFTER_HIDDEN, FROM_SOLUTION, cell_id, key_of
+from ..model.cells import AFTER_HIDDEN, FROM_SOLUTION, add_tag, cell_id, key_of
 from ..model.code import Code
 from ..model.files import digest, file_digest
 from ..model.limits import Limits
@@ -192,9 +192,9 @@ class Judge:
             elif cell.cell_type == "code":
                 outputs = checked(session.outputs.get(name := key_of(cell)))
                 if name in run_late:
-                    cell.metadata["tags"] = [*cell.metadata.get("tags", []), AFTER_HIDDEN]
+                    add_tag(cell, AFTER_HIDDEN)
                 elif outputs and session.outputs[name] is self.options.solved_outputs.get(name):
-                    cell.metadata["tags"] = [*cell.metadata.get("tags", []), FROM_SOLUTION]
+                    add_tag(cell, FROM_SOLUTION)
                 if name in ours and has_error(outputs):
                     if one_stopped and outputs[-1].get("ename") == "NameError":
                         why = "This needs a cell above, which did not run to its end."

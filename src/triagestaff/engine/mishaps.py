@@ -51,8 +51,9 @@ def another_scale(notebook: Repaired, tests: Mapping[str, TestResult]) -> Iterat
     """A student stops improving an open-ended answer by the points that their notebook promises."""
     for name, cell in notebook.handed:
         test, told = tests.get(name), cell.nbgrader.get("points")
-        scored = test and test.score and test.lost
-        if test and scored and isinstance(told, int | float) and told != test.most:
+        if not (test and test.score and test.lost):
+            continue
+        if isinstance(told, int | float) and told != test.most:
             yield (
                 f"Their notebook is from a version in which {name} had other points than the "
                 f"{test.most:g} that it has now, so they may have worked to another scale. To mark "

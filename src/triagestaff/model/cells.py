@@ -51,6 +51,10 @@ def is_exercise(cell: NotebookNode) -> bool:
     )
 
 
+def add_tag(cell: NotebookNode, tag: str) -> None:
+    cell.metadata["tags"] = [*cell.metadata.get("tags", []), tag]
+
+
 def is_shown_with(cell: NotebookNode, question: str) -> bool:
     """Whether a TA sees the cell under that question's answer."""
     return SHOW_WITH + question in cell.metadata.get("tags", [])

@@ -183,8 +183,9 @@ class Course:
                 found[name] = sorted(self.assignment(name).traits)
         return found
 
-    def policy(self) -> Policy:
-        return Policy.read(self.root / POLICY_FILE, self.assignment_names())
+    def policy(self, coming: Iterable[str] = ()) -> Policy:
+        """It may also name the assignments that are `coming`, which source/ does not have yet."""
+        return Policy.read(self.root / POLICY_FILE, [*self.assignment_names(), *coming])
 
     @cached_property
     def limits(self) -> Limits:
