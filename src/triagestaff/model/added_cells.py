@@ -4,7 +4,7 @@ import re
 
 from nbformat import NotebookNode, from_dict
 
-from .cells import SETUP, cell_id
+from .cells import SETUP, add_tag, cell_id
 from .packages import LIBRARIES_FILE
 
 FILES_ID, PROGRESS_ID = "course-files", "course-progress"
@@ -74,7 +74,7 @@ def add_course_cells(notebook: NotebookNode) -> None:
     _ask_for_predictions(notebook)
     for cell in notebook.cells:
         if cell.cell_type == "code" and cell_id(cell) != SETUP:
-            cell.metadata["tags"] = list(dict.fromkeys([*cell.metadata.get("tags", []), GOES_ON]))
+            add_tag(cell, GOES_ON)
     first = next(i for i, cell in enumerate(notebook.cells) if cell.cell_type == "code")
     notebook.cells.insert(first, locked_cell(notebook, "code", FILES_ID, FILES_CHECK))
     notebook.cells[first].metadata["jupyter"] = {"source_hidden": True}

@@ -52,7 +52,7 @@ def is_exercise(cell: NotebookNode) -> bool:
 
 
 def add_tag(cell: NotebookNode, tag: str) -> None:
-    cell.metadata["tags"] = [*cell.metadata.get("tags", []), tag]
+    cell.metadata["tags"] = list(dict.fromkeys([*cell.metadata.get("tags", []), tag]))
 
 
 def is_shown_with(cell: NotebookNode, question: str) -> bool:
